@@ -1,0 +1,136 @@
+import { authorize } from "../model/access.ts";
+import { addComment, addReaction, deleteComment, editComment } from "../model/comments.ts";
+import { branchTip, findCommit, writeCommit, writeFiles } from "../model/commits.ts";
+import { deleteIssue, transferIssue } from "../model/departures.ts";
+import { closeIssue, editIssue, reopenIssue, setAssignees, setLocked } from "../model/issues.ts";
+import {
+  addLabels,
+  createLabel,
+  deleteLabel,
+  findLabel,
+  type LabelFields,
+  labelsNamed,
+  removeLabels,
+  updateLabel,
+} from "../model/labels.ts";
+import {
+  addBlockedBy,
+  addSubIssue,
+  openIssueUnder,
+  removeBlockedBy,
+  removeSubIssue,
+} from "../model/links.ts";
+import { isPull } from "../model/pull-state.ts";
+import { type MergeOptions, mergePull, type NewPull, openPull, reopenPull } from "../model/pulls.ts";
+import { createRef, deleteRef, noticeOutsidePushes, updateRef } from "../model/refs.ts";
+import { found } from "../model/refusal.ts";
+import { findRepo, forkOf } from "../model/repositories.ts";
+import type { Caller, CloseReason, Comment, Repo } from "../model/types.ts";
+import type { Files } from "../options.ts";
+import { commentView, issueView } from "./views.ts";
+
+export interface PushOptions {
+  /** Default: the default branch. */
+  branch?: string;
+  message?: string;
+  /** The commit's parent. Default: the branch's tip or, for a new branch, the default branch's. */
+  from?: string;
+  force?: boolean;
+  /** Push to this person's fork, which is made on first use. */
+  fork?: boolean;
+}
+
+export type Person = ReturnType<typeof person>;
+
+/** Someone at a browser or at git: held to permissions and sizes, but neither rate limited nor logged. */
+export function person(caller: Caller, repo: Repo) {
+  const { world } = caller;
+  const issue = (number: number) => found(repo.issues.get(number));
+  const label = (name: string) => found(findLabel(repo, name));
+  const comment = ({ id }: { id: number }) => found(world.byId<Comment>("IssueComment", id));
+  const fresh = () => {
+    noticeOutsidePushes(world, repo);
+    return repo;
+  };
+
+  return {
+    login: caller.account.login,
+
+    /** Commits and pushes, and gives the commit's id. */
+    push(
+      files: Files,
+      { branch = repo.defaultBranch, message = "Update files", from, force, fork }: PushOptions = {},
+    ) {
+      const target = fork ? forkOf(caller, fresh()) : fresh();
+      authorize(caller, target, "write");
+      const tip = branchTip(target, branch);
+      const parent = from ? found(findCommit(repo, from)) : (tip ?? branchTip(repo, repo.defaultBranch));
+      const oid = writeCommit(
+        caller,
+        target,
+        writeFiles(target, parent, files),
+        parent ? [parent] : [],
+        message,
+      );
+      (tip ? updateRef : createRef)(caller, target, `refs/heads/${branch}`, oid, force);
+      return oid;
+    },
+    deleteBranch: (branch: string) => deleteRef(caller, fresh(), `refs/heads/${branch}`),
+    openPull({ fork, ...fields }: Partial<NewPull> & { head: string; fork?: boolean }) {
+      const head = fork ? `${caller.account.login}:${fields.head}` : fields.head;
+      return issueView(
+        openPull(caller, fresh(), { title: fields.head, base: repo.defaultBranch, ...fields, head }),
+      );
+    },
+    merge(number: number, options?: MergeOptions) {
+      const request = found(fresh().issues.get(number));
+      return mergePull(caller, found(isPull(request) ? request : null), options);
+    },
+
+    openIssue({
+      labels = [],
+      parent,
+      ...wording
+    }: {
+      title: string;
+      body?: string;
+      labels?: string[];
+      parent?: number;
+    }) {
+      const fields = { ...wording, labels: labelsNamed(caller, repo, labels) };
+      return issueView(openIssueUnder(caller, repo, fields, parent ? issue(parent) : undefined));
+    },
+    edit: (number: number, wording: { title?: string; body?: string }) =>
+      editIssue(caller, issue(number), wording),
+    close: (number: number, reason?: CloseReason) => closeIssue(caller, issue(number), reason),
+    reopen(number: number) {
+      const closed = issue(number);
+      return isPull(closed) ? reopenPull(caller, closed) : reopenIssue(caller, closed);
+    },
+    assign: (number: number, login: string) =>
+      setAssignees(caller, issue(number), [...issue(number).assignees, world.account(login)]),
+    lock: (number: number) => setLocked(caller, issue(number), true),
+    unlock: (number: number) => setLocked(caller, issue(number), false),
+    deleteIssue: (number: number) => deleteIssue(caller, issue(number)),
+    transfer: (number: number, to: string) =>
+      issueView(transferIssue(caller, issue(number), findRepo(caller, to))),
+
+    comment: (number: number, body: string) => commentView(addComment(caller, issue(number), body)),
+    editComment: (which: { id: number }, body: string) => editComment(caller, comment(which), body),
+    deleteComment: (which: { id: number }) => deleteComment(caller, comment(which)),
+    react: (which: { id: number }, content: string) => void addReaction(caller, comment(which), content),
+
+    label: (number: number, ...names: string[]) =>
+      addLabels(caller, issue(number), labelsNamed(caller, repo, names)),
+    unlabel: (number: number, ...names: string[]) => removeLabels(caller, issue(number), names.map(label)),
+    createLabel: (name: string, fields?: LabelFields) =>
+      createLabel(caller, repo, { ...fields, name }).nodeId,
+    renameLabel: (from: string, name: string) => updateLabel(caller, label(from), { name }),
+    deleteLabel: (name: string) => deleteLabel(caller, label(name)),
+
+    attach: (parent: number, child: number) => addSubIssue(caller, issue(parent), issue(child), true),
+    detach: (child: number) => removeSubIssue(caller, found(issue(child).parent), issue(child)),
+    block: (number: number, by: number) => addBlockedBy(caller, issue(number), issue(by)),
+    unblock: (number: number, by: number) => removeBlockedBy(caller, issue(number), issue(by)),
+  };
+}

@@ -1,0 +1,152 @@
+import { announceIssue } from "../webhooks/payloads.ts";
+import { atLeast, authorize, can, grantedRole } from "./access.ts";
+import { checkLength, checkPresent, Refusal } from "./refusal.ts";
+import type { Account, Caller, CloseReason, Issue, Label, Pull, Repo, StateEvent } from "./types.ts";
+
+interface Wording {
+  title?: string | null;
+  body?: string | null;
+}
+
+export interface NewIssue extends Wording {
+  labels?: Label[];
+  assignees?: Account[];
+}
+
+export function checkIssuesEnabled(repo: Repo): void {
+  if (!repo.settings.hasIssues)
+    throw new Refusal(410, "FORBIDDEN", "Issues has been disabled in this repository.");
+}
+
+export function openIssue(caller: Caller, repo: Repo, fields: NewIssue, pull?: Pull): Issue {
+  authorize(caller, repo, "read");
+  if (!pull) checkIssuesEnabled(repo);
+  const [title, body] = [fields.title ?? "", fields.body ?? ""];
+  checkWording(caller, title, body);
+  const mayTriage = can(caller, repo, "triage");
+  const issue = caller.world.add<Issue>({
+    kind: pull ? "PullRequest" : "Issue",
+    repo,
+    number: ++repo.lastNumber,
+    title: title.trim(),
+    body,
+    author: caller.account,
+    updatedAt: 0,
+    state: "open",
+    stateReason: null,
+    locked: false,
+    labels: mayTriage ? [...new Set(fields.labels)] : [],
+    assignees: mayTriage ? assignable(repo, fields.assignees ?? []) : [],
+    comments: [],
+    reactions: [],
+    stateEvents: [],
+    subIssues: [],
+    blockedBy: [],
+    blocking: [],
+    past: [],
+    pull,
+  });
+  repo.issues.set(issue.number, issue);
+  touch(caller, issue);
+  publishBody(caller, issue);
+  announceIssue(caller, issue, "opened");
+  for (const label of issue.labels) announceIssue(caller, issue, "labeled", { label });
+  return issue;
+}
+
+export function editIssue(caller: Caller, issue: Issue, wording: Wording): void {
+  authorize(caller, issue.repo, "triage", issue.author);
+  const [title, body] = [wording.title?.trim() ?? issue.title, wording.body ?? issue.body];
+  checkWording(caller, title, body);
+  const changes = {
+    ...(title !== issue.title && { title: { from: issue.title } }),
+    ...(body !== issue.body && { body: { from: issue.body } }),
+  };
+  if (!changes.title && !changes.body) return;
+  Object.assign(issue, { title, body });
+  if (changes.body) {
+    Object.assign(issue, { lastEditedAt: caller.world.clock.now(), editor: caller.account });
+    publishBody(caller, issue);
+  }
+  touch(caller, issue);
+  announceIssue(caller, issue, "edited", { changes });
+}
+
+/** Closing a closed issue changes nothing, not even its reason. */
+export function closeIssue(
+  caller: Caller,
+  issue: Issue,
+  reason: CloseReason = "completed",
+  original?: Issue,
+): void {
+  authorize(caller, issue.repo, "triage", issue.author);
+  if (issue.state === "open") issue.duplicateOf = original;
+  changeState(caller, issue, reason);
+}
+
+export function reopenIssue(caller: Caller, issue: Issue): void {
+  authorize(caller, issue.repo, "triage", issue.author);
+  issue.duplicateOf = undefined;
+  changeState(caller, issue, "reopened");
+}
+
+export function changeState(
+  caller: Caller,
+  issue: Issue,
+  reason: CloseReason | "reopened",
+  closer?: StateEvent["closer"],
+): void {
+  const reopening = reason === "reopened";
+  if (reopening === (issue.state === "open")) return;
+  issue.state = reopening ? "open" : "closed";
+  issue.stateReason = issue.pull ? null : reason;
+  issue.closedAt = reopening ? undefined : caller.world.clock.now();
+  const kind = reopening ? "ReopenedEvent" : "ClosedEvent";
+  const { stateReason } = issue;
+  issue.stateEvents.push(caller.world.add<StateEvent>({ kind, actor: caller.account, stateReason, closer }));
+  touch(caller, issue);
+  announceIssue(caller, issue, reopening ? "reopened" : "closed");
+}
+
+/** Makes these the assignees, silently leaving out whoever cannot be assigned. */
+export function setAssignees(caller: Caller, issue: Issue, accounts: Account[]): void {
+  authorize(caller, issue.repo, "triage");
+  const before = issue.assignees;
+  issue.assignees = assignable(issue.repo, accounts, issue);
+  for (const assignee of new Set([...before, ...issue.assignees])) {
+    if (before.includes(assignee) === issue.assignees.includes(assignee)) continue;
+    touch(caller, issue);
+    announceIssue(caller, issue, before.includes(assignee) ? "unassigned" : "assigned", { assignee });
+  }
+}
+
+export function setLocked(caller: Caller, issue: Issue, locked: boolean): void {
+  authorize(caller, issue.repo, "write");
+  issue.locked = locked;
+  touch(caller, issue);
+  announceIssue(caller, issue, locked ? "locked" : "unlocked");
+}
+
+export function touch({ world }: Caller, issue: Issue): void {
+  issue.updatedAt = world.clock.now();
+  issue.past.push({ updatedAt: issue.updatedAt, state: issue.state, labels: issue.labels });
+}
+
+function assignable(repo: Repo, accounts: Account[], issue?: Issue): Account[] {
+  const involved = (account: Account) =>
+    atLeast(grantedRole(repo, account), "read") || issue?.comments.some(({ author }) => author === account);
+  return [...new Set(accounts)]
+    .filter((account) => account.kind === "User" && involved(account))
+    .slice(0, 10);
+}
+
+function checkWording({ world }: Caller, title: string, body: string): void {
+  checkPresent("Issue", "title", title);
+  checkLength("Issue", "title", title, world.limits.titleLength);
+  checkLength("Issue", "body", body, world.limits.bodyLength);
+}
+
+function publishBody({ account }: Caller, issue: Issue): void {
+  const source = issue.pull ? "pull request" : "issue";
+  issue.repo.texts.push({ source, where: issue.number, author: account.login, text: issue.body });
+}
