@@ -8,6 +8,7 @@ import { noticeOutsidePushes } from "./model/refs.ts";
 import { createRepo } from "./model/repositories.ts";
 import { World } from "./model/world.ts";
 import type { RepoOptions, StandInOptions } from "./options.ts";
+import { pageAt } from "./page/site.ts";
 
 export { type Clock, virtualClock } from "./clock.ts";
 export type { FaultKind, FaultRates } from "./faults.ts";
@@ -24,7 +25,8 @@ export type StandIn = ReturnType<typeof createStandIn>;
 export function createStandIn(options: StandInOptions = {}) {
   const world = new World(options);
   const gateway = new Gateway(world, { latencyMs: options.latencyMs ?? 0, openapi: options.openapi ?? true });
-  const handle = (request: HttpRequest) => gateway.handle(request);
+  const handle = async (request: HttpRequest) =>
+    (request.method === "GET" && pageAt(world, request.url.pathname)) || gateway.handle(request);
   const addRepo = (name: string, repoOptions: RepoOptions = {}) =>
     repository(world, createRepo(world, name, repoOptions));
   let stop = async () => {};
