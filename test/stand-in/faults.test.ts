@@ -62,6 +62,12 @@ test.each([
   expect(repo.issues().map(({ title }) => title)).toEqual(["a", "b"]);
 });
 
+test("a secondary limit blocks both APIs, each in its own shape", async () => {
+  const { github, repo, graphql, rest } = setUp();
+  github.faults.next("secondary-limit", { shape: "200" });
+  expect([(await graphql(threeIssues(repo))).status, await create(rest)]).toEqual([200, 403]);
+});
+
 test("a reset connection loses the reply, with a socket and without", async () => {
   const github = await startStandIn();
   github.faults.next("lost-reply", { shape: "reset", times: 2 });

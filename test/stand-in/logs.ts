@@ -31,7 +31,7 @@ export interface LoggedWrite {
   refused?: string;
 }
 
-export interface BrokenLimit {
+interface BrokenLimit {
   at: number;
   actor: string;
   limit: string;

@@ -144,6 +144,8 @@ test("locked issues, issues switched off, archiving and renaming", async () => {
   expect(
     await failure(client(github, "read-reader").rest.issues.createComment({ ...first, body: "x" })),
   ).toContain("locked");
+  expect(await failure(rest.issues.createComment({ ...first, body: "x" }))).toContain("locked");
+  expect(maintainer.comment(1, "a writer still can").issue).toBe(1);
   repo.settings.hasIssues = false;
   expect(await create()).toMatch(/^410/);
   repo.settings.archived = true;
@@ -208,4 +210,14 @@ test("check runs belong to apps, and updates add annotations", async () => {
   expect((await rest.checks.listForRef({ ...shop, ref: "main" })).data.check_runs).toMatchObject([
     { status: "completed", conclusion: "failure", output: { annotations_count: 51 } },
   ]);
+});
+
+test("an archived label stays where it is, and cannot be applied", async () => {
+  const { repo, rest, maintainer } = setUp();
+  maintainer.openIssue({ title: "a", labels: ["old"] });
+  await rest.issues.updateLabel({ ...shop, name: "old", archived: true });
+
+  await rest.issues.addLabels({ ...first, labels: ["new"] });
+  expect(await failure(rest.issues.create({ ...shop, title: "b", labels: ["old"] }))).toMatch(/^422/);
+  expect(repo.issues().map(({ labels }) => labels)).toEqual([["new", "old"]]);
 });

@@ -16,12 +16,12 @@ export interface TreeEntry {
   oid: string;
 }
 
-export interface Blob {
+interface Blob {
   type: "blob";
   bytes: Buffer;
 }
 
-export interface Tree {
+interface Tree {
   type: "tree";
   entries: TreeEntry[];
 }

@@ -14,7 +14,7 @@ export interface FileChange {
 /** Path → what to put there, or undefined to delete it. */
 export type TreeEdits = Map<string, Omit<TreeEntry, "name"> | undefined>;
 
-export const joinPath = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+const joinPath = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
 const folderOid = (entry: TreeEntry | undefined) => (entry?.mode === FOLDER_MODE ? entry.oid : undefined);
 

@@ -8,7 +8,7 @@ import {
 } from "graphql";
 import { type ApiCaller, type Call, noteBrokenLimit } from "../http/call.ts";
 import { type HttpRequest, json, parseBody, type Reply } from "../http/messages.ts";
-import { RateLimited } from "../http/meter.ts";
+import { RateLimited } from "../http/rate-refusals.ts";
 import { Refusal } from "../model/refusal.ts";
 import { unauthorized } from "../model/tokens.ts";
 import type { World } from "../model/world.ts";

@@ -8,6 +8,7 @@ import { issueTypes } from "./issue-fields.ts";
 import { issueMutations } from "./issue-mutations.ts";
 import { labelMutations } from "./label-mutations.ts";
 import { linkMutations } from "./link-mutations.ts";
+import { pullTypes } from "./pull-fields.ts";
 import { repositoryTypes } from "./repository-fields.ts";
 import { type Arguments, type Context, findNode, type Resolvers, repoOf } from "./resolvers.ts";
 
@@ -16,7 +17,12 @@ export interface Execution extends Context {
   mutationsLeft: number;
 }
 
-const types: Record<string, Resolvers<never>> = { ...repositoryTypes, ...issueTypes, ...gitTypes };
+export const types: Record<string, Resolvers<never>> = {
+  ...repositoryTypes,
+  ...issueTypes,
+  ...pullTypes,
+  ...gitTypes,
+};
 const mutations = {
   ...issueMutations,
   ...linkMutations,

@@ -4,12 +4,10 @@ import { commentPage, issuePage } from "../model/addresses.ts";
 import { issueOf, ownReaction, reactionNames } from "../model/comments.ts";
 import { closingIssues, pullState, pullsOf } from "../model/pull-state.ts";
 import { dependenciesSummary, subIssuesSummary } from "../model/summaries.ts";
-import type { Comment, Issue, PullRequest, Reaction, StateEvent } from "../model/types.ts";
-import { changeStatus, describeChange } from "../shapes/git.ts";
-import { pullChanges } from "../shapes/pulls.ts";
+import type { Comment, Issue, Reaction, StateEvent } from "../model/types.ts";
 import { connection, connectionById, directed } from "./connections.ts";
 import { labelConnection } from "./listings.ts";
-import { type Arguments, entityFields, gitNode, type Resolvers, refNode, rejectOthers } from "./resolvers.ts";
+import { type Arguments, entityFields, gitNode, type Resolvers, rejectOthers } from "./resolvers.ts";
 
 const postFields: Resolvers<Issue | Comment> = {
   ...entityFields,
@@ -43,7 +41,8 @@ const eventTypes = {
   IssueComment: "ISSUE_COMMENT",
 };
 
-const threadFields: Resolvers<Issue> = {
+/** What an issue and a pull request have in common. */
+export const threadFields: Resolvers<Issue> = {
   ...postFields,
   number: ({ number }) => number,
   url: (issue, _, { world }) => issuePage(world, issue),
@@ -77,6 +76,7 @@ const threadFields: Resolvers<Issue> = {
   },
 };
 
+/** The order of birth, which an id holds below its billions. */
 const sequence = ({ id }: { id: number }) => id % 1_000_000_000;
 
 const linked = (issues: Issue[], { orderBy, ...page }: Arguments) =>
@@ -102,46 +102,6 @@ const IssueFields: Resolvers<Issue> = {
       (pull) => (includeClosedPrs || pullState(pull) !== "closed") && closingIssues(pull).includes(issue),
     );
     return connection(pulls, page);
-  },
-};
-
-const changeTypes = { added: "ADDED", removed: "DELETED", modified: "MODIFIED" };
-
-const PullRequestFields: Resolvers<PullRequest> = {
-  ...threadFields,
-  state: (request) => pullState(request).toUpperCase(),
-  isDraft: ({ pull }) => pull.draft,
-  merged: ({ pull }) => pull.merge !== undefined,
-  mergedAt: ({ pull }) => timestampOrNull(pull.merge?.at),
-  mergedBy: ({ pull }) => pull.merge?.by,
-  mergeCommit: ({ repo, pull }) => gitNode(repo, pull.merge?.oid),
-  isCrossRepository: ({ repo, pull }) => pull.headRepo !== repo,
-  headRefName: ({ pull }) => pull.head,
-  headRefOid: ({ pull }) => pull.headOid,
-  headRef: ({ pull }) => refNode(pull.headRepo, `refs/heads/${pull.head}`),
-  headRepository: ({ pull }) => pull.headRepo,
-  headRepositoryOwner: ({ pull }) => pull.headRepo.owner,
-  baseRefName: ({ pull }) => pull.base,
-  baseRefOid: ({ pull }) => pull.baseOid,
-  baseRef: ({ repo, pull }) => refNode(repo, `refs/heads/${pull.base}`),
-  baseRepository: ({ repo }) => repo,
-  closingIssuesReferences(request, { userLinkedOnly, orderBy, ...page }) {
-    rejectOthers("closingIssuesReferences", { userLinkedOnly, orderBy });
-    return connection(closingIssues(request), page);
-  },
-  changedFiles: ({ repo, pull }) => pullChanges(repo, pull).files.length,
-  files({ repo, pull }, page, { world }) {
-    const files = pullChanges(repo, pull).files.map((change) => ({
-      path: change.path,
-      changeType: changeTypes[changeStatus(change)],
-      additions: () => describeChange(repo, change).additions,
-      deletions: () => describeChange(repo, change).deletions,
-    }));
-    return connection(files.slice(0, world.limits.pullFiles), page);
-  },
-  commits({ repo, pull }, page) {
-    const commits = pullChanges(repo, pull).commits.map((oid) => ({ commit: gitNode(repo, oid) }));
-    return connection(commits, page);
   },
 };
 
@@ -172,7 +132,6 @@ const ClosedEvent: Resolvers<StateEvent> = {
 
 export const issueTypes = {
   Issue: IssueFields,
-  PullRequest: PullRequestFields,
   IssueComment,
   Reaction: ReactionFields,
   ClosedEvent,

@@ -126,6 +126,7 @@ export function person(caller: Caller, repo: Repo) {
     createLabel: (name: string, fields?: LabelFields) =>
       createLabel(caller, repo, { ...fields, name }).nodeId,
     renameLabel: (from: string, name: string) => updateLabel(caller, label(from), { name }),
+    archiveLabel: (name: string) => updateLabel(caller, label(name), { archived: true }),
     deleteLabel: (name: string) => deleteLabel(caller, label(name)),
 
     attach: (parent: number, child: number) => addSubIssue(caller, issue(parent), issue(child), true),

@@ -6,7 +6,7 @@ import { fullName, repoPage } from "../model/addresses.ts";
 import { findCommit, treeOf } from "../model/commits.ts";
 import { noticeOutsidePushes } from "../model/refs.ts";
 import { install, renameDefaultBranch, renameRepo, uninstall } from "../model/repositories.ts";
-import { authenticate, mintToken } from "../model/tokens.ts";
+import { authenticate, maintainerOf, mintToken } from "../model/tokens.ts";
 import type { Repo, Role } from "../model/types.ts";
 import type { World } from "../model/world.ts";
 import { textEffects } from "../text/references.ts";
@@ -17,7 +17,6 @@ export type Repository = ReturnType<typeof repository>;
 
 /** A test's hold on one repository: to look at it, to change its settings, and to act in it. */
 export function repository(world: World, repo: Repo) {
-  const owner = () => authenticate(world, "admin-maintainer");
   const present = <Value>(value: Value | undefined, what: string): Value => {
     if (value === undefined) throw new Error(`${fullName(repo)} has no ${what}.`);
     return value;
@@ -56,8 +55,8 @@ export function repository(world: World, repo: Repo) {
     /** Acts with a token, such as `write-maintainer`. */
     as: (token: string) => person(authenticate(world, token), repo),
     installationToken: () => mintToken(world, present(repo.installation, "installation")).token,
-    install: () => install(owner(), repo),
-    uninstall: () => uninstall(owner(), repo),
+    install: () => install(maintainerOf(world), repo),
+    uninstall: () => uninstall(maintainerOf(world), repo),
     /** Overrides, in this repository, the role in a person's token. */
     setRole: (login: string, role: Role) => void repo.roles.set(world.account(login), role),
     protect: (by: "classic" | "ruleset", branch = repo.defaultBranch) =>

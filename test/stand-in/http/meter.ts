@@ -1,7 +1,7 @@
-import type { Shape } from "../faults.ts";
-import { Refusal } from "../model/refusal.ts";
+import type { Refusal } from "../model/refusal.ts";
 import type { Caller } from "../model/types.ts";
 import type { World } from "../model/world.ts";
+import { contentLimit, primaryLimit, secondaryLimit } from "./rate-refusals.ts";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 3_600_000;
@@ -48,7 +48,10 @@ export class Meter {
     contentPerHour: new SlidingWindow(HOUR_MS),
   };
   /** Injected limits. They last a while, as real ones do, but are not the client's doing. */
-  private readonly blocks = new Map<Api | "all" | "content", { until: number; refusal: () => Refusal }>();
+  private readonly blocks = new Map<
+    Api | "all" | "content",
+    { until: number; refusal: (api: Api) => Refusal }
+  >();
 
   constructor({ world, via }: Caller) {
     this.world = world;
@@ -75,7 +78,7 @@ export class Meter {
   admit(api: Api, cost: number, isWrite: boolean): void {
     const { limits, clock } = this.world;
     const block = this.activeBlock(api) ?? this.activeBlock("all");
-    if (block) throw block.refusal();
+    if (block) throw block.refusal(api);
     if (this.status(api).remaining < cost) {
       this.pools[api].used = limits[this.limitName];
       throw primaryLimit(api, "403", this.limitName);
@@ -94,7 +97,7 @@ export class Meter {
   admitContent(api: Api): void {
     const now = this.world.clock.now();
     const block = this.activeBlock("content");
-    if (block) throw api === "core" ? contentLimit(api, "403") : block.refusal();
+    if (block) throw block.refusal(api);
     for (const name of ["contentPerMinute", "contentPerHour"] as const) {
       if (this.content[name].spent(now) >= this.world.limits[name])
         throw contentLimit(api, "too-quickly", name);
@@ -112,44 +115,16 @@ export class Meter {
     if (secondary) {
       this.blocks.set("all", {
         until,
-        refusal: () => secondaryLimit(api, secondary.shape, until - clock.now()),
+        refusal: (asked) => secondaryLimit(asked, secondary.shape, until - clock.now()),
       });
     }
     const content = request?.isWrite && faults.strike("content-limit", request);
-    if (content) this.blocks.set("content", { until, refusal: () => contentLimit("graphql", content.shape) });
+    if (content)
+      this.blocks.set("content", { until, refusal: (asked) => contentLimit(asked, content.shape) });
   }
 
   private activeBlock(scope: Api | "all" | "content") {
     const block = this.blocks.get(scope);
     return block && block.until > this.world.clock.now() ? block : undefined;
   }
-}
-
-/** A rate limit's status is the HTTP status of the reply, in GraphQL too. */
-export class RateLimited extends Refusal {}
-
-function primaryLimit(api: Api, shape: Shape<"primary-limit">, limit?: string): Refusal {
-  const [type, words] = shape === "403" ? ["RATE_LIMITED", "exceeded"] : ["RATE_LIMIT", "already exceeded"];
-  return new RateLimited(api === "graphql" ? 200 : Number(shape), type, `API rate limit ${words}.`, {
-    limit,
-  });
-}
-
-function secondaryLimit(api: Api, shape: Shape<"secondary-limit">, waitMs: number, limit?: string): Refusal {
-  const asked = Number.parseInt(shape, 10);
-  const status = asked === (api === "graphql" ? 429 : 200) ? 403 : asked;
-  const headers = shape.endsWith("retry-after")
-    ? { "retry-after": String(Math.ceil(waitMs / 1000)) }
-    : undefined;
-  const message = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.";
-  return new RateLimited(status, "RATE_LIMITED", message, { limit, headers });
-}
-
-function contentLimit(api: Api, shape: Shape<"content-limit">, limit?: string): Refusal {
-  if (api === "graphql" && shape === "too-quickly") {
-    return new Refusal(422, "UNPROCESSABLE", "was submitted too quickly", { limit });
-  }
-  const message =
-    "You have exceeded a secondary rate limit and have been temporarily blocked from content creation. Please retry your request again later.";
-  return new RateLimited(403, "RATE_LIMITED", message, { limit });
 }

@@ -1,6 +1,7 @@
 import { announceComment } from "../webhooks/payloads.ts";
 import { authorize, can } from "./access.ts";
-import { checkIssuesEnabled, touch } from "./issues.ts";
+import { checkIssuesEnabled } from "./issue-rules.ts";
+import { touch } from "./issues.ts";
 import { checkLength, checkPresent, forbidden } from "./refusal.ts";
 import type { Caller, Comment, Issue, Reaction } from "./types.ts";
 
@@ -21,7 +22,8 @@ export const issueOf = (post: Issue | Comment): Issue => (post.kind === "IssueCo
 export function addComment(caller: Caller, issue: Issue, body: string): Comment {
   authorize(caller, issue.repo, "read");
   if (!issue.pull) checkIssuesEnabled(issue.repo);
-  if (issue.locked && !can(caller, issue.repo, "write")) {
+  // Apps and workflows are reported to be refused too, whatever their permissions.
+  if (issue.locked && !(caller.via === "user" && can(caller, issue.repo, "write"))) {
     throw forbidden("Unable to create comment because issue is locked.");
   }
   publish(caller, issue, body);

@@ -1,6 +1,7 @@
 import { announceIssue } from "../webhooks/payloads.ts";
 import { authorize } from "./access.ts";
-import { checkIssuesEnabled, touch } from "./issues.ts";
+import { checkIssuesEnabled } from "./issue-rules.ts";
+import { touch } from "./issues.ts";
 import type { Caller, Issue, Repo } from "./types.ts";
 
 export function deleteIssue(caller: Caller, issue: Issue): void {

@@ -1,6 +1,6 @@
 import { announceIssue } from "../webhooks/payloads.ts";
-import { atLeast, authorize, can, grantedRole } from "./access.ts";
-import { checkLength, checkPresent, Refusal } from "./refusal.ts";
+import { authorize, can } from "./access.ts";
+import { assignable, checkIssuesEnabled, checkLabels, checkWording } from "./issue-rules.ts";
 import type { Account, Caller, CloseReason, Issue, Label, Pull, Repo, StateEvent } from "./types.ts";
 
 interface Wording {
@@ -13,16 +13,12 @@ export interface NewIssue extends Wording {
   assignees?: Account[];
 }
 
-export function checkIssuesEnabled(repo: Repo): void {
-  if (!repo.settings.hasIssues)
-    throw new Refusal(410, "FORBIDDEN", "Issues has been disabled in this repository.");
-}
-
 export function openIssue(caller: Caller, repo: Repo, fields: NewIssue, pull?: Pull): Issue {
   authorize(caller, repo, "read");
   if (!pull) checkIssuesEnabled(repo);
   const [title, body] = [fields.title ?? "", fields.body ?? ""];
   checkWording(caller, title, body);
+  checkLabels(repo, fields.labels ?? [], []);
   const mayTriage = can(caller, repo, "triage");
   const issue = caller.world.add<Issue>({
     kind: pull ? "PullRequest" : "Issue",
@@ -130,20 +126,6 @@ export function setLocked(caller: Caller, issue: Issue, locked: boolean): void {
 export function touch({ world }: Caller, issue: Issue): void {
   issue.updatedAt = world.clock.now();
   issue.past.push({ updatedAt: issue.updatedAt, state: issue.state, labels: issue.labels });
-}
-
-function assignable(repo: Repo, accounts: Account[], issue?: Issue): Account[] {
-  const involved = (account: Account) =>
-    atLeast(grantedRole(repo, account), "read") || issue?.comments.some(({ author }) => author === account);
-  return [...new Set(accounts)]
-    .filter((account) => account.kind === "User" && involved(account))
-    .slice(0, 10);
-}
-
-function checkWording({ world }: Caller, title: string, body: string): void {
-  checkPresent("Issue", "title", title);
-  checkLength("Issue", "title", title, world.limits.titleLength);
-  checkLength("Issue", "body", body, world.limits.bodyLength);
 }
 
 function publishBody({ account }: Caller, issue: Issue): void {

@@ -1,5 +1,6 @@
 import { announceIssue } from "../webhooks/payloads.ts";
 import { authorize } from "./access.ts";
+import { checkLabels } from "./issue-rules.ts";
 import { touch } from "./issues.ts";
 import { checkLength, checkPresent, invalid, unprocessable } from "./refusal.ts";
 import type { Caller, Issue, Label, Repo } from "./types.ts";
@@ -8,6 +9,7 @@ export interface LabelFields {
   name?: string | null;
   color?: string | null;
   description?: string | null;
+  archived?: boolean;
 }
 
 export const findLabel = (repo: Repo, name: string): Label | undefined => repo.labels.get(name.toLowerCase());
@@ -35,6 +37,8 @@ export function updateLabel(caller: Caller, label: Label, fields: LabelFields): 
   const valid = validated(caller, repo, fields, label);
   repo.labels.delete(label.name.toLowerCase());
   Object.assign(label, valid, { updatedAt: caller.world.clock.now() });
+  if (fields.archived !== undefined)
+    label.archived = fields.archived ? { at: label.updatedAt, by: caller.account } : undefined;
   repo.labels.set(label.name.toLowerCase(), label);
 }
 
@@ -48,10 +52,8 @@ export function deleteLabel(caller: Caller, label: Label): void {
 
 export function setLabels(caller: Caller, issue: Issue, labels: Label[]): void {
   authorize(caller, issue.repo, "triage");
-  if (labels.some(({ repo }) => repo !== issue.repo))
-    throw unprocessable("Labels must be in the same repository");
   const [before, after] = [issue.labels, [...new Set(labels)]];
-  if (after.length > 100) throw unprocessable("Issues cannot have more than 100 labels", { limit: "labels" });
+  checkLabels(issue.repo, after, before);
   issue.labels = after;
   for (const label of new Set([...before, ...after])) {
     if (before.includes(label) === after.includes(label)) continue;

@@ -9,7 +9,7 @@ import { fullName } from "./addresses.ts";
 import { branchTip, findCommit, writeCommit, writeFiles } from "./commits.ts";
 import { closeIssuesNumbered, followBranch } from "./pull-state.ts";
 import { found, Refusal, unprocessable } from "./refusal.ts";
-import { authenticate } from "./tokens.ts";
+import { maintainerOf } from "./tokens.ts";
 import type { Caller, Repo } from "./types.ts";
 import type { World } from "./world.ts";
 
@@ -83,10 +83,7 @@ export function moveRef(caller: Caller, repo: Repo, name: string, after: string 
 
 /** What plain git did to a repository on disk counts as pushes by a maintainer. */
 export function noticeOutsidePushes(world: World, repo: Repo): void {
-  for (const change of repo.git.refresh()) {
-    const known = world.accounts.get("maintainer")?.role ?? "admin";
-    afterPush(authenticate(world, `${known}-maintainer`), repo, change);
-  }
+  for (const change of repo.git.refresh()) afterPush(maintainerOf(world), repo, change);
 }
 
 function afterPush(caller: Caller, repo: Repo, change: RefChange): void {

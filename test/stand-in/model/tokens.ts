@@ -15,6 +15,14 @@ export function mintToken(world: World, installation: Installation): { token: st
   return { token, expiresAt };
 }
 
+/** Stands for whoever runs plain git or installs the App. No role is needed, and none is given. */
+export const maintainerOf = (world: World): Caller => ({
+  world,
+  account: world.account("maintainer"),
+  via: "user",
+  budget: "",
+});
+
 export function authenticate(world: World, token: string | undefined): Caller {
   if (!token) return { world, account: world.account("ghost"), via: "anonymous", budget: "anonymous" };
 

@@ -19,7 +19,7 @@ export interface Account extends Entity<"User" | "Bot" | "Organization"> {
   role: Role;
 }
 
-export interface RepoSettings {
+interface RepoSettings {
   private: boolean;
   archived: boolean;
   hasIssues: boolean;
@@ -61,6 +61,7 @@ export interface Label extends Entity<"Label"> {
   color: string;
   description: string | null;
   updatedAt: number;
+  archived?: { at: number; by: Account };
 }
 
 export interface Post {
@@ -144,7 +145,7 @@ export interface CheckRun extends Entity<"CheckRun"> {
   annotations: Record<string, unknown>[];
 }
 
-export interface PublishedText {
+interface PublishedText {
   source: "issue" | "pull request" | "comment" | "commit";
   /** The issue's number, or the commit's id. */
   where: number | string;

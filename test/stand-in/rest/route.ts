@@ -1,7 +1,7 @@
 import type { ApiCaller } from "../http/call.ts";
 import type { Body } from "../http/messages.ts";
 import { canRead } from "../model/access.ts";
-import { checkIssuesEnabled } from "../model/issues.ts";
+import { checkIssuesEnabled } from "../model/issue-rules.ts";
 import { found, notFound, Refusal } from "../model/refusal.ts";
 import { findRepo } from "../model/repositories.ts";
 import type { Comment, Issue, Repo } from "../model/types.ts";

@@ -17,8 +17,8 @@ export const labelJson = (world: World, label: Label) => ({
   color: label.color,
   description: label.description,
   default: false,
-  archived_at: null,
-  archived_by: null,
+  archived_at: timestampOrNull(label.archived?.at),
+  archived_by: label.archived ? userJson(world, label.archived.by) : null,
 });
 
 /** What an issue and a pull request have in common. */

@@ -16,7 +16,7 @@ export const REFERENCE = new RegExp(TARGET, "gi");
 const CLOSING = new RegExp(String.raw`${KEYWORD}:?[ \t]+${TARGET}`, "gi");
 const HAS_KEYWORD = new RegExp(KEYWORD, "i");
 
-/** Stands for whatever separates two runs of text: it is neither a letter nor a space. */
+/** Marks the edge of an element, which a keyword does not reach across. */
 const BREAK = "\n";
 
 const searchable = (text: string, format: Format) =>
