@@ -1,0 +1,80 @@
+export const STATUSES = ["pending", "blocked", "in_progress", "done", "deferred", "canceled"] as const;
+
+/** What the file stores. What follows from it is a `State`. */
+export type Status = (typeof STATUSES)[number];
+
+export interface Dependency {
+  /** A step of the same plan, or `other-plan/step-id`. */
+  id: string;
+  type: string;
+}
+
+export interface Checkpoint {
+  done: string;
+  remaining: string;
+  notes: string;
+}
+
+export interface StepComment {
+  date: string;
+  author: string;
+  text: string;
+}
+
+export interface Session {
+  date: string;
+  summary: string;
+}
+
+/** Text that the file leaves out is `""`. */
+export interface Step {
+  id: string;
+  name: string;
+  status: Status;
+  deps: Dependency[];
+  outputs: string[];
+  waived: string[];
+  summary: string;
+  checkpoint: Checkpoint | undefined;
+  notes: string;
+  phase: string;
+  owner: string;
+  hold: string;
+  verify: string;
+  comments: StepComment[];
+  line: number;
+}
+
+export interface Plan {
+  /** The plan's identity: its file's name, without the extension. */
+  name: string;
+  /** The `name:` inside the file, for display. */
+  title: string;
+  path: string;
+  created: string;
+  context: string;
+  locked: boolean;
+  maxInProgress: number | undefined;
+  steps: Step[];
+  sessions: Session[];
+}
+
+export const MAX_STEPS = 20_000;
+export const DEFAULT_DEPENDENCY_TYPE = "blocks";
+
+export const gates = (dependency: Dependency): boolean => dependency.type !== "related";
+
+const STATUS_WORDS = new Map<string, Status>([
+  ...STATUSES.map((status): [string, Status] => [status.replace("_", ""), status]),
+  ["open", "pending"],
+  ["queued", "pending"],
+  ["todo", "pending"],
+  ["active", "in_progress"],
+  ["doing", "in_progress"],
+  ["completed", "done"],
+  ["closed", "done"],
+  ["cancelled", "canceled"],
+]);
+
+export const parseStatus = (word: string): Status | undefined =>
+  STATUS_WORDS.get(word.toLowerCase().replace(/[\s_-]/g, ""));

@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import picomatch from "picomatch/posix.js";
+import type { Files } from "./files.ts";
+import type { Step } from "./model.ts";
+
+/** An output as a path from the repository's root, without a closing slash. */
+export const outputPath = (output: string): string =>
+  posix.normalize(output.replaceAll("\\", "/")).replace(/\/$|^\.\/?$/, "");
+
+export const leavesRepository = (output: string): boolean =>
+  /^([\\/]|~[\\/]|[a-z]:[\\/])/i.test(output) || /^\.\.(\/|$)/.test(outputPath(output));
+
+/** The folder under which a pattern can match, or `undefined` if it is a plain path. */
+export function globBase(path: string): string | undefined {
+  const parts = path.split("/");
+  const first = parts.findIndex((part) => /[*?[{]/.test(part));
+  return first < 0 ? undefined : parts.slice(0, first).join("/");
+}
+
+/** The files that an output stands for. A path that exists as written is not a glob. */
+export function* outputFiles(files: Files, output: string): Generator<string> {
+  const path = outputPath(output);
+  const kind = files.kind(path);
+  if (kind === "file") return yield path;
+  if (kind === "folder") return yield* files.walk(path);
+  // Brackets alone are far more often a route (`app/[id]/page.tsx`) than a set of letters.
+  const base = globBase(path);
+  if (base === undefined || !/[*?{]/.test(path)) return;
+  const matches = picomatch([path, `${path}/**`], { dot: true, nonegate: true, noextglob: true });
+  for (const file of files.walk(base)) if (matches(file)) yield file;
+}
+
+export const outputExists = (files: Files, output: string): boolean =>
+  files.kind(outputPath(output)) !== undefined || !outputFiles(files, output).next().done;
+
+export const isWaived = (step: Step, output: string): boolean =>
+  step.waived.some((waived) => outputPath(waived) === outputPath(output));
+
+export const missingOutputs = (files: Files, step: Step): string[] =>
+  step.outputs.filter((output) => !isWaived(step, output) && !outputExists(files, output));
+
+/** What a done step claims but the repository lacks. */
+export const lostOutputs = (files: Files, step: Step): string[] =>
+  step.status === "done" ? missingOutputs(files, step) : [];
+
+/** Whether an unfinished step's outputs are all there, which suggests completing it and no more. */
+export const looksFinished = (files: Files, step: Step): boolean =>
+  ["pending", "blocked", "in_progress"].includes(step.status) &&
+  step.outputs.length > 0 &&
+  step.outputs.every((output) => outputExists(files, output));

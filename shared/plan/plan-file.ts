@@ -1,0 +1,44 @@
+import type { Edit } from "./edit.ts";
+import type { Plan, Step } from "./model.ts";
+import { type Problem, UnreadableFile } from "./problem.ts";
+
+/** One plan as read from its file, in whatever format. */
+export interface PlanFile {
+  name: string;
+  path: string;
+  text: string;
+  /** `"project"` for our own YAML. */
+  format: string;
+  /** Absent if the file could not be read at all. */
+  plan: Plan | undefined;
+  problems: Problem[];
+  lineOf(step: Step, field: keyof Step): number;
+  /** The file after the edits, read again. Throws `Uneditable` if its format cannot hold them. */
+  edit(edits: Edit[]): PlanFile;
+}
+
+/** Its message gives the cause and the fix. */
+export class Uneditable extends Error {}
+
+/** Runs `read`, and turns its `UnreadableFile` into a file that holds the problems and no plan. */
+export function readOrReport(
+  file: Pick<PlanFile, "name" | "path" | "format">,
+  read: () => PlanFile,
+): PlanFile {
+  try {
+    return read();
+  } catch (thrown) {
+    if (!(thrown instanceof UnreadableFile)) throw thrown;
+    const edit = (): never => {
+      throw thrown;
+    };
+    return {
+      ...file,
+      text: "",
+      plan: undefined,
+      problems: thrown.problems,
+      lineOf: (step) => step.line,
+      edit,
+    };
+  }
+}

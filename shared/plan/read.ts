@@ -1,0 +1,164 @@
+import {
+  type Checkpoint,
+  DEFAULT_DEPENDENCY_TYPE,
+  type Dependency,
+  MAX_STEPS,
+  type Plan,
+  parseStatus,
+  STATUSES,
+  type Step,
+} from "./model.ts";
+import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
+import {
+  asLine,
+  asList,
+  asText,
+  checkpointSchema,
+  planSchema,
+  type StoredPlan,
+  type StoredStep,
+  stepSchema,
+} from "./schema.ts";
+import { conform, type Document, type Path, typoFinder } from "./yaml/document.ts";
+import { isFields } from "./yaml/value.ts";
+
+const planTypos = typoFinder(Object.keys(planSchema.shape), { tasks: "steps" });
+const checkpointTypos = typoFinder(Object.keys(checkpointSchema.shape), { todo: "remaining" });
+const stepTypos = typoFinder(Object.keys(stepSchema.shape), {
+  depends: "deps",
+  depends_on: "deps",
+  dependson: "deps",
+  dependencies: "deps",
+  needs: "deps",
+  blocked_by: "deps",
+  title: "name",
+});
+
+const YES = /^(true|yes|on|y|1)$/i;
+const NO = /^(false|no|off|n|0|)$/i;
+
+export interface Reading {
+  plan: Plan;
+  problems: Problem[];
+  /** Each step's place in the file's list, which may also hold empty items. */
+  indexes: Map<Step, number>;
+}
+
+/** Turns a YAML document into a plan. Rules that hold in every format are in `validate.ts`. */
+export function readPlan(name: string, path: string, document: Document): Reading {
+  refuseTooManySteps(document);
+  const stored = conform(document, planSchema);
+  const problems = planTypos(document, [], stored);
+  const complain = (at: Path, cause: string, fix: string): void => {
+    problems.push(error(document.place(at), cause, fix));
+  };
+
+  if (!("steps" in stored)) {
+    complain([], 'The plan has no "steps".', 'Add "steps:", or delete the file to remove the plan.');
+  }
+  const indexes = new Map<Step, number>();
+  stored.steps?.forEach((fields, index) => {
+    if (!fields) return;
+    const at = ["steps", index];
+    const step = toStep(fields, document.place(at).line);
+    indexes.set(step, index);
+    problems.push(...stepTypos(document, at, fields));
+    problems.push(...checkpointTypos(document, [...at, "checkpoint"], fields.checkpoint));
+    if (!step.id) complain(at, "This step has no id.", 'Give it one, such as "id: cart".');
+    const status = asText(fields.status);
+    if (status && !parseStatus(status)) complain([...at, "status"], ...unknownStatus(status));
+    if (step.status === "done" && step.checkpoint?.remaining) {
+      const cause = `"${step.id}" is done, but its checkpoint lists remaining work.`;
+      problems.push(warning(document.place([...at, "checkpoint"]), cause, "Remove it, or reopen the step."));
+    }
+  });
+
+  const locked = asText(stored.locked);
+  if (!YES.test(locked) && !NO.test(locked))
+    complain(["locked"], `"locked" is "${locked}".`, "Write true or false.");
+  const limit = asText(stored.max_in_progress).normalize("NFKC");
+  if (limit && !(Number.isInteger(Number(limit)) && Number(limit) > 0)) {
+    complain(["max_in_progress"], `"max_in_progress" is "${limit}".`, "Write a whole number from 1.");
+  }
+
+  const plan: Plan = {
+    name,
+    title: asLine(stored.name) || name,
+    path,
+    created: asText(stored.created),
+    context: asText(stored.context),
+    locked: YES.test(locked),
+    maxInProgress: limit ? Number(limit) : undefined,
+    steps: [...indexes.keys()],
+    sessions: toSessions(stored.sessions),
+  };
+  return { plan, problems, indexes };
+}
+
+export function unknownStatus(word: string): [cause: string, fix: string] {
+  const meant = nearest(word, STATUSES);
+  return [
+    `"${word}" is not a status.`,
+    meant ? `Change it to "${meant}".` : `Use one of ${STATUSES.join(", ")}.`,
+  ];
+}
+
+function refuseTooManySteps({ value, place }: Document): void {
+  if (!isFields(value) || !Array.isArray(value.steps) || value.steps.length <= MAX_STEPS) return;
+  const cause = `The plan has ${value.steps.length} steps, and the limit is ${MAX_STEPS}.`;
+  throw new UnreadableFile(error(place(["steps", MAX_STEPS]), cause, "Split it into several plans."));
+}
+
+function toStep(fields: StoredStep, line: number): Step {
+  const id = asLine(fields.id);
+  const hold = asText(fields.hold);
+  return {
+    id,
+    name: asLine(fields.name) || id,
+    status: parseStatus(asText(fields.status)) ?? "pending",
+    deps: toDependencies(fields.deps),
+    outputs: asList(fields.outputs).map(asText),
+    waived: asList(fields.waived).map(asText),
+    summary: asText(fields.summary),
+    checkpoint: toCheckpoint(fields.checkpoint),
+    notes: asText(fields.notes),
+    phase: asLine(fields.phase),
+    owner: asLine(fields.owner),
+    hold: NO.test(hold) ? "" : hold,
+    verify: asList(fields.verify).map(asText).join(" && "),
+    comments: asList(fields.comments).map((comment) =>
+      typeof comment === "string"
+        ? { date: "", author: "", text: asText(comment) }
+        : { date: asText(comment.date), author: asLine(comment.author), text: asText(comment.text) },
+    ),
+    line,
+  };
+}
+
+function toDependencies(stored: StoredStep["deps"]): Dependency[] {
+  const byId = new Map<string, Dependency>();
+  for (const item of asList(stored)) {
+    const id = asLine(typeof item === "object" ? item.id : item);
+    const type = (typeof item === "object" && asText(item.type).toLowerCase()) || DEFAULT_DEPENDENCY_TYPE;
+    if (!byId.has(id) || type !== "related") byId.set(id, { id, type });
+  }
+  return [...byId.values()];
+}
+
+function toCheckpoint(stored: StoredStep["checkpoint"]): Checkpoint | undefined {
+  if (!stored) return undefined;
+  const parts = typeof stored === "string" ? { notes: stored } : stored;
+  const checkpoint = {
+    done: asText(parts.done),
+    remaining: asText(parts.remaining),
+    notes: asText(parts.notes),
+  };
+  return checkpoint.done || checkpoint.remaining || checkpoint.notes ? checkpoint : undefined;
+}
+
+const toSessions = (stored: StoredPlan["sessions"]): Plan["sessions"] =>
+  asList(stored).map((session) =>
+    typeof session === "string"
+      ? { date: "", summary: asText(session) }
+      : { date: asText(session.date), summary: asText(session.summary) },
+  );

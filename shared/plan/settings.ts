@@ -1,0 +1,76 @@
+import * as z from "zod/mini";
+import type { Files } from "./files.ts";
+import type { Problem } from "./problem.ts";
+import { asList, listOf } from "./schema.ts";
+import { conform, parseDocument, typoFinder } from "./yaml/document.ts";
+
+export const SETTINGS_PATH = ".github/stepsync.yml";
+
+/** Another tool's plan file, used where it lies. */
+export interface Source {
+  path: string;
+  name?: string | undefined;
+  format?: string | undefined;
+  tag?: string | undefined;
+  /** Where the settings name it. */
+  line: number;
+}
+
+export interface Settings {
+  sources: Source[];
+  /** Bots whose commands count: lower case, without `[bot]`. */
+  bots: string[];
+  writesPerMinute: number;
+  writesPerHour: number;
+  problems: Problem[];
+}
+
+// The pace is GitHub's published limit on creating content.
+export const DEFAULT_SETTINGS: Settings = {
+  sources: [],
+  bots: [],
+  writesPerMinute: 80,
+  writesPerHour: 500,
+  problems: [],
+};
+
+function settingsSchema() {
+  const word = z.optional(z.string());
+  const pace = z.nullish(
+    z
+      .string({ error: "a whole number from 20" })
+      .check(z.regex(/^([2-9]\d|[1-9]\d{2,})$/, "a whole number from 20")),
+  );
+  const source = z.strictObject({ path: z.string(), name: word, format: word, tag: word });
+  return z.looseObject(
+    {
+      sources: listOf(
+        z.union([z.string(), source]),
+        'a list of paths, or of "path" with "name", "format" or "tag"',
+      ),
+      bots: listOf(z.string(), "a list of logins"),
+      writes_per_minute: pace,
+      writes_per_hour: pace,
+    },
+    { error: 'settings such as "sources:" and "bots:"' },
+  );
+}
+
+/** Throws `UnreadableFile`: going on with defaults would make every source look removed. */
+export function readSettings(files: Files): Settings {
+  const text = files.read(SETTINGS_PATH);
+  if (text === undefined) return DEFAULT_SETTINGS;
+  const document = parseDocument(SETTINGS_PATH, text);
+  const schema = settingsSchema();
+  const stored = conform(document, schema);
+  return {
+    sources: asList(stored.sources).map((source, index) => ({
+      ...(typeof source === "string" ? { path: source } : source),
+      line: document.place(["sources", index]).line,
+    })),
+    bots: asList(stored.bots).map((login) => login.toLowerCase().replace(/\[bot\]$/, "")),
+    writesPerMinute: Number(stored.writes_per_minute ?? DEFAULT_SETTINGS.writesPerMinute),
+    writesPerHour: Number(stored.writes_per_hour ?? DEFAULT_SETTINGS.writesPerHour),
+    problems: typoFinder(Object.keys(schema.shape))(document, [], stored),
+  };
+}

@@ -1,0 +1,73 @@
+import { depthFirst } from "./graph.ts";
+import type { Step } from "./model.ts";
+import { leavesRepository } from "./outputs.ts";
+import { error, nearest, type Place, type Problem, warning } from "./problem.ts";
+import { blockersOf, foreignId, type Link, type PlanView, type StepView } from "./state.ts";
+
+/** Looking for a near id costs a pass over the plan, so only the first few mistakes get one. */
+const MAX_SUGGESTIONS = 50;
+
+export const placeOf = (step: StepView, field: keyof Step): Place => ({
+  file: step.plan.path,
+  line: step.plan.file.lineOf(step.stored, field),
+});
+
+/** `unreadable` tells whether a name is that of a plan whose file could not be read. */
+export function validateSteps(plan: PlanView, unreadable: (name: string) => boolean): Problem[] {
+  const problems: Problem[] = [];
+  for (const step of plan.steps) {
+    const first = plan.byId.get(step.id);
+    if (first && first !== step && step.id) {
+      const cause = `The id "${step.id}" is also used on line ${placeOf(first, "id").line}.`;
+      problems.push(error(placeOf(step, "id"), cause, "Give one of the two steps another id."));
+    }
+    for (const link of step.links) {
+      if (link.step === step) {
+        problems.push(
+          error(placeOf(step, "deps"), `"${step.id}" depends on itself.`, "Remove it from deps."),
+        );
+      } else if (!link.step) {
+        problems.push(dangling(step, link, unreadable, problems.length < MAX_SUGGESTIONS));
+      }
+    }
+    for (const output of step.outputs.filter(leavesRepository)) {
+      const cause = `The output "${output}" is outside the repository.`;
+      problems.push(error(placeOf(step, "outputs"), cause, "Write it as a path from the repository's root."));
+    }
+  }
+  return problems;
+}
+
+function dangling(
+  step: StepView,
+  { id }: Link,
+  unreadable: (name: string) => boolean,
+  suggest: boolean,
+): Problem {
+  const place = placeOf(step, "deps");
+  const subject = `"${step.id}" depends on "${id}"`;
+  const other = foreignId(id)?.plan;
+  if (other && unreadable(other)) {
+    return warning(place, `${subject}, whose plan cannot be read.`, `It waits until "${other}" is mended.`);
+  }
+  const others = suggest ? [...step.plan.byId.keys()].filter((each) => each !== step.id) : [];
+  const meant = others.find((each) => id.includes(",") && id.startsWith(`${each},`))
+    ? `[${id}]`
+    : nearest(id, others);
+  const fix = meant ? `Change it to "${meant}".` : "Add that step, or remove it from deps.";
+  return error(place, `${subject}, which is not in ${other ? "any" : "this"} plan.`, fix);
+}
+
+/** One problem for each plan that a cycle passes through. */
+export function findCycles(plans: PlanView[]): Problem[] {
+  const steps = plans.flatMap((plan) => plan.steps);
+  const cycles = depthFirst(steps, (step) => blockersOf(step).filter((blocker) => blocker !== step));
+  return cycles.flatMap((cycle) =>
+    [...new Map(cycle.map((step) => [step.plan, step])).values()].map((member) => {
+      const ids = cycle.map((step) => (step.plan === member.plan ? step.id : `${step.plan.name}/${step.id}`));
+      const path = ids.length > 40 ? [...ids.slice(0, 20), "…", ...ids.slice(-20)] : ids;
+      const cause = `These steps wait on each other: ${path.join(" → ")}.`;
+      return error(placeOf(member, "deps"), cause, "Remove one of those dependencies.");
+    }),
+  );
+}

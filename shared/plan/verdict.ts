@@ -1,0 +1,99 @@
+import { comparePlans, type PlanChange, resembles } from "./compare.ts";
+import type { Files } from "./files.ts";
+import { lostOutputs } from "./outputs.ts";
+import { error, isError, type Problem, UnreadableFile, warning } from "./problem.ts";
+import { DEFAULT_SETTINGS } from "./settings.ts";
+import { type PlanView, viewPlan } from "./state.ts";
+import { placeOf } from "./validate.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
+
+export interface Verdict {
+  passed: boolean;
+  problems: Problem[];
+  changes: PlanChange[];
+}
+
+/** Checks the plans, and what a change did to them if there is a `base` to compare with. */
+export function judge(head: Workspace, base: Workspace | undefined, only?: string): Verdict {
+  const chosen = (plan: { name: string } | undefined): boolean => only === undefined || plan?.name === only;
+  const pairs = base ? pairPlans(head, base) : head.plans.map((plan) => comparePlans(plan, plan));
+  const changes = pairs.filter(({ before, after }) => chosen(after ?? before));
+  const otherFiles = new Set(head.planFiles.filter((file) => !chosen(file)).map(({ path }) => path));
+  const problems = [
+    ...head.problems
+      .filter(({ file }) => !otherFiles.has(file))
+      .map((problem) => excuse(problem, head, base)),
+    ...changes.flatMap((change) => [...unmetOutputs(head, change), ...brokenLock(change)]),
+  ];
+  return { passed: !problems.some(isError), problems, changes };
+}
+
+export const withProblems = (verdict: Verdict, more: Problem[]): Verdict => ({
+  ...verdict,
+  passed: verdict.passed && !more.some(isError),
+  problems: [...verdict.problems, ...more],
+});
+
+/** A change is not to blame for a plan that was invalid before it, and that it left alone. */
+function excuse(problem: Problem, head: Workspace, base: Workspace | undefined): Problem {
+  const textIn = ({ planFiles }: Workspace): string | undefined =>
+    planFiles.find(({ path }) => path === problem.file)?.text;
+  const known = base?.problems.some(
+    ({ file, line, cause }) => file === problem.file && line === problem.line && cause === problem.cause,
+  );
+  return base && known && textIn(base) === textIn(head) ? { ...problem, severity: "warning" } : problem;
+}
+
+function pairPlans(head: Workspace, base: Workspace): PlanChange[] {
+  // A plan that was invalid but readable still says what was done, and whether it was locked.
+  const earlier = base.planFiles.flatMap(
+    (file) => base.plans.find((plan) => plan.file === file) ?? (file.plan ? viewPlan(file, file.plan) : []),
+  );
+  const gone = new Set(earlier.filter(({ name }) => !head.planFiles.some((file) => file.name === name)));
+  const formerly = (plan: PlanView): PlanView | undefined => {
+    const archived = base.archive.get(plan.name)?.load();
+    const found =
+      earlier.find(({ name }) => name === plan.name) ??
+      [...gone].find(({ steps }) => resembles(plan.steps, steps)) ??
+      (archived?.plan && viewPlan(archived, archived.plan));
+    if (found) gone.delete(found);
+    return found;
+  };
+  const kept = head.plans.map((plan) => comparePlans(formerly(plan), plan));
+  return [...kept, ...[...gone].map((plan) => comparePlans(plan, undefined))];
+}
+
+function unmetOutputs({ files }: Workspace, { after, finished }: PlanChange): Problem[] {
+  const newlyDone = new Set(finished);
+  return (after?.steps ?? []).flatMap((step) => {
+    const lost = lostOutputs(files, step);
+    if (lost.length === 0) return [];
+    const missing = `${lost.join(", ")} ${lost.length === 1 ? "is" : "are"} missing`;
+    return newlyDone.has(step)
+      ? error(
+          placeOf(step, "status"),
+          `"${step.id}" is marked done, but ${missing}.`,
+          "Add the missing work, or reopen the step.",
+        )
+      : warning(
+          placeOf(step, "outputs"),
+          `"${step.id}" is done, but ${missing}.`,
+          "Restore it, or update the outputs.",
+        );
+  });
+}
+
+const brokenLock = ({ before, weakenings }: PlanChange): Problem[] =>
+  before?.locked
+    ? weakenings.map(({ place, what }) => error(place, what, "The plan is locked: undo this change."))
+    : [];
+
+/** The plans before a change. Settings that were invalid then must not fail the change that mends them. */
+export async function openBase(files: Files): Promise<Workspace> {
+  try {
+    return await openWorkspace(files);
+  } catch (thrown) {
+    if (!(thrown instanceof UnreadableFile)) throw thrown;
+    return openWorkspace(files, DEFAULT_SETTINGS);
+  }
+}

@@ -1,0 +1,91 @@
+import type { Files } from "./files.ts";
+import type { PlanFile } from "./plan-file.ts";
+import { error, isError, type Problem } from "./problem.ts";
+import { ARCHIVE_FOLDER, loadProjectFile, PLANS_FOLDER, planName, planPaths } from "./project-file.ts";
+import { readSettings, type Settings } from "./settings.ts";
+import { linkSteps, type PlanView, viewPlan } from "./state.ts";
+import { findCycles, validateSteps } from "./validate.ts";
+
+export interface InvalidPlan {
+  name: string;
+  path: string;
+  problems: Problem[];
+}
+
+/** Every plan of a repository at one moment, linked and checked. */
+export interface Workspace {
+  files: Files;
+  settings: Settings;
+  /** All the active plans' files, valid or not. */
+  planFiles: PlanFile[];
+  plans: PlanView[];
+  invalid: InvalidPlan[];
+  /** Errors and warnings, in every file. */
+  problems: Problem[];
+  /** Archived plans by name. Each is read only when it is asked for. */
+  archive: Map<string, ArchivedPlan>;
+}
+
+export interface ArchivedPlan {
+  path: string;
+  load(): PlanFile;
+}
+
+/** Throws `UnreadableFile` if the settings are invalid. An invalid plan does not stop the others. */
+export async function openWorkspace(
+  files: Files,
+  settings: Settings = readSettings(files),
+): Promise<Workspace> {
+  const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
+  const archive = new Map(
+    planPaths(files, ARCHIVE_FOLDER).map((path) => [
+      planName(path),
+      { path, load: () => loadProjectFile(files, path) },
+    ]),
+  );
+  return assemble({ files, settings, planFiles, archive });
+}
+
+export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFiles" | "archive">): Workspace {
+  const { files, settings, planFiles, archive } = parts;
+  const views = planFiles.flatMap((file) => (file.plan ? viewPlan(file, file.plan) : []));
+  const known = new Map<string, PlanView | undefined>(planFiles.map(({ name }) => [name, undefined]));
+  for (const view of views) known.set(view.name, view);
+
+  // Steps of an archived plan can still be depended on.
+  const findPlan = (name: string): PlanView | undefined => {
+    const file = known.has(name) ? undefined : archive.get(name)?.load();
+    if (file) known.set(name, file.plan && viewPlan(file, file.plan));
+    return known.get(name);
+  };
+  for (const view of views) linkSteps(view, findPlan);
+
+  const problems = [
+    ...settings.problems,
+    ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
+    ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
+    ...findCycles(views),
+  ].sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+
+  const invalid = planFiles.flatMap(({ name, path, plan }) => {
+    const errors = problems.filter((problem) => problem.file === path && isError(problem));
+    return plan && errors.length === 0 ? [] : { name, path, problems: errors };
+  });
+  const plans = views.filter((view) => !invalid.some(({ path }) => path === view.path));
+  return { files, settings, planFiles, plans, invalid, problems, archive };
+}
+
+/** Labels ignore letter case, and so do many file systems. */
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+function sharedName(file: PlanFile, all: PlanFile[]): Problem[] {
+  const twin = all.find((other) => other !== file && sameName(other.name, file.name));
+  if (!twin) return [];
+  return [
+    error(
+      { file: file.path, line: 1 },
+      `${twin.path} is also the plan "${file.name}".`,
+      "Rename one of them.",
+    ),
+  ];
+}

@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import { error, lineFinder, nearest, type Place, type Problem, UnreadableFile, warning } from "../problem.ts";
+import { type Node, parseTree, YamlError } from "./tree.ts";
+import { isFields, offsetOf, toValue, type Value } from "./value.ts";
+
+export type Path = readonly PropertyKey[];
+
+export interface Document {
+  text: string;
+  root: Node | undefined;
+  value: Value;
+  place(path: Path): Place;
+}
+
+/** Throws `UnreadableFile`. */
+export function parseDocument(file: string, text: string): Document {
+  const lineAt = lineFinder(text);
+  const conflicts = [...text.matchAll(/^<{7}(?: .*)?$/gm)].map(({ index }) =>
+    error(
+      { file, line: lineAt(index) },
+      "A merge conflict starts here.",
+      "Keep one side, and remove the markers.",
+    ),
+  );
+  if (conflicts.length > 0) throw new UnreadableFile(...conflicts.slice(0, 100));
+  try {
+    const root = parseTree(text);
+    return {
+      text,
+      root,
+      value: toValue(root),
+      place: (path) => ({ file, line: lineAt(offsetOf(root, path)) }),
+    };
+  } catch (thrown) {
+    if (!(thrown instanceof YamlError)) throw thrown;
+    throw new UnreadableFile(error({ file, line: lineAt(thrown.offset) }, thrown.message, thrown.fix));
+  }
+}
+
+/** Checks a document against a schema whose error messages say what each value should be. */
+export function conform<T>(document: Document, schema: z.ZodMiniType<T>): T {
+  const result = z.safeParse(schema, document.value ?? {});
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 100).map(({ path, message }) => {
+    const key = path.findLast((part) => typeof part === "string");
+    const whole = key === undefined ? "The file" : `"${key}"`;
+    const what = typeof path.at(-1) === "number" ? `An item of ${whole}` : whole;
+    return error(document.place(path), `${what} has the wrong form.`, `Write ${message}.`);
+  });
+  throw new UnreadableFile(...problems);
+}
+
+/** Unknown keys are kept, but one that resembles a known key was probably meant to be it. */
+export function typoFinder(
+  known: string[],
+  synonyms: Record<string, string> = {},
+): (document: Document, path: Path, fields: unknown) => Problem[] {
+  const meanings = new Map<string, string | undefined>(Object.entries(synonyms));
+  for (const key of known) meanings.set(key, undefined);
+  return (document, path, fields) => {
+    if (!isFields(fields)) return [];
+    const problems: Problem[] = [];
+    for (const key in fields) {
+      if (!meanings.has(key)) meanings.set(key, nearest(key, known));
+      const meant = meanings.get(key);
+      if (!meant || meant in fields) continue;
+      problems.push(
+        warning(document.place([...path, key]), `"${key}" is ignored.`, `Did you mean "${meant}"?`),
+      );
+    }
+    return problems;
+  };
+}

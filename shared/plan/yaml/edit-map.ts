@@ -1,0 +1,84 @@
+import { emitValue } from "./emit.ts";
+import {
+  columnOf,
+  endOf,
+  insertAt,
+  isBlockText,
+  lineEnd,
+  previousLineEnd,
+  roomForBlock,
+  type Splice,
+  skip,
+} from "./layout.ts";
+import type { Collection } from "./tree.ts";
+import { type Entry, entries, isFields } from "./value.ts";
+
+/** Sets the given keys of a map, and removes those set to `undefined`. A map inside it is patched in turn. */
+export function editMap(text: string, map: Collection, fields: object): Splice[] {
+  const wanted = new Map<string, unknown>(Object.entries(fields));
+  const existing = entries(map);
+  const splices: Splice[] = [];
+  let lastKept: Entry | undefined;
+
+  existing.forEach((entry, index) => {
+    const value = wanted.get(entry.name);
+    const given = wanted.delete(entry.name);
+    if (given && value === undefined) {
+      splices.push(removal(text, map, entry, lastKept && existing[index - 1], existing[index + 1]));
+      return;
+    }
+    lastKept = entry;
+    if (!given) return;
+    const inner = entry.value;
+    const patch = isFields(value) && inner.kind === "map" && inner.children.length > 0;
+    splices.push(...(patch ? editMap(text, inner, value) : replacement(text, map, entry, value)));
+  });
+
+  const added = [...wanted].filter(([, value]) => value !== undefined);
+  const end = endOf(text, lastKept?.value ?? map);
+  const column = columnOf(text, map.start);
+  const inline = map.flow || !roomForBlock(text, lineEnd(text, endOf(text, map)), column);
+  const quote = map.flow && text[lastKept?.key.start ?? 0] === '"' ? '"' : "";
+  for (const [key, value] of added) {
+    const entry = `${quote}${key}${quote}:${emitValue(key, value, column, { inline, like: quote ? lastKept?.key : undefined })}`;
+    splices.push(
+      map.flow
+        ? insertAt(end, `, ${entry}`)
+        : insertAt(lineEnd(text, end), `\n${" ".repeat(column)}${entry}`),
+    );
+  }
+  return splices;
+}
+
+function removal(text: string, map: Collection, entry: Entry, previous?: Entry, next?: Entry): Splice {
+  const end = endOf(text, entry.value);
+  // A first key may share its line with the list's dash, so the next key moves up into its place.
+  if (!previous) return { start: entry.key.start, end: next?.key.start ?? end, text: "" };
+  if (map.flow) return { start: endOf(text, previous.value), end, text: "" };
+  return { start: previousLineEnd(text, entry.key.start), end: lineEnd(text, end), text: "" };
+}
+
+/** A value has a head, on its key's line, and a tail below. A comment between the two stays. */
+function replacement(
+  text: string,
+  map: Collection,
+  { name, key, value: old }: Entry,
+  value: unknown,
+): Splice[] {
+  const colon = skip(text, endOf(text, key), /\s*:/y);
+  const end = endOf(text, old);
+  const column = columnOf(text, map.start);
+  const inline = map.flow || !roomForBlock(text, lineEnd(text, end), column);
+  const [, head = "", tail = ""] =
+    /^([^\n]*)(.*)$/s.exec(emitValue(name, value, column, { inline, like: old })) ?? [];
+
+  const below = !map.flow && (isBlockText(old) || old.start > lineEnd(text, colon));
+  const headEnd = below ? skip(text, colon, /[ \t]*[|>][-+\d]*/y) : end;
+  const keepsSpacing = head !== "" && !below && old.start > colon;
+  return [
+    keepsSpacing
+      ? { start: old.start, end, text: head.slice(1) }
+      : { start: colon, end: headEnd, text: head },
+    ...(map.flow ? [] : [{ start: lineEnd(text, headEnd), end: lineEnd(text, end), text: tail }]),
+  ];
+}
