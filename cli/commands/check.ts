@@ -1,0 +1,44 @@
+import type { Report } from "../../shared/commands/command.ts";
+import { choosePlan } from "../../shared/commands/targets.ts";
+import { formatProblem, isError } from "../../shared/plan/problem.ts";
+import { judge, openBase, withProblems } from "../../shared/plan/verdict.ts";
+import { openWorkspace } from "../../shared/plan/workspace.ts";
+import { count } from "../../shared/render/text.ts";
+import { baseFiles } from "../git.ts";
+import type { Terminal } from "../terminal.ts";
+import { diskFiles, findRoot } from "../work-tree.ts";
+
+interface CheckArgs {
+  plan: string | undefined;
+  base: string | undefined;
+  verify: boolean;
+}
+
+export async function check(args: CheckArgs, { cwd, env }: Terminal): Promise<Report> {
+  const root = findRoot(cwd);
+  const head = await openWorkspace(diskFiles(root));
+  const base = args.base === undefined ? undefined : await openBase(baseFiles(root, args.base));
+  const only =
+    args.plan &&
+    (head.invalid.find(({ name }) => name === args.plan) ?? choosePlan(head, args.plan, undefined)).name;
+  let verdict = judge(head, base, only);
+  if (args.verify) {
+    const { verifySteps } = await import("../../shared/verify/steps.ts");
+    const steps = verdict.changes.flatMap(({ after, finished }) => (base ? finished : (after?.steps ?? [])));
+    verdict = withProblems(verdict, await verifySteps(steps, { cwd: root, env }));
+  }
+
+  const { passed, problems, changes } = verdict;
+  const weakenings = changes.flatMap(({ before, weakenings }) => (before?.locked ? [] : weakenings));
+  const errors = problems.filter(isError).length;
+  const checked = count(only ? 1 : head.planFiles.length, "plan");
+  return {
+    lines: () => [
+      ...problems.map((problem) => [formatProblem(problem)]),
+      ...weakenings.map(({ place, what }) => [`${place.file}:${place.line}: weakened: ${what}`]),
+      [`Checked ${checked}: ${count(errors, "error")}, ${count(problems.length - errors, "warning")}.`],
+    ],
+    data: () => ({ passed, problems, weakenings: weakenings.map(({ place, what }) => ({ ...place, what })) }),
+    ...(!passed && { exitCode: 1 }),
+  };
+}

@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import { UsageError } from "../shared/commands/refusal.ts";
+import { decode, type Files } from "../shared/plan/files.ts";
+import { listedFiles } from "../shared/plan/listed-files.ts";
+
+function gitBytes(root: string, args: string[]): Buffer | undefined {
+  const { status, stdout } = spawnSync("git", args, { cwd: root, maxBuffer: Number.POSITIVE_INFINITY });
+  return status === 0 ? stdout : undefined;
+}
+
+/** What git prints, or `undefined` if it fails. */
+export const git = (root: string, ...args: string[]): string | undefined =>
+  gitBytes(root, args)?.toString().trimEnd();
+
+/** The files of the commit where HEAD left `ref`, so that later work on `ref` is not taken for a change. */
+export function baseFiles(root: string, ref: string): Files {
+  const commit =
+    git(root, "merge-base", "--end-of-options", ref, "HEAD") ??
+    git(root, "rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+  if (!commit)
+    throw new UsageError(
+      `git knows no commit "${ref}". Give a branch, tag or commit, and fetch it first if need be.`,
+    );
+  return commitFiles(root, commit);
+}
+
+export function commitFiles(root: string, commit: string): Files {
+  const paths = git(root, "ls-tree", "-r", "-z", "--name-only", commit) ?? "";
+  return listedFiles(paths.split("\0").filter(Boolean), (path) => {
+    const bytes = gitBytes(root, ["cat-file", "blob", `${commit}:${path}`]);
+    return bytes && decode(path, bytes);
+  });
+}

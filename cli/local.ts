@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { dirname, join } from "node:path";
+import { type Invocation, mayWrite, type Report } from "../shared/commands/command.ts";
+import { type Context, Draft } from "../shared/commands/draft.ts";
+import { runCommand } from "../shared/commands/run.ts";
+import { openWorkspace } from "../shared/plan/workspace.ts";
+import { git } from "./git.ts";
+import { withPlansLocked } from "./store.ts";
+import type { Terminal } from "./terminal.ts";
+import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
+
+/** Holds the name that `switch` chose. Dot-files are not plans, so outside git it can sit beside them. */
+function choiceFile(root: string): string {
+  const state = stateFolder(root);
+  return state ? join(state, "plan") : join(root, ".claude/projects/.current");
+}
+
+export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {
+  const choice = choiceFile(root);
+  const now = new Date();
+  return {
+    prefix: "stepsync",
+    actor: () => env.STEPSYNC_OWNER || git(root, "config", "user.name") || userInfo().username,
+    today: new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10),
+    here: existsSync(choice) ? { plan: readFileSync(choice, "utf8").trim() } : undefined,
+  };
+}
+
+export const openDraft = async (root: string, terminal: Pick<Terminal, "env">): Promise<Draft> =>
+  new Draft(await openWorkspace(diskFiles(root)), localContext(root, terminal));
+
+/** Reads the plans under the lock, lets `work` change them, and saves the result unless it throws. */
+export const changePlans = <T>(
+  root: string,
+  terminal: Pick<Terminal, "env">,
+  work: (draft: Draft) => T,
+): Promise<T> =>
+  withPlansLocked(root, async (save) => {
+    const draft = await openDraft(root, terminal);
+    const result = work(draft);
+    save(draft.changes);
+    return result;
+  });
+
+/** Runs a command from the table on the work tree around `cwd`. */
+export async function runLocally(
+  invocation: Invocation,
+  terminal: Pick<Terminal, "cwd" | "env">,
+): Promise<{ report: Report; draft: Draft }> {
+  const root = findRoot(terminal.cwd);
+  const work = (draft: Draft): { report: Report; draft: Draft } => ({
+    report: runCommand(draft, invocation),
+    draft,
+  });
+  const outcome = mayWrite(invocation)
+    ? await changePlans(root, terminal, work)
+    : work(await openDraft(root, terminal));
+  const { chosen, workspace } = outcome.draft;
+  if (chosen && workspace.planFiles.length > 1) {
+    mkdirSync(dirname(choiceFile(root)), { recursive: true });
+    writeFileSync(choiceFile(root), `${chosen}\n`);
+  }
+  return outcome;
+}

@@ -1,0 +1,83 @@
+import manifest from "../package.json" with { type: "json" };
+import {
+  type Args,
+  COMMON_PARAMS,
+  type Command,
+  type Invocation,
+  type Params,
+  type Report,
+} from "../shared/commands/command.ts";
+import { bindWords, findCommand, parseCommand } from "../shared/commands/grammar.ts";
+import { commandHelp, overview, type Sections } from "../shared/commands/help.ts";
+import { Refusal, UsageError } from "../shared/commands/refusal.ts";
+import { COMMANDS, SECTIONS } from "../shared/commands/table.ts";
+import { UnreadableFile } from "../shared/plan/problem.ts";
+import { plainText } from "../shared/render/text.ts";
+import { runLocally } from "./local.ts";
+import { print, type Terminal } from "./terminal.ts";
+import { type CommonArgs, defineTool, type Tool } from "./tool.ts";
+import { TOOLS } from "./tools.ts";
+
+const PREFIX = "stepsync";
+
+export const TERMINAL_PARAMS: Params = {
+  ...COMMON_PARAMS,
+  json: { kind: "flag", help: "Print JSON" },
+};
+
+const help = defineTool({
+  name: "help",
+  aliases: ["帮助"],
+  summary: "List the commands, or explain one",
+  params: { command: { kind: "word", help: "The command to explain" } },
+  async launch({ command }) {
+    const block = command
+      ? commandHelp(findCommand(TABLE, command, PREFIX), TERMINAL_PARAMS, PREFIX)
+      : overview(TERMINAL_SECTIONS, TERMINAL_PARAMS, PREFIX);
+    return { lines: () => [{ block }], data: () => ({ help: block }) };
+  },
+});
+
+export const TERMINAL_SECTIONS: Sections = [...SECTIONS, ["Tools", [...TOOLS, help]]];
+const TABLE: (Command | Tool)[] = [...COMMANDS, ...TOOLS, help];
+
+/** Runs one command line, and returns the exit code: 0 done, 1 refused or failed, 2 wrong usage or unreadable input. */
+export async function runCli(argv: string[], terminal: Terminal): Promise<number> {
+  const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const printJson = (data: object): unknown => terminal.stdout.write(`${JSON.stringify(data)}\n`);
+  const json = options.includes("--json");
+  if (argv[0] === "--version") {
+    terminal.stdout.write(`${manifest.version}\n`);
+    return 0;
+  }
+  try {
+    const wantsHelp = options.includes("--help") || options.at(-1) === "-h";
+    const words = wantsHelp ? ["help", ...options.slice(0, 1).filter((word) => !word.startsWith("-"))] : argv;
+    const report = await dispatch(parseCommand(TABLE, TERMINAL_PARAMS, words, PREFIX), terminal);
+    if (report && json) printJson(report.data());
+    else if (report) print(terminal, terminal.stdout, report.lines());
+    return report?.exitCode ?? 0;
+  } catch (thrown) {
+    const lines =
+      thrown instanceof Refusal
+        ? thrown.lines
+        : [[thrown instanceof Error ? thrown.message : String(thrown)]];
+    if (json)
+      printJson({
+        error: plainText(lines),
+        ...(thrown instanceof UnreadableFile && { problems: thrown.problems }),
+      });
+    print(terminal, terminal.stderr, lines);
+    if (terminal.env.STEPSYNC_DEBUG && thrown instanceof Error) terminal.stderr.write(`${thrown.stack}\n`);
+    return thrown instanceof UsageError || thrown instanceof UnreadableFile ? 2 : 1;
+  }
+}
+
+async function dispatch(
+  { command, ...given }: Invocation<Command | Tool>,
+  terminal: Terminal,
+): Promise<Report | undefined> {
+  if ("launch" in command)
+    return command.launch(bindWords({ command, ...given }, PREFIX) as Args<Params> & CommonArgs, terminal);
+  return (await runLocally({ command, ...given }, terminal)).report;
+}

@@ -1,0 +1,144 @@
+import { nearest } from "../plan/problem.ts";
+import { code, line } from "../render/text.ts";
+import type { Grammar, Invocation, Options, Param, Params } from "./command.ts";
+import { UsageError } from "./refusal.ts";
+
+const isPositional = ({ kind }: Param): boolean => kind !== "option" && kind !== "flag";
+
+export const positionals = ({ params }: Grammar): [string, Param][] =>
+  Object.entries(params).filter(([, param]) => isPositional(param));
+
+/** `complete STEP [SUMMARY]` */
+export const usage = (command: Grammar): string =>
+  [
+    command.name,
+    ...positionals(command).map(([name, { required }]) =>
+      required ? name.toUpperCase() : `[${name.toUpperCase()}]`,
+    ),
+  ].join(" ");
+
+export function findCommand<C extends Grammar>(table: C[], word: string, prefix: string): C {
+  const name = word.normalize("NFKC").toLowerCase().replaceAll("_", "-");
+  const namesOf = (command: C): string[] => [command.name, ...(command.aliases ?? [])];
+  const found = table.find((command) => namesOf(command).includes(name));
+  if (found) return found;
+  const names = table.flatMap(namesOf);
+  const meant =
+    nearest(name, names) ??
+    names.find((each) => name.length > 2 && (each.startsWith(name) || name.startsWith(each)));
+  const hint = meant
+    ? line`Did you mean ${code(`${prefix} ${meant}`)}?`
+    : line`${code(`${prefix} help`)} lists them.`;
+  throw new UsageError(line`There is no command ${code(word)}. ${hint}`);
+}
+
+/**
+ * Only `--name` starts an option. Prose is full of single dashes ("- item", "-5%"), and they stay text.
+ * With no command it means `status`.
+ */
+export function parseCommand<C extends Grammar>(
+  table: C[],
+  common: Params,
+  argv: string[],
+  prefix: string,
+): Invocation<C> {
+  const leading = leadingOptions(argv, common);
+  const [name = "status", ...rest] = expandPhrase(argv.slice(leading));
+  const command = findCommand(table, name, prefix);
+  const params = new Map(Object.entries({ ...common, ...command.params }));
+  const pending = [...argv.slice(0, leading), ...rest].reverse();
+  const words: string[] = [];
+  const options: Options = {};
+
+  for (let token = pending.pop(); token !== undefined; token = pending.pop()) {
+    const [, written, attached] = /^--([a-z][a-z-]*)(?:=(.*))?$/is.exec(token) ?? [];
+    if (token === "--") words.push(...pending.splice(0).reverse());
+    else if (written === undefined) words.push(token);
+    else {
+      const key = written.toLowerCase().replace(/^confirm$/, "force");
+      const param = params.get(key);
+      if (!param) throw unknownOption(command, key, params.keys());
+      const value = param.kind === "flag" ? attached !== "false" : (attached ?? pending.pop());
+      if (value === undefined || params.has(/^--(.+)/.exec(String(value))?.[1] ?? "")) {
+        throw new UsageError(line`${code(`--${key}`)} needs a value.`);
+      }
+      // Saying an option twice adds a line to it, rather than losing the first.
+      options[key] = typeof options[key] === "string" ? `${options[key]}\n${value}` : value;
+    }
+  }
+  if (
+    params.has("force") &&
+    words.length <= 2 &&
+    CONFIRM.test(words.at(-1) ?? "") &&
+    command.name === "complete"
+  ) {
+    words.pop();
+    options.force = true;
+  }
+  return { command, words, options };
+}
+
+/** Gives each positional parameter its words, unless it was given by name. */
+export function bindWords({ command, words, options }: Invocation<Grammar>, prefix: string): Options {
+  const bound = { ...options };
+  const rest = [...words];
+  const howTo = code(`${prefix} ${usage(command)}`);
+  for (const [name, param] of positionals(command)) {
+    if (rest.length > 0) bound[name] ??= rest.splice(0, param.kind === "words" ? rest.length : 1).join(" ");
+    if (param.required && bound[name] === undefined) {
+      throw new UsageError(line`${name.toUpperCase()} is missing. Write ${howTo}.`);
+    }
+  }
+  if (rest[0] !== undefined)
+    throw new UsageError(line`${code(rest[0])} is one word too many. Write ${howTo}.`);
+  for (const [name, param] of Object.entries(command.params))
+    if (param.kind === "flag") bound[name] = bound[name] === true;
+  return bound;
+}
+
+function leadingOptions(argv: string[], common: Params): number {
+  let length = 0;
+  while (argv[length]?.startsWith("--"))
+    length += common[argv[length]?.slice(2) ?? ""]?.kind === "option" ? 2 : 1;
+  return length;
+}
+
+function unknownOption(command: Grammar, key: string, known: Iterable<string>): UsageError {
+  const names = [...known];
+  const meant = nearest(key, names);
+  const hint = meant ? `Did you mean --${meant}?` : `It takes --${names.join(", --")}.`;
+  return new UsageError(line`${code(command.name)} has no option ${code(`--${key}`)}. ${hint}`);
+}
+
+const CONFIRM = /^(confirm|确认)$/i;
+const NUMBER = "([\\d０-９]+|[一二三四五六七八九十]{1,3})";
+const PHRASES: [pattern: RegExp, command: string[]][] = [
+  [new RegExp(`^(?:开始|继续)第?${NUMBER}步?[。!！]?$`), ["start"]],
+  [new RegExp(`^(?:标记)?第${NUMBER}步已?完成了?[。!！]?$`), ["complete"]],
+  [new RegExp(`^完成第?${NUMBER}步?[。!！]?$`), ["complete"]],
+  [new RegExp(`^保存第?${NUMBER}步?[。!！]?$`), ["save"]],
+];
+
+/** Chinese is written without spaces, or with them anywhere: `第2步完成了`, `开始第 3 步`. */
+function expandPhrase(words: string[]): string[] {
+  if (CONFIRM.test(words[0] ?? "")) return ["complete", "--force", ...words.slice(1)];
+  if (!/^\P{ASCII}/u.test(words[0] ?? "")) return words;
+  for (let length = Math.min(4, words.length); length > 0; length--) {
+    const phrase = words.slice(0, length);
+    // Two numbers side by side are a step and the start of its summary.
+    if (/[\d０-９] [\d０-９]/.test(phrase.join(" "))) continue;
+    for (const [pattern, command] of PHRASES) {
+      const number = pattern.exec(phrase.join(""))?.[1];
+      if (number) return [...command, toDigits(number), ...words.slice(length)];
+    }
+  }
+  return words;
+}
+
+function toDigits(number: string): string {
+  if (/\d/.test(number.normalize("NFKC"))) return number;
+  const digit = (character: string | undefined): number =>
+    character ? "一二三四五六七八九".indexOf(character) + 1 : 0;
+  const [tens, ones] = number.split("十");
+  return String(ones === undefined ? digit(tens) : (digit(tens) || 1) * 10 + digit(ones));
+}

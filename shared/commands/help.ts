@@ -1,0 +1,44 @@
+import type { Grammar, Param, Params } from "./command.ts";
+import { usage } from "./grammar.ts";
+
+export type Sections = [heading: string, commands: Grammar[]][];
+
+/** `STEP`, `--force` or `--owner NAME` */
+export function paramUsage(name: string, { kind, value }: Param): string {
+  if (kind === "flag") return `--${name}`;
+  return kind === "option" ? `--${name} ${value ?? "VALUE"}` : name.toUpperCase();
+}
+
+function columns(rows: [string, string][], width = Math.max(...rows.map(([left]) => left.length))): string {
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
+}
+
+const paramRows = (params: Params): [string, string][] =>
+  Object.entries(params).map(([name, param]) => [paramUsage(name, param), param.help]);
+
+export function overview(sections: Sections, common: Params, prefix: string): string {
+  const width = Math.max(
+    ...sections.flatMap(([, commands]) => commands.map((command) => usage(command).length)),
+  );
+  return [
+    `Usage: ${prefix} [COMMAND] [OPTIONS]`,
+    ...sections.map(
+      ([heading, commands]) =>
+        `${heading}\n${columns(
+          commands.map((command) => [usage(command), command.summary]),
+          width,
+        )}`,
+    ),
+    `Common options\n${columns(paramRows(common), width)}`,
+    `"${prefix} help COMMAND" gives a command's options and other names.`,
+  ].join("\n\n");
+}
+
+export function commandHelp(command: Grammar, common: Params, prefix: string): string {
+  return [
+    `Usage: ${prefix} ${usage(command)}`,
+    `${command.summary}.`,
+    columns(paramRows({ ...command.params, ...common })),
+    ...(command.aliases ? [`Also: ${command.aliases.join(", ")}`] : []),
+  ].join("\n\n");
+}

@@ -1,0 +1,131 @@
+import type { Files } from "../plan/files.ts";
+import { isWaived, outputExists, outputFiles } from "../plan/outputs.ts";
+import { UnreadableFile } from "../plan/problem.ts";
+import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
+import { code, type Line, line, MARKS, series, shorten, strong } from "../render/text.ts";
+import { defineCommand, STEP } from "./command.ts";
+import { stepReport } from "./step-report.ts";
+import { overPlans } from "./views.ts";
+
+const MAX_SHOWN_FILES = 20;
+const MAX_SHOWN_CHARACTERS = 20_000;
+
+const GROUPS: [State, string][] = [
+  ["in_progress", "In progress"],
+  ["ready", "Ready"],
+  ["blocked", "Waiting on dependencies"],
+  ["held", "Held"],
+  ["deferred", "Deferred"],
+  ["done", "Done"],
+  ["canceled", "Canceled"],
+];
+
+export const show = defineCommand({
+  name: "show",
+  summary: "Show all of one step, or the plan grouped by state",
+  params: {
+    step: { kind: "step", help: STEP.help },
+    outputs: { kind: "flag", help: "Also print the text of the step's outputs" },
+  },
+  run({ step, outputs }, draft) {
+    const { files } = draft;
+    if (!step) {
+      const steps = (plan: PlanView): object[] =>
+        plan.steps.map((each) => ({ ...stepData(files, each), ...detailData(each) }));
+      return overPlans(
+        draft,
+        (plan) => grouped(files, plan),
+        (plan) => ({ context: plan.context, steps: steps(plan), sessions: plan.sessions }),
+      );
+    }
+    const { texts, more } = outputs ? outputTexts(files, step) : { texts: [], more: false };
+    const lines = [
+      ...detailLines(files, step),
+      ...texts.flatMap(({ path, text }): Line[] => [[], [strong(path)], { block: text }]),
+      ...(more ? [[`Only the first ${MAX_SHOWN_FILES} files are shown.`]] : []),
+    ];
+    return stepReport(draft, step, lines, {
+      step: { ...stepData(files, step), ...detailData(step) },
+      ...(outputs && { texts }),
+    });
+  },
+});
+
+function grouped(files: Files, plan: PlanView): Line[] {
+  const groups = GROUPS.flatMap(([state, heading]): Line[] => {
+    const steps = inState(plan, state);
+    return steps.length === 0 ? [] : [[], [strong(heading)], ...steps.map((step) => stepRow(files, step))];
+  });
+  return [planHeading(plan), ...labelled("Context", plan.context), ...groups];
+}
+
+function detailData({
+  deps,
+  outputs,
+  waived,
+  summary,
+  checkpoint,
+  notes,
+  phase,
+  owner,
+  hold,
+  verify,
+  comments,
+}: StepView): object {
+  return {
+    dependencies: deps,
+    outputs,
+    waived,
+    summary,
+    checkpoint: checkpoint ?? null,
+    notes,
+    phase,
+    owner,
+    hold,
+    verify,
+    comments,
+  };
+}
+
+function detailLines(files: Files, step: StepView): Line[] {
+  const presence = (output: string): string =>
+    outputExists(files, output) ? "found" : isWaived(step, output) ? "waived" : "missing";
+  return [
+    stepRow(files, step),
+    ...labelled("Phase", step.phase),
+    ...labelled("Notes", step.notes),
+    ...step.links.map(({ id, type, step: target }) =>
+      target
+        ? line`Depends on: ${MARKS[target.state]} ${target} [${id}, ${type}]`
+        : line`Depends on: ${code(id)}`,
+    ),
+    ...(step.dependents.length > 0 ? [line`Needed by: ${series(step.dependents)}`] : []),
+    ...step.outputs.map((output) => line`Output: ${code(output)} (${presence(output)})`),
+    ...(step.verify ? [line`Verify: ${code(step.verify)}`] : []),
+    ...labelled("Summary", step.summary),
+    ...(step.checkpoint ? [["Checkpoint:"], ...checkpointLines(step.checkpoint, "  ")] : []),
+    ...step.comments.flatMap(({ date, author, text }) =>
+      labelled(["Comment", author && `by ${author}`, date].filter(Boolean).join(" "), text),
+    ),
+  ];
+}
+
+function outputTexts(
+  files: Files,
+  step: StepView,
+): { texts: { path: string; text: string }[]; more: boolean } {
+  const texts: { path: string; text: string }[] = [];
+  for (const output of step.outputs) {
+    for (const path of outputFiles(files, output)) {
+      if (texts.length === MAX_SHOWN_FILES) return { texts, more: true };
+      try {
+        texts.push({ path, text: shorten((files.read(path) ?? "").trimEnd(), MAX_SHOWN_CHARACTERS) });
+      } catch (thrown) {
+        if (!(thrown instanceof UnreadableFile)) throw thrown;
+        texts.push({ path, text: `(${thrown.problems[0]?.cause})` });
+      }
+    }
+  }
+  return { texts, more: false };
+}

@@ -1,0 +1,122 @@
+import { type StepFields, setFields } from "../plan/edit.ts";
+import { parseStatus, STATUSES, type Status } from "../plan/model.ts";
+import { unknownStatus } from "../plan/read.ts";
+import { isClosed, type StepView } from "../plan/state.ts";
+import { type Line, line, series, stateName } from "../render/text.ts";
+import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
+import type { Draft } from "./draft.ts";
+import { completeStep, OWNER, startStep } from "./progress.ts";
+import { Refusal, UsageError } from "./refusal.ts";
+import { stepReport, stepWord } from "./step-report.ts";
+
+function change(draft: Draft, step: StepView, verb: string, fields: StepFields): Report {
+  const { status, ...others } = fields;
+  const after = draft.editStep(step, [setFields(step, status === step.status ? others : fields)]);
+  if (after === step)
+    return stepReport(draft, step, [line`Nothing to do: ${step} is ${stateName(step.state)}.`]);
+  const lines: Line[] = [line`${verb} ${after}.`];
+  if (after.state === "ready" || after.state === "blocked") lines.push([`It is ${after.state}.`]);
+  const waiting = after.dependents.filter((dependent) => !isClosed(dependent));
+  if (after.state === "canceled" && waiting.length > 0) {
+    lines.push(
+      line`A canceled step is not done, so these wait until their dependencies are changed: ${series(waiting)}.`,
+    );
+  }
+  return stepReport(draft, after, lines);
+}
+
+function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: Status): void {
+  if (!isClosed(step) || step.status === allowed) return;
+  throw new Refusal(
+    line`Cannot ${verb} ${step}: it is ${step.status}. First use ${draft.hint(`reopen ${stepWord(step)}`, step.plan)}.`,
+  );
+}
+
+/** A step that nobody works on has no owner, and a waiver holds for one completion only. */
+const backTo = (step: StepView, status: Status): StepFields => ({
+  status,
+  ...(step.status === status ? {} : { owner: undefined }),
+  ...(step.status === "done" ? { waived: undefined } : {}),
+});
+
+function deferStep(draft: Draft, step: StepView): Report {
+  refuseIfClosed(draft, step, "defer");
+  return change(draft, step, "Deferred", backTo(step, "deferred"));
+}
+
+function cancelStep(draft: Draft, step: StepView): Report {
+  refuseIfClosed(draft, step, "cancel", "canceled");
+  return change(draft, step, "Canceled", { status: "canceled" });
+}
+
+export const reopen = defineCommand({
+  name: "reopen",
+  summary: "Make a done, canceled or deferred step pending again",
+  writes: true,
+  params: { step: STEP },
+  run: ({ step }, draft) =>
+    change(
+      draft,
+      step,
+      "Reopened",
+      isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {},
+    ),
+});
+
+export const hold = defineCommand({
+  name: "hold",
+  summary: "Keep a step from starting, and say why",
+  writes: true,
+  params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
+  run({ step, reason }, draft) {
+    refuseIfClosed(draft, step, "hold");
+    if (!reason.trim()) throw new UsageError("REASON is empty. Say what the step waits for.");
+    const stop = step.status === "in_progress" || step.status === "deferred" ? backTo(step, "pending") : {};
+    return change(draft, step, "Held", { ...stop, hold: reason.trim() });
+  },
+});
+
+export const release = defineCommand({
+  name: "release",
+  summary: "Lift a step's hold",
+  writes: true,
+  params: { step: STEP },
+  run: ({ step }, draft) => change(draft, step, "Released", { hold: undefined }),
+});
+
+export const defer = defineCommand({
+  name: "defer",
+  summary: "Put a step off; it still counts toward the total",
+  writes: true,
+  params: { step: STEP },
+  run: ({ step }, draft) => deferStep(draft, step),
+});
+
+export const cancel = defineCommand({
+  name: "cancel",
+  summary: "Give a step up; it leaves the total",
+  writes: true,
+  params: { step: STEP },
+  run: ({ step }, draft) => cancelStep(draft, step),
+});
+
+export const setStatus = defineCommand({
+  name: "set-status",
+  summary: "Set a step's status, under the rules of the matching command",
+  writes: true,
+  params: {
+    step: STEP,
+    status: { kind: "words", required: true, help: `One of ${STATUSES.join(", ")}` },
+    owner: OWNER,
+    force: forceFlag("As for start and complete"),
+  },
+  run({ step, status: word, owner, force }, draft) {
+    const status = parseStatus(word);
+    if (!status) throw new UsageError(unknownStatus(word).join(" "));
+    if (status === "in_progress") return startStep(draft, step, owner ?? draft.context.actor(), force);
+    if (status === "done") return completeStep(draft, step, undefined, force);
+    if (status === "deferred") return deferStep(draft, step);
+    if (status === "canceled") return cancelStep(draft, step);
+    return change(draft, step, "Reset", backTo(step, status));
+  },
+});

@@ -1,0 +1,38 @@
+import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
+import { findCommand } from "./grammar.ts";
+import { commandHelp, overview } from "./help.ts";
+import { archive, list, newPlan, restore, switchPlan } from "./plans.ts";
+import { complete, save, start } from "./progress.ts";
+import { show } from "./show.ts";
+import { cancel, defer, hold, release, reopen, setStatus } from "./status-changes.ts";
+import { add, addComment, move, remove, setDeps, setNotes, setOutputs } from "./step-edits.ts";
+import { blocked, graph, next, ready, status } from "./views.ts";
+
+/** The one table of commands. Comments, the CLI, MCP tools, help and the reference all read it. */
+export const SECTIONS: [heading: string, commands: Command[]][] = [
+  ["Look", [status, next, ready, blocked, show, graph]],
+  ["Work", [start, save, complete, reopen, hold, release, defer, cancel, setStatus]],
+  ["Edit", [add, remove, move, setDeps, setNotes, setOutputs, addComment]],
+  ["Plans", [newPlan, list, switchPlan, archive, restore]],
+];
+
+export const COMMANDS: Command[] = SECTIONS.flatMap(([, commands]) => commands);
+
+const helpInComments = defineCommand({
+  name: "help",
+  aliases: ["帮助"],
+  summary: "List the commands, or explain one",
+  params: { command: { kind: "word", help: "The command to explain" } },
+  run({ command }, { context: { prefix } }) {
+    const sections: typeof SECTIONS = SECTIONS.map(([heading, commands]) => [
+      heading,
+      commands.filter((each) => !each.terminalOnly),
+    ]);
+    const block = command
+      ? commandHelp(findCommand(COMMANDS, command, prefix), COMMON_PARAMS, prefix)
+      : overview(sections, COMMON_PARAMS, prefix);
+    return { lines: () => [{ block }], data: () => ({ help: block }) };
+  },
+});
+
+export const COMMENT_COMMANDS: Command[] = [...COMMANDS, helpInComments];

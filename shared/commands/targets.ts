@@ -1,0 +1,96 @@
+import { formatProblem, nearest } from "../plan/problem.ts";
+import { foreignId, type PlanView, type StepView } from "../plan/state.ts";
+import { type InvalidPlan, sameName, type Workspace } from "../plan/workspace.ts";
+import { code, count, type Line, line, series } from "../render/text.ts";
+import type { Draft } from "./draft.ts";
+import { UsageError } from "./refusal.ts";
+
+export const invalidLines = ({ name, problems }: InvalidPlan): Line[] => [
+  [`The plan "${name}" is invalid:`],
+  ...problems.slice(0, 100).map((problem) => [formatProblem(problem)]),
+  ...(problems.length > 100 ? [[`… and ${problems.length - 100} more.`]] : []),
+];
+
+/** The plan that is `named`, else the `implied` one if it is still there, else the only one. */
+export function choosePlan(
+  workspace: Workspace,
+  named: string | undefined,
+  implied: string | undefined,
+): PlanView {
+  const names = workspace.planFiles.map(({ name }) => name);
+  const find = (wanted: string): string | undefined =>
+    names.find((name) => sameName(name, wanted)) ??
+    workspace.plans.find((plan) => plan.path === wanted || sameName(plan.title, wanted))?.name;
+  const only = names.length === 1 ? names[0] : undefined;
+  const name = named === undefined ? ((implied && find(implied)) ?? only) : find(named);
+
+  const plan = workspace.plans.find((each) => each.name === name);
+  if (plan) return plan;
+  const invalid = workspace.invalid.find((each) => each.name === name);
+  if (invalid) throw new UsageError(...invalidLines(invalid));
+  if (named !== undefined && workspace.archive.has(named)) {
+    throw new UsageError(
+      line`The plan "${named}" is archived. Bring it back with ${code(`restore ${named}`)}.`,
+    );
+  }
+  if (names.length === 0)
+    throw new UsageError(line`There is no plan in .claude/projects/. Make one with ${code("new NAME")}.`);
+  const cause = named === undefined ? "There are several plans." : `There is no plan "${named}".`;
+  throw new UsageError(line`${cause} Choose one with ${code("--plan NAME")}: ${series(names.map(code))}.`);
+}
+
+/** Whether a word was meant as a step, so that it is not taken for the start of a summary. */
+export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boolean {
+  const near = alone && /\d|^.{5}/.test(word) && nearest(word, plan.byId.keys()) !== undefined;
+  return near || /^#?\d+$/.test(word.normalize("NFKC")) || byId(plan, word) !== undefined;
+}
+
+/** Finds a step by position, id, `plan/id` or `#issue`. */
+export function findStep(draft: Draft, written: string): StepView {
+  const word = written.normalize("NFKC").trim();
+  if (/^#\d+$/.test(word)) return byIssue(draft, Number(word.slice(1)));
+
+  const foreign = foreignId(word);
+  const named =
+    foreign && draft.workspace.plans.find(({ name }) => name === foreign.plan)?.byId.get(foreign.step);
+  if (named) return named;
+
+  const plan = draft.plan();
+  const identified = byId(plan, written);
+  const positioned = /^\d+$/.test(word) ? plan.steps[Number(word) - 1] : undefined;
+  if (identified && positioned && identified !== positioned) {
+    const full = (step: StepView): string => `${plan.name}/${step.id}`;
+    throw new UsageError(
+      line`${code(word)} is the position of ${positioned} and the id of ${identified}.`,
+      line`Write ${code(full(positioned))} or ${code(full(identified))}.`,
+    );
+  }
+  const step = identified ?? positioned;
+  if (step) return step;
+  const meant = /^\d+$/.test(word) ? undefined : nearest(word, plan.byId.keys());
+  const hint = meant ? line`Did you mean ${code(meant)}?` : `It has ${count(plan.steps.length, "step")}.`;
+  throw new UsageError(line`There is no step ${code(written)} in "${plan.name}". ${hint}`);
+}
+
+function byId(plan: PlanView, written: string): StepView | undefined {
+  const exact = plan.byId.get(written);
+  if (exact) return exact;
+  const folded = written.normalize("NFKC").toLowerCase();
+  const matches = plan.steps.filter(({ id }) => id.toLowerCase() === folded);
+  return matches.length === 1 ? matches[0] : undefined;
+}
+
+function byIssue({ context, workspace }: Draft, number: number): StepView {
+  if (!context.issue) {
+    throw new UsageError(
+      line`Only GitHub knows which step ${code(`#${number}`)} is. Add ${code("--remote")}, or give its position or id.`,
+    );
+  }
+  const target = context.issue(number);
+  const step = target?.step && choosePlan(workspace, target.plan, undefined).byId.get(target.step);
+  if (!step)
+    throw new UsageError(
+      line`${code(`#${number}`)} is not the issue of a step. Give the step's position or id.`,
+    );
+  return step;
+}

@@ -1,0 +1,149 @@
+import { nextStep } from "../plan/next.ts";
+import { lostOutputs } from "../plan/outputs.ts";
+import { formatProblem, isError } from "../plan/problem.ts";
+import { inState, type PlanView, type State } from "../plan/state.ts";
+import { renderGraph } from "../render/mermaid.ts";
+import { checkpointLines, labelled, planData, planHeading, stepData, stepRow } from "../render/steps.ts";
+import { type Line, line, series, stateName } from "../render/text.ts";
+import { type Command, defineCommand, type Report } from "./command.ts";
+import type { Draft } from "./draft.ts";
+import { OWNER, startStep } from "./progress.ts";
+import { Refusal } from "./refusal.ts";
+import { stepReport, stepWord } from "./step-report.ts";
+import { invalidLines } from "./targets.ts";
+
+/** Whether `--plan` is given, or the comment is on one plan's issue. */
+const aboutOnePlan = ({ planOption, context, workspace }: Draft): boolean =>
+  planOption !== undefined ||
+  (context.prefix === "/project" && workspace.plans.some(({ name }) => name === context.here?.plan));
+
+/** A report on one plan, or else on all the active ones. */
+export function overPlans(
+  draft: Draft,
+  linesOf: (plan: PlanView) => Line[],
+  dataOf: (plan: PlanView) => object,
+  one = aboutOnePlan(draft),
+): Report {
+  const { workspace } = draft;
+  const plans = one ? [draft.plan()] : workspace.plans;
+  const invalid = one ? [] : workspace.invalid;
+  return {
+    lines() {
+      const blocks = [...plans.map(linesOf), ...invalid.map(invalidLines)];
+      if (blocks.length === 0) return [line`There is no plan yet. Make one with ${draft.hint("new NAME")}.`];
+      return blocks.flatMap((block, index) => (index > 0 && block.length > 1 ? [[], ...block] : block));
+    },
+    data: () => ({
+      plans: plans.map((plan) => ({ ...planData(plan), ...dataOf(plan) })),
+      ...(invalid.length > 0 && { problems: invalid.flatMap(({ problems }) => problems) }),
+    }),
+    ...(invalid.length > 0 && { exitCode: 2 }),
+  };
+}
+
+function nextCommands(draft: Draft, plan: PlanView): Line {
+  if (plan.complete) return line`All steps are done. Put the plan away with ${draft.hint("archive", plan)}.`;
+  if (plan.steps.length === 0) return line`Add a step with ${draft.hint("add NAME", plan)}.`;
+  const step = nextStep(plan)?.step;
+  if (!step) return ["Nothing is ready to start."];
+  const verbs = step.state === "in_progress" ? ["save", "complete"] : ["start"];
+  return line`Next: ${series(verbs.map((verb) => draft.hint(`${verb} ${stepWord(step)}`, plan)))}`;
+}
+
+export const status = defineCommand({
+  name: "status",
+  summary: "Show progress, each step's state, and what to do next",
+  params: {},
+  run: (_, draft) =>
+    overPlans(
+      draft,
+      (plan) => [
+        planHeading(plan),
+        ...plan.steps.flatMap((step): Line[] => [
+          stepRow(draft.files, step),
+          ...(step.state === "done"
+            ? labelled("Summary", step.summary, "     ")
+            : checkpointLines(step.checkpoint, "     ")),
+        ]),
+        ...draft.workspace.problems
+          .filter((problem) => problem.file === plan.path && !isError(problem))
+          .map((problem) => [formatProblem(problem)]),
+        nextCommands(draft, plan),
+      ],
+      (plan) => ({ steps: plan.steps.map((step) => stepData(draft.files, step)) }),
+    ),
+});
+
+const listing = (state: State, summary: string): Command =>
+  defineCommand({
+    name: state,
+    summary,
+    params: {},
+    run: (_, draft) =>
+      overPlans(
+        draft,
+        (plan) => {
+          const rows = inState(plan, state).map((step) => stepRow(draft.files, step));
+          return [planHeading(plan), ...(rows.length > 0 ? rows : [[`No step is ${stateName(state)}.`]])];
+        },
+        (plan) => ({ steps: inState(plan, state).map((step) => stepData(draft.files, step)) }),
+      ),
+  });
+
+export const ready = listing("ready", "List the steps that can start now");
+export const blocked = listing("blocked", "List the steps that wait, and on what");
+
+export const next = defineCommand({
+  name: "next",
+  summary: "Name the step to work on, and why",
+  writes: (options) => options.start === true,
+  params: { start: { kind: "flag", help: "Claim it" }, owner: OWNER },
+  run({ start, owner: given }, draft) {
+    const plan = draft.plan();
+    const owner = given ?? (start ? draft.context.actor() : undefined);
+    const choice = nextStep(plan, owner);
+    if (!choice) {
+      const why = plan.complete
+        ? "All steps are done. 🎉"
+        : "No step is ready: the rest are taken, blocked, held or deferred.";
+      if (start) throw new Refusal(why);
+      return { lines: () => [[why]], data: () => ({ plan: plan.name, step: null, reason: why }) };
+    }
+    const { step, reason } = choice;
+    if (!start) {
+      return stepReport(
+        draft,
+        step,
+        [line`Next is ${step}, because ${reason}.`, ...checkpointLines(step.checkpoint)],
+        { reason },
+      );
+    }
+    const started = startStep(draft, step, owner ?? "", false);
+    return {
+      lines: () => [...started.lines(), [`It was next because ${reason}.`]],
+      data: () => ({ ...started.data(), reason }),
+    };
+  },
+});
+
+export const graph = defineCommand({
+  name: "graph",
+  summary: "Draw the dependencies as a Mermaid graph",
+  params: {},
+  run(_, draft) {
+    const plan = draft.plan();
+    const inTerminal = draft.context.prefix === "stepsync";
+    const { source, whole } = renderGraph(
+      plan,
+      (step) => lostOutputs(draft.files, step).length > 0,
+      inTerminal,
+    );
+    return {
+      lines: () => [
+        { block: source, language: "mermaid" },
+        ...(whole ? [] : [["Only the first unfinished steps are drawn."]]),
+      ],
+      data: () => ({ plan: plan.name, mermaid: source }),
+    };
+  },
+});

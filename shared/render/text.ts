@@ -1,0 +1,70 @@
+import type { State, StepView } from "../plan/state.ts";
+
+/** Messages are built from spans, so that each host can show them, and escape them, in its own way. */
+export type Span = string | { code: string } | { strong: string } | { step: StepView };
+
+/** One line of a message, or a block of text to be shown as it is. */
+export type Line = Span[] | { block: string; language?: string };
+
+export const code = (text: string): Span => ({ code: text });
+export const strong = (text: string): Span => ({ strong: text });
+
+type Part = Span | Span[] | StepView | number;
+
+/** A template tag. A step becomes its position and name, with a link where there is one. */
+export function line(strings: TemplateStringsArray, ...parts: Part[]): Span[] {
+  return strings
+    .flatMap((text, index) => [text, ...spansOf(parts[index] ?? "")])
+    .filter((span) => span !== "");
+}
+
+function spansOf(part: Part): Span[] {
+  if (typeof part !== "object") return [String(part)];
+  if (Array.isArray(part)) return part;
+  return ["state" in part ? { step: part } : part];
+}
+
+/** Joins the parts with commas, and counts those past the first `most`. */
+export function series(parts: Part[], most = 20): Span[] {
+  const shown = parts
+    .slice(0, most)
+    .flatMap((part, index) => [...(index > 0 ? [", "] : []), ...spansOf(part)]);
+  return parts.length > most ? [...shown, ` and ${parts.length - most} more`] : shown;
+}
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const stepLabel = (step: StepView): string => `step ${step.number} (${step.name})`;
+
+export const spanText = (span: Span): string =>
+  typeof span === "string"
+    ? span
+    : "code" in span
+      ? `\`${span.code}\``
+      : "strong" in span
+        ? span.strong
+        : stepLabel(span.step);
+
+export const plainText = (lines: Line[], show: (span: Span) => string = spanText): string =>
+  lines.map((each) => (Array.isArray(each) ? each.map(show).join("") : show(each.block))).join("\n");
+
+/** Cuts text to `most` UTF-16 units, never inside a character. */
+export const shorten = (text: string, most: number): string =>
+  text.length <= most
+    ? text
+    : `${text
+        .slice(0, most - 1)
+        .replace(/[\uD800-\uDBFF]$/, "")
+        .trimEnd()}…`;
+
+export const MARKS: Record<State, string> = {
+  done: "✅",
+  in_progress: "🔵",
+  deferred: "💤",
+  canceled: "🚫",
+  held: "⏸️",
+  ready: "⬜",
+  blocked: "🔴",
+};
+
+export const stateName = (state: State): string => state.replace("_", " ");
