@@ -1,0 +1,26 @@
+import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
+import { code, type Line, line, series } from "../../shared/render/text.ts";
+import { git } from "../git.ts";
+import { diskFiles } from "../work-tree.ts";
+
+/** Says which plans git ignores, and how to mend that. Such a plan is never pushed, so GitHub never sees it. */
+export function ignoredPlanLines(root: string): Line[] {
+  const plans = planPaths(diskFiles(root), PLANS_FOLDER);
+  if (plans.length === 0) return [];
+  const report = git(root, "-c", "core.quotePath=false", "check-ignore", "--verbose", "--", ...plans) ?? "";
+  const rules = new Map<string, { place: string; pattern: string; paths: string[] }>();
+  for (const [, place = "", pattern = "", path = ""] of report.matchAll(/^(.+?:\d+):([^!].*)\t(.+)$/gm)) {
+    const rule = rules.get(place) ?? { place, pattern, paths: [] };
+    rule.paths.push(path);
+    rules.set(place, rule);
+  }
+  return [...rules.values()].map(({ place, pattern, paths }) => {
+    // Git never looks inside an ignored folder, so no later rule could bring the plans back.
+    const fix = /^\/?(\*\*\/)?\.claude(\/|\/\*\*)?$/.test(pattern)
+      ? line`Replace ${code(pattern)} with the two lines ${code(".claude/*")} and ${code(`!${PLANS_FOLDER}/`)}.`
+      : /^\/?(\*\*\/)?\.claude\/\*$/.test(pattern)
+        ? line`Add ${code(`!${PLANS_FOLDER}/`)} below it.`
+        : line`Remove ${code(pattern)}, or narrow it.`;
+    return line`${place}: git ignores ${series(paths, 5)}, so GitHub never sees ${paths.length > 1 ? "them" : "it"}. ${fix}`;
+  });
+}
