@@ -1,0 +1,45 @@
+import type { Problem } from "../plan/problem.ts";
+import { type GitHub, literal, nodesOf } from "./client.ts";
+
+const NAME = "stepsync";
+const MAX_ANNOTATIONS = 50;
+
+export interface CheckRun {
+  oid: string;
+  /** Tells this verdict from others on the same commit. */
+  key: string;
+  passed: boolean;
+  title: string;
+  summary: string;
+  problems: Problem[];
+}
+
+/** The key of our latest check run on a commit. */
+export async function readCheckKey(github: GitHub, oid: string): Promise<string | undefined> {
+  type Suites = { nodes: ({ checkRuns: { nodes: ({ externalId: string | null } | null)[] } | null } | null)[] };
+  const named = `filterBy: { checkName: "${NAME}" }`;
+  const commit = await github.read<{ checkSuites: Suites | null } | null>(
+    `object(oid: ${literal(oid)}) { ... on Commit { checkSuites(last: 5, ${named}) { nodes { checkRuns(last: 1, ${named}) { nodes { externalId } } } } } }`,
+  );
+  const keys = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) => nodesOf(checkRuns).map(({ externalId }) => externalId));
+  return keys.findLast((key) => key?.startsWith(NAME))?.slice(NAME.length + 1);
+}
+
+export async function createCheckRun(github: GitHub, { oid, key, passed, title, summary, problems }: CheckRun): Promise<void> {
+  const annotations = problems.slice(0, MAX_ANNOTATIONS).map(({ severity, file, line, cause, fix }) => ({
+    path: file,
+    start_line: line,
+    end_line: line,
+    annotation_level: severity === "error" ? "failure" : "warning",
+    message: `${cause} ${fix}`.slice(0, 4000),
+  }));
+  github.budget.spend(github.budget.open(github.now()), github.now(), 1);
+  await github.call("POST", "/check-runs", {
+    name: NAME,
+    head_sha: oid,
+    external_id: `${NAME} ${key}`,
+    status: "completed",
+    conclusion: passed ? "success" : "failure",
+    output: { title, summary, annotations },
+  });
+}

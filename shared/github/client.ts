@@ -1,0 +1,134 @@
+import { Budget } from "./budget.ts";
+import { failedAs } from "./errors.ts";
+import { type Connection, Transport } from "./transport.ts";
+
+export interface GitHubOptions extends Connection {
+  /** `owner/name` */
+  repo: string;
+  /** Share one between clients that write as the same account. */
+  budget?: Budget;
+}
+
+export interface Page<Node> {
+  nodes: (Node | null)[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+interface Read {
+  field: string;
+  weight: number;
+  resolve(value: unknown): void;
+  reject(reason: unknown): void;
+}
+
+/** About this many issues can be read well within GitHub's ten seconds a query. */
+const MAX_WEIGHT = 250;
+const MAX_PARALLEL_READS = 4;
+
+/** What older Enterprise Servers lack, by the names that their refusals mention. */
+const FEATURES = {
+  subIssues: /subIssues|\bparent\b/,
+  dependencies: /blockedBy/,
+  stateInput: /stateInput/,
+  closingPulls: /closedByPullRequestsReferences/,
+};
+
+export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
+/** Text as a GraphQL string. JSON's escapes are GraphQL's too. */
+export const literal = (value: string | string[] | null): string => JSON.stringify(value);
+
+export const nodesOf = <Node>(page: { nodes: (Node | null)[] } | null | undefined): Node[] =>
+  page?.nodes.filter((node) => node !== null) ?? [];
+
+/** One repository on GitHub, for the length of one run. */
+export class GitHub extends Transport {
+  readonly repo: string;
+  readonly budget: Budget;
+  readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
+  /** The token's login without `[bot]`, once something has been read. */
+  viewer = "";
+  #waiting: Read[] = [];
+  readonly #remembered = new Map<string, Promise<unknown>>();
+
+  constructor(options: GitHubOptions) {
+    super(options);
+    this.repo = options.repo;
+    this.budget = options.budget ?? new Budget();
+  }
+
+  /** Reads one field of the repository. Reads that are asked for together travel together. */
+  read<T>(field: string, weight = 1): Promise<T> {
+    return new Promise((resolve, reject) => {
+      // The next tick after a promise comes once every promise that can go on has done so.
+      if (this.#waiting.length === 0) void Promise.resolve().then(() => process.nextTick(() => this.#flush()));
+      this.#waiting.push({ field, weight, resolve: resolve as Read["resolve"], reject });
+    });
+  }
+
+  /** Reads a list to its end, or until `enough` says so of a page. */
+  async readAll<Node>(page: (after: string) => Promise<Page<Node> | undefined>, enough?: (nodes: Node[]) => boolean): Promise<Node[]> {
+    const all: Node[] = [];
+    for (let cursor: string | null = null; ; ) {
+      const current: Page<Node> | undefined = await page(`after: ${literal(cursor)}`);
+      all.push(...nodesOf(current));
+      if (!current?.pageInfo.hasNextPage || enough?.(nodesOf(current))) return all;
+      cursor = current.pageInfo.endCursor;
+    }
+  }
+
+  /** A REST call below `/repos/{owner}/{repo}`. */
+  call<T>(method: string, path: string, parameters: Record<string, unknown> = {}): Promise<T> {
+    const [owner, repo] = this.repo.split("/");
+    return this.rest(`${method} /repos/{owner}/{repo}${path}`, { owner, repo, ...parameters });
+  }
+
+  /** Keeps an answer for the rest of the run. A failure is not kept. */
+  remember<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    const answer = (this.#remembered.get(key) as Promise<T> | undefined) ?? ask();
+    this.#remembered.set(key, answer);
+    answer.catch(() => this.#remembered.delete(key));
+    return answer;
+  }
+
+  /** If the failure names a feature that this server lacks, later requests do without it. */
+  adaptTo(thrown: unknown): void {
+    if (!failedAs(thrown, "unsupported")) return;
+    for (const name of Object.keys(FEATURES) as (keyof typeof FEATURES)[]) {
+      if (FEATURES[name].test(thrown.message)) this.features[name] = false;
+    }
+  }
+
+  #flush(): void {
+    const batches: Read[][] = [];
+    let weight = Number.POSITIVE_INFINITY;
+    for (const read of this.#waiting.splice(0)) {
+      weight += read.weight;
+      if (weight > MAX_WEIGHT) {
+        batches.push([]);
+        weight = read.weight;
+      }
+      batches.at(-1)?.push(read);
+    }
+    const work = async (): Promise<void> => {
+      for (let batch = batches.shift(); batch; batch = batches.shift()) await this.#answer(batch);
+    };
+    for (let lane = 0; lane < MAX_PARALLEL_READS; lane++) void work();
+  }
+
+  async #answer(reads: Read[]): Promise<void> {
+    const [owner = "", name = ""] = this.repo.split("/");
+    const fields = [...new Set(reads.map(({ field }) => field))];
+    const aliases = new Map(fields.map((field, index) => [field, `f${index}`]));
+    const selection = [...aliases].map(([field, alias]) => `${alias}: ${field}`).join("\n");
+    try {
+      const data = await this.query(`{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(name)}) { ${selection} } }`);
+      const { viewer, repository } = data as { viewer: { login: string }; repository: Record<string, unknown> };
+      this.viewer = viewer.login.replace(/\[bot\]$/, "");
+      for (const { field, resolve } of reads) resolve(repository[aliases.get(field) ?? ""]);
+    } catch (thrown) {
+      this.adaptTo(thrown);
+      for (const { reject } of reads) reject(thrown);
+    }
+  }
+}

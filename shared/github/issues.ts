@@ -1,0 +1,132 @@
+import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { LABEL, type Label } from "./labels.ts";
+import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
+
+export interface IssueRef {
+  id: string;
+  number: number;
+}
+
+export type Closure = "completed" | "not_planned" | "duplicate";
+
+export interface Issue extends IssueRef {
+  repositoryId: string;
+  title: string;
+  body: string;
+  /** How it was closed, if it is. */
+  closure: Closure | undefined;
+  locked: boolean;
+  createdAt: number;
+  author: Actor;
+  labels: Label[];
+  parent: IssueRef | undefined;
+  blockedBy: IssueRef[];
+  /** This repository's open pull requests that will close it. */
+  pulls: number[];
+}
+
+type Nodes<Node> = { nodes: (Node | null)[] };
+
+interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
+  repository: { id: string };
+  state: string;
+  stateReason: string | null;
+  createdAt: string;
+  author: RawActor;
+  labels: Nodes<Label>;
+  parent?: IssueRef | null;
+  blockedBy?: Nodes<IssueRef>;
+  pulls?: Nodes<{ number: number; state: string; repository: { id: string } }>;
+}
+
+const issueFields = ({ features }: GitHub): string => `
+  id number title body state stateReason locked createdAt repository { id } author ${ACTOR}
+  labels(first: 100) { nodes { ${LABEL} } }
+  ${features.subIssues ? "parent { id number }" : ""}
+  ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
+  ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
+
+const CLOSURES: Record<string, Closure> = { NOT_PLANNED: "not_planned", DUPLICATE: "duplicate" };
+
+const toIssue = (raw: RawIssue): Issue => ({
+  id: raw.id,
+  number: raw.number,
+  repositoryId: raw.repository.id,
+  title: raw.title,
+  body: raw.body,
+  closure: raw.state === "OPEN" ? undefined : (CLOSURES[raw.stateReason ?? ""] ?? "completed"),
+  locked: raw.locked,
+  createdAt: Date.parse(raw.createdAt),
+  author: toActor(raw.author),
+  labels: nodesOf(raw.labels),
+  parent: raw.parent ?? undefined,
+  blockedBy: nodesOf(raw.blockedBy),
+  pulls: nodesOf(raw.pulls)
+    .filter(({ state, repository }) => state === "OPEN" && repository.id === raw.repository.id)
+    .map(({ number }) => number),
+});
+
+/** A read by number is always fresh, unlike a list. `null` if nothing has the number; `undefined` for a pull request. */
+export async function readIssue(github: GitHub, number: number): Promise<Issue | null | undefined> {
+  const raw = await github.read<RawIssue | { id?: undefined } | null>(
+    `issueOrPullRequest(number: ${number}) { __typename ... on Issue { ${issueFields(github)} } }`,
+  );
+  return raw && (raw.id === undefined ? undefined : toIssue(raw));
+}
+
+/** In their order on GitHub. `expected` is a guess at how many there are. */
+export async function readSubIssues(github: GitHub, parent: number, expected: number): Promise<Issue[]> {
+  if (!github.features.subIssues) return [];
+  const field = `issue(number: ${parent}) { subIssues(first: 100) { nodes { ${issueFields(github)} } } }`;
+  const raw = await github.read<{ subIssues: Nodes<RawIssue> } | null>(field, Math.max(10, expected));
+  return nodesOf(raw?.subIssues).map(toIssue);
+}
+
+/** Every open issue with the label, and the closed ones that changed last. */
+export async function listLabelled(github: GitHub, label: string): Promise<Issue[]> {
+  const list = (rest: string): Promise<Page<RawIssue>> =>
+    github.read(`issues(labels: ${literal([label])}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`, 30);
+  const [open, closed] = await Promise.all([
+    github.readAll((after) => list(`states: OPEN, first: 30, ${after}`)),
+    list("states: CLOSED, first: 30, orderBy: { field: UPDATED_AT, direction: DESC }"),
+  ]);
+  return [...open, ...nodesOf(closed)].map(toIssue);
+}
+
+export async function numbersLabelled(github: GitHub, label: string): Promise<number[]> {
+  const page = (after: string): Promise<Page<{ number: number }>> =>
+    github.read(`issues(labels: ${literal([label])}, first: 100, ${after}) { ${PAGE_INFO} nodes { number } }`, 10);
+  return (await github.readAll(page)).map(({ number }) => number);
+}
+
+/** The newest issues that the lists show, and the highest number that they know to be in use. */
+export async function readNewest(github: GitHub): Promise<{ issues: { number: number; body: string }[]; highest: number }> {
+  const order = "orderBy: { field: CREATED_AT, direction: DESC }";
+  const [issues, pulls] = await Promise.all([
+    github.read<Nodes<{ number: number; body: string }>>(`issues(first: 100, ${order}) { nodes { number body } }`, 50),
+    github.read<Nodes<{ number: number }>>(`pullRequests(first: 1, ${order}) { nodes { number } }`),
+  ]);
+  const numbers = [...nodesOf(issues), ...nodesOf(pulls)].map(({ number }) => number);
+  return { issues: nodesOf(issues), highest: Math.max(0, ...numbers) };
+}
+
+export interface StateChange {
+  id: string;
+  at: number;
+  actor: Actor;
+  /** A commit or pull request closed the issue by reaching this repository's default branch. */
+  byMerge: boolean;
+}
+
+/** The last time that an issue was closed or reopened. */
+export async function readStateChange(github: GitHub, { number, repositoryId }: Issue): Promise<StateChange | undefined> {
+  type RawEvent = { id: string; createdAt: string; actor: RawActor; closer?: { repository?: { id: string } } | null };
+  const event = `id createdAt actor ${ACTOR}`;
+  const closer = "closer { ... on Commit { repository { id } } ... on PullRequest { repository { id } } }";
+  const raw = await github.read<{ timelineItems: Nodes<RawEvent> } | null>(
+    `issue(number: ${number}) { timelineItems(last: 1, itemTypes: [CLOSED_EVENT, REOPENED_EVENT]) {
+      nodes { ... on ClosedEvent { ${event} ${closer} } ... on ReopenedEvent { ${event} } } } }`,
+  );
+  const [last] = nodesOf(raw?.timelineItems);
+  return last && { id: last.id, at: Date.parse(last.createdAt), actor: toActor(last.actor), byMerge: last.closer?.repository?.id === repositoryId };
+}

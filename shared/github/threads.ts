@@ -1,0 +1,86 @@
+import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import type { IssueRef } from "./issues.ts";
+import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
+
+export interface Comment {
+  id: string;
+  url: string;
+  body: string;
+  author: Actor;
+  createdAt: number;
+  edited: boolean;
+}
+
+/** An issue or a pull request, with its latest comments, oldest first. */
+export interface Thread extends IssueRef {
+  locked: boolean;
+  comments: Comment[];
+  /** Present on an open pull request. */
+  pull: { branch: string; fromFork: boolean } | undefined;
+}
+
+interface RawThread extends IssueRef {
+  locked: boolean;
+  updatedAt: string;
+  comments: {
+    pageInfo: { hasPreviousPage: boolean; startCursor: string | null };
+    nodes: ({ id: string; url: string; body: string; author: RawActor; createdAt: string; lastEditedAt: string | null } | null)[];
+  };
+  pullState?: string;
+  headRefName?: string;
+  isCrossRepository?: boolean;
+}
+
+const threadFields = (window: string): string => `id number locked updatedAt comments(${window}) {
+  pageInfo { hasPreviousPage startCursor } nodes { id url body author ${ACTOR} createdAt lastEditedAt } }`;
+const PULL_FIELDS = "pullState: state headRefName isCrossRepository";
+
+const toThread = ({ id, number, locked, comments, pullState, headRefName = "", isCrossRepository = false }: RawThread): Thread => ({
+  id,
+  number,
+  locked,
+  comments: nodesOf(comments).map(({ author, createdAt, lastEditedAt, ...comment }) => ({
+    ...comment,
+    author: toActor(author),
+    createdAt: Date.parse(createdAt),
+    edited: lastEditedAt !== null,
+  })),
+  pull: pullState === "OPEN" ? { branch: headRefName, fromFork: isCrossRepository } : undefined,
+});
+
+/** A thread with every comment since the given time. */
+export async function readThread(github: GitHub, number: number, sinceMs = 0): Promise<Thread | undefined> {
+  let thread: Thread | undefined;
+  for (let cursor: string | null = null; ; ) {
+    const fields = threadFields(`last: 100, before: ${literal(cursor)}`);
+    const raw: RawThread | null = await github.read(
+      `issueOrPullRequest(number: ${number}) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${PULL_FIELDS} } }`,
+      5,
+    );
+    if (!raw) return undefined;
+    const page = toThread(raw);
+    thread = { ...page, comments: [...page.comments, ...(thread?.comments ?? [])] };
+    if (!hasEarlier(raw, sinceMs)) return thread;
+    cursor = raw.comments.pageInfo.startCursor;
+  }
+}
+
+const hasEarlier = ({ comments }: RawThread, sinceMs: number): boolean =>
+  comments.pageInfo.hasPreviousPage && Date.parse(nodesOf(comments)[0]?.createdAt ?? "") >= sinceMs;
+
+/** The threads that changed last. With `sinceMs`, all that have changed since, with all their comments since. */
+export async function listRecentThreads(github: GitHub, sinceMs?: number): Promise<Thread[]> {
+  const list = (name: string, size: number, extra = ""): Promise<RawThread[]> =>
+    github.readAll<RawThread>(
+      (after) =>
+        github.read<Page<RawThread>>(
+          `${name}(first: ${size}, ${after}, orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { ${threadFields("last: 20")} ${extra} } }`,
+          size / 2,
+        ),
+      (nodes) => sinceMs === undefined || nodes.some(({ updatedAt }) => Date.parse(updatedAt) < sinceMs),
+    );
+  const [issues, pulls] = await Promise.all([list("issues", sinceMs === undefined ? 30 : 100), list("pullRequests", 20, PULL_FIELDS)]);
+  const whole = async (raw: RawThread): Promise<Thread> =>
+    (sinceMs !== undefined && hasEarlier(raw, sinceMs) && (await readThread(github, raw.number, sinceMs))) || toThread(raw);
+  return Promise.all([...issues, ...pulls].map(whole));
+}
