@@ -5,7 +5,12 @@ export interface BranchTip {
   name: string;
   oid: string;
   /** The pull requests from this branch, newest first. */
-  pulls: { number: number; state: "OPEN" | "CLOSED" | "MERGED"; headRefOid: string; isCrossRepository: boolean }[];
+  pulls: {
+    number: number;
+    state: "OPEN" | "CLOSED" | "MERGED";
+    headRefOid: string;
+    isCrossRepository: boolean;
+  }[];
 }
 
 interface RawRef {
@@ -27,19 +32,27 @@ const toTip = ({ id, name, target, associatedPullRequests }: RawRef): BranchTip 
 });
 
 export async function readBranch(github: GitHub, name: string): Promise<BranchTip | undefined> {
-  const raw = await github.read<RawRef | null>(`ref(qualifiedName: ${literal(`refs/heads/${name}`)}) { ${REF} }`);
+  const raw = await github.read<RawRef | null>(
+    `ref(qualifiedName: ${literal(`refs/heads/${name}`)}) { ${REF} }`,
+  );
   return raw ? toTip(raw) : undefined;
 }
 
 /** The branches whose names start with `folder`, which ends in a slash. */
 export async function listBranches(github: GitHub, folder: string): Promise<BranchTip[]> {
   const page = (after: string): Promise<Page<RawRef>> =>
-    github.read(`refs(refPrefix: "refs/heads/", query: ${literal(folder)}, first: 30, ${after}) { ${PAGE_INFO} nodes { ${REF} } }`);
+    github.read(
+      `refs(refPrefix: "refs/heads/", query: ${literal(folder)}, first: 30, ${after}) { ${PAGE_INFO} nodes { ${REF} } }`,
+    );
   return (await github.readAll(page)).filter(({ name }) => name.startsWith(folder)).map(toTip);
 }
 
 /** How many commits `branch` has that `base` lacks, and the other way round. */
-export async function compareBranches(github: GitHub, base: string, branch: string): Promise<{ aheadBy: number; behindBy: number }> {
+export async function compareBranches(
+  github: GitHub,
+  base: string,
+  branch: string,
+): Promise<{ aheadBy: number; behindBy: number }> {
   const raw = await github.read<{ compare: { aheadBy: number; behindBy: number } | null } | null>(
     `ref(qualifiedName: ${literal(`refs/heads/${base}`)}) { compare(headRef: ${literal(branch)}) { aheadBy behindBy } }`,
   );
@@ -69,10 +82,19 @@ export interface Divergence {
 const MAX_COMPARED_FILES = 300;
 
 export function readDivergence(github: GitHub, base: string, head: string): Promise<Divergence> {
-  type Comparison = { merge_base_commit: { sha: string }; files?: { filename: string; previous_filename?: string }[] };
+  type Comparison = {
+    merge_base_commit: { sha: string };
+    files?: { filename: string; previous_filename?: string }[];
+  };
   return github.remember(`${base}...${head}`, async () => {
-    const { merge_base_commit, files = [] } = await github.call<Comparison>("GET", "/compare/{basehead}", { basehead: `${base}...${head}`, per_page: 1 });
-    const paths = files.flatMap(({ filename, previous_filename }) => [filename, previous_filename ?? filename]);
+    const { merge_base_commit, files = [] } = await github.call<Comparison>("GET", "/compare/{basehead}", {
+      basehead: `${base}...${head}`,
+      per_page: 1,
+    });
+    const paths = files.flatMap(({ filename, previous_filename }) => [
+      filename,
+      previous_filename ?? filename,
+    ]);
     return { mergeBase: merge_base_commit.sha, paths: files.length < MAX_COMPARED_FILES ? paths : undefined };
   });
 }

@@ -16,16 +16,23 @@ export interface CheckRun {
 
 /** The key of our latest check run on a commit. */
 export async function readCheckKey(github: GitHub, oid: string): Promise<string | undefined> {
-  type Suites = { nodes: ({ checkRuns: { nodes: ({ externalId: string | null } | null)[] } | null } | null)[] };
+  type Suites = {
+    nodes: ({ checkRuns: { nodes: ({ externalId: string | null } | null)[] } | null } | null)[];
+  };
   const named = `filterBy: { checkName: "${NAME}" }`;
   const commit = await github.read<{ checkSuites: Suites | null } | null>(
     `object(oid: ${literal(oid)}) { ... on Commit { checkSuites(last: 5, ${named}) { nodes { checkRuns(last: 1, ${named}) { nodes { externalId } } } } } }`,
   );
-  const keys = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) => nodesOf(checkRuns).map(({ externalId }) => externalId));
+  const keys = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) =>
+    nodesOf(checkRuns).map(({ externalId }) => externalId),
+  );
   return keys.findLast((key) => key?.startsWith(NAME))?.slice(NAME.length + 1);
 }
 
-export async function createCheckRun(github: GitHub, { oid, key, passed, title, summary, problems }: CheckRun): Promise<void> {
+export async function createCheckRun(
+  github: GitHub,
+  { oid, key, passed, title, summary, problems }: CheckRun,
+): Promise<void> {
   const annotations = problems.slice(0, MAX_ANNOTATIONS).map(({ severity, file, line, cause, fix }) => ({
     path: file,
     start_line: line,

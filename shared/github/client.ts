@@ -61,13 +61,17 @@ export class GitHub extends Transport {
   read<T>(field: string, weight = 1): Promise<T> {
     return new Promise((resolve, reject) => {
       // The next tick after a promise comes once every promise that can go on has done so.
-      if (this.#waiting.length === 0) void Promise.resolve().then(() => process.nextTick(() => this.#flush()));
+      if (this.#waiting.length === 0)
+        void Promise.resolve().then(() => process.nextTick(() => this.#flush()));
       this.#waiting.push({ field, weight, resolve: resolve as Read["resolve"], reject });
     });
   }
 
   /** Reads a list to its end, or until `enough` says so of a page. */
-  async readAll<Node>(page: (after: string) => Promise<Page<Node> | undefined>, enough?: (nodes: Node[]) => boolean): Promise<Node[]> {
+  async readAll<Node>(
+    page: (after: string) => Promise<Page<Node> | undefined>,
+    enough?: (nodes: Node[]) => boolean,
+  ): Promise<Node[]> {
     const all: Node[] = [];
     for (let cursor: string | null = null; ; ) {
       const current: Page<Node> | undefined = await page(`after: ${literal(cursor)}`);
@@ -122,8 +126,13 @@ export class GitHub extends Transport {
     const aliases = new Map(fields.map((field, index) => [field, `f${index}`]));
     const selection = [...aliases].map(([field, alias]) => `${alias}: ${field}`).join("\n");
     try {
-      const data = await this.query(`{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(name)}) { ${selection} } }`);
-      const { viewer, repository } = data as { viewer: { login: string }; repository: Record<string, unknown> };
+      const data = await this.query(
+        `{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(name)}) { ${selection} } }`,
+      );
+      const { viewer, repository } = data as {
+        viewer: { login: string };
+        repository: Record<string, unknown>;
+      };
       this.viewer = viewer.login.replace(/\[bot\]$/, "");
       for (const { field, resolve } of reads) resolve(repository[aliases.get(field) ?? ""]);
     } catch (thrown) {

@@ -124,12 +124,15 @@ export class CommitFiles implements Files {
   #folder(folder: string): Map<string, Entry> {
     const entries = this.#folders.get(folder);
     if (entries) return entries;
-    throw new NotLoaded(async () => this.#setFolder(folder, (await this.#object<{ entries: Entry[] }>(folder, ENTRIES))?.entries));
+    throw new NotLoaded(async () =>
+      this.#setFolder(folder, (await this.#object<{ entries: Entry[] }>(folder, ENTRIES))?.entries),
+    );
   }
 
   #setFolder(folder: string, entries: Entry[] = []): void {
     this.#folders.set(folder, new Map(entries.map((entry) => [entry.name, entry])));
-    for (const { name, object } of entries) if (object?.oid) this.#blobs.set(posix.join(folder, name), object);
+    for (const { name, object } of entries)
+      if (object?.oid) this.#blobs.set(posix.join(folder, name), object);
   }
 
   #object<T>(path: string, selection: string): Promise<Partial<T> | null> {
@@ -138,7 +141,9 @@ export class CommitFiles implements Files {
   }
 
   async #loadText(path: string, file_sha: string): Promise<void> {
-    const { content } = await this.#github.remember(file_sha, () => this.#github.call<{ content: string }>("GET", "/git/blobs/{file_sha}", { file_sha }));
+    const { content } = await this.#github.remember(file_sha, () =>
+      this.#github.call<{ content: string }>("GET", "/git/blobs/{file_sha}", { file_sha }),
+    );
     try {
       this.#texts.set(path, decode(path, Buffer.from(content, "base64")));
     } catch (thrown) {

@@ -43,12 +43,14 @@ export interface Answer {
 function kindOf({ status, message, type = "" }: Answer): Failure {
   const says = (pattern: RegExp): boolean => pattern.test(`${type} ${message}`);
   if (status === 429 || says(/RATE_LIMIT|rate limit|too quickly|content creation/i)) return "limit";
-  if (status >= 500 || says(/RESOURCE_LIMITS|INTERNAL|SERVICE_UNAVAILABLE|TIMEOUT|Something went wrong/)) return "uncertain";
+  if (status >= 500 || says(/RESOURCE_LIMITS|INTERNAL|SERVICE_UNAVAILABLE|TIMEOUT|Something went wrong/))
+    return "uncertain";
   if (status === 401) return "unauthorized";
   if (says(/STALE_DATA|Expected branch to point/)) return "stale";
   if (says(/RULE_VIOLATION|protected branch|rule violations|through a pull request/i)) return "protected";
   if (says(/already been taken|already.exists|duplicate sub-issues/i)) return "taken";
-  if (says(/doesn't exist on type|Cannot query field|is not defined (on|by)|doesn't accept argument/)) return "unsupported";
+  if (says(/doesn't exist on type|Cannot query field|is not defined (on|by)|doesn't accept argument/))
+    return "unsupported";
   if (status === 403 || says(/FORBIDDEN|INSUFFICIENT_SCOPES|not accessible|read-only/)) return "forbidden";
   return status === 404 || status === 410 || type === "NOT_FOUND" ? "not-found" : "refused";
 }

@@ -85,7 +85,10 @@ export async function readSubIssues(github: GitHub, parent: number, expected: nu
 /** Every open issue with the label, and the closed ones that changed last. */
 export async function listLabelled(github: GitHub, label: string): Promise<Issue[]> {
   const list = (rest: string): Promise<Page<RawIssue>> =>
-    github.read(`issues(labels: ${literal([label])}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`, 30);
+    github.read(
+      `issues(labels: ${literal([label])}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`,
+      30,
+    );
   const [open, closed] = await Promise.all([
     github.readAll((after) => list(`states: OPEN, first: 30, ${after}`)),
     list("states: CLOSED, first: 30, orderBy: { field: UPDATED_AT, direction: DESC }"),
@@ -95,15 +98,23 @@ export async function listLabelled(github: GitHub, label: string): Promise<Issue
 
 export async function numbersLabelled(github: GitHub, label: string): Promise<number[]> {
   const page = (after: string): Promise<Page<{ number: number }>> =>
-    github.read(`issues(labels: ${literal([label])}, first: 100, ${after}) { ${PAGE_INFO} nodes { number } }`, 10);
+    github.read(
+      `issues(labels: ${literal([label])}, first: 100, ${after}) { ${PAGE_INFO} nodes { number } }`,
+      10,
+    );
   return (await github.readAll(page)).map(({ number }) => number);
 }
 
 /** The newest issues that the lists show, and the highest number that they know to be in use. */
-export async function readNewest(github: GitHub): Promise<{ issues: { number: number; body: string }[]; highest: number }> {
+export async function readNewest(
+  github: GitHub,
+): Promise<{ issues: { number: number; body: string }[]; highest: number }> {
   const order = "orderBy: { field: CREATED_AT, direction: DESC }";
   const [issues, pulls] = await Promise.all([
-    github.read<Nodes<{ number: number; body: string }>>(`issues(first: 100, ${order}) { nodes { number body } }`, 50),
+    github.read<Nodes<{ number: number; body: string }>>(
+      `issues(first: 100, ${order}) { nodes { number body } }`,
+      50,
+    ),
     github.read<Nodes<{ number: number }>>(`pullRequests(first: 1, ${order}) { nodes { number } }`),
   ]);
   const numbers = [...nodesOf(issues), ...nodesOf(pulls)].map(({ number }) => number);
@@ -119,8 +130,16 @@ export interface StateChange {
 }
 
 /** The last time that an issue was closed or reopened. */
-export async function readStateChange(github: GitHub, { number, repositoryId }: Issue): Promise<StateChange | undefined> {
-  type RawEvent = { id: string; createdAt: string; actor: RawActor; closer?: { repository?: { id: string } } | null };
+export async function readStateChange(
+  github: GitHub,
+  { number, repositoryId }: Issue,
+): Promise<StateChange | undefined> {
+  type RawEvent = {
+    id: string;
+    createdAt: string;
+    actor: RawActor;
+    closer?: { repository?: { id: string } } | null;
+  };
   const event = `id createdAt actor ${ACTOR}`;
   const closer = "closer { ... on Commit { repository { id } } ... on PullRequest { repository { id } } }";
   const raw = await github.read<{ timelineItems: Nodes<RawEvent> } | null>(
@@ -128,5 +147,12 @@ export async function readStateChange(github: GitHub, { number, repositoryId }: 
       nodes { ... on ClosedEvent { ${event} ${closer} } ... on ReopenedEvent { ${event} } } } }`,
   );
   const [last] = nodesOf(raw?.timelineItems);
-  return last && { id: last.id, at: Date.parse(last.createdAt), actor: toActor(last.actor), byMerge: last.closer?.repository?.id === repositoryId };
+  return (
+    last && {
+      id: last.id,
+      at: Date.parse(last.createdAt),
+      actor: toActor(last.actor),
+      byMerge: last.closer?.repository?.id === repositoryId,
+    }
+  );
 }

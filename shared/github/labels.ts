@@ -8,12 +8,17 @@ export interface Label {
 
 export const LABEL = "id name description";
 
-export const readLabel = (github: GitHub, name: string): Promise<(Label & { createdAt: string | null }) | null> =>
+export const readLabel = (
+  github: GitHub,
+  name: string,
+): Promise<(Label & { createdAt: string | null }) | null> =>
   github.read(`label(name: ${literal(name)}) { ${LABEL} createdAt }`, 0.5);
 
 /** How many issues and pull requests carry a label. */
 export async function countCarriers(github: GitHub, name: string): Promise<number> {
   type Counts = Record<"issues" | "pullRequests", { totalCount: number }> | null;
-  const label = await github.read<Counts>(`label(name: ${literal(name)}) { issues(first: 1) { totalCount } pullRequests(first: 1) { totalCount } }`);
+  const label = await github.read<Counts>(
+    `label(name: ${literal(name)}) { issues(first: 1) { totalCount } pullRequests(first: 1) { totalCount } }`,
+  );
   return label ? label.issues.totalCount + label.pullRequests.totalCount : 0;
 }

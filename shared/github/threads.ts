@@ -24,7 +24,14 @@ interface RawThread extends IssueRef {
   updatedAt: string;
   comments: {
     pageInfo: { hasPreviousPage: boolean; startCursor: string | null };
-    nodes: ({ id: string; url: string; body: string; author: RawActor; createdAt: string; lastEditedAt: string | null } | null)[];
+    nodes: ({
+      id: string;
+      url: string;
+      body: string;
+      author: RawActor;
+      createdAt: string;
+      lastEditedAt: string | null;
+    } | null)[];
   };
   pullState?: string;
   headRefName?: string;
@@ -35,7 +42,15 @@ const threadFields = (window: string): string => `id number locked updatedAt com
   pageInfo { hasPreviousPage startCursor } nodes { id url body author ${ACTOR} createdAt lastEditedAt } }`;
 const PULL_FIELDS = "pullState: state headRefName isCrossRepository";
 
-const toThread = ({ id, number, locked, comments, pullState, headRefName = "", isCrossRepository = false }: RawThread): Thread => ({
+const toThread = ({
+  id,
+  number,
+  locked,
+  comments,
+  pullState,
+  headRefName = "",
+  isCrossRepository = false,
+}: RawThread): Thread => ({
   id,
   number,
   locked,
@@ -79,8 +94,12 @@ export async function listRecentThreads(github: GitHub, sinceMs?: number): Promi
         ),
       (nodes) => sinceMs === undefined || nodes.some(({ updatedAt }) => Date.parse(updatedAt) < sinceMs),
     );
-  const [issues, pulls] = await Promise.all([list("issues", sinceMs === undefined ? 30 : 100), list("pullRequests", 20, PULL_FIELDS)]);
+  const [issues, pulls] = await Promise.all([
+    list("issues", sinceMs === undefined ? 30 : 100),
+    list("pullRequests", 20, PULL_FIELDS),
+  ]);
   const whole = async (raw: RawThread): Promise<Thread> =>
-    (sinceMs !== undefined && hasEarlier(raw, sinceMs) && (await readThread(github, raw.number, sinceMs))) || toThread(raw);
+    (sinceMs !== undefined && hasEarlier(raw, sinceMs) && (await readThread(github, raw.number, sinceMs))) ||
+    toThread(raw);
   return Promise.all([...issues, ...pulls].map(whole));
 }

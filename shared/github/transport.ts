@@ -46,7 +46,11 @@ export class Transport {
     this.#connection = connection;
     this.#clock = connection.clock ?? systemClock;
     this.#graphqlUrl = connection.graphqlUrl || `${baseUrl.replace(/\/v3$/, "")}/graphql`;
-    this.#octokit = new Octokit({ baseUrl, userAgent: "stepsync", log: { debug: silent, info: silent, warn: silent, error: silent } });
+    this.#octokit = new Octokit({
+      baseUrl,
+      userAgent: "stepsync",
+      log: { debug: silent, info: silent, warn: silent, error: silent },
+    });
   }
 
   /** GitHub's time, which is the one that leases and limits go by. */
@@ -76,7 +80,9 @@ export class Transport {
   }
 
   async graphql(query: string, variables: object): Promise<GraphqlReply> {
-    const { data: reply, headers } = await this.#send<RawReply | string>(`POST ${this.#graphqlUrl}`, { data: { query, variables } });
+    const { data: reply, headers } = await this.#send<RawReply | string>(`POST ${this.#graphqlUrl}`, {
+      data: { query, variables },
+    });
     // Octokit hands over a reply that was cut short as text.
     if (typeof reply !== "object" || !(reply.data || reply.errors?.length)) {
       throw toError({ status: 502, headers, message: "The reply was cut short." }, this.now());
@@ -107,13 +113,21 @@ export class Transport {
     this.requests++;
     try {
       const request = { fetch, signal: AbortSignal.timeout(TIMEOUT_MS) };
-      const response = await this.#octokit.request(route, { ...parameters, headers: { authorization }, request });
+      const response = await this.#octokit.request(route, {
+        ...parameters,
+        headers: { authorization },
+        request,
+      });
       // The header stops at whole seconds, so only a clear difference is worth correcting.
       const skewMs = Date.parse(response.headers.date ?? "") - this.#clock.now();
       this.#skewMs = Math.abs(skewMs) > 10_000 ? skewMs : 0;
       return response;
     } catch (thrown) {
-      const { status = 500, message, response } = thrown as Error & { status?: number; response?: { headers: Headers } };
+      const {
+        status = 500,
+        message,
+        response,
+      } = thrown as Error & { status?: number; response?: { headers: Headers } };
       this.#turnedDown = status === 401;
       throw toError({ status, message, headers: response?.headers ?? {} }, this.now());
     }

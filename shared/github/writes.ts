@@ -7,7 +7,14 @@ import type { Label } from "./labels.ts";
 /** Everything that stepsync writes through GraphQL. Each is one mutation. */
 export type Write =
   | { kind: "create"; title: string; body: string; labels: Label[]; parent: IssueRef | undefined }
-  | { kind: "update"; issue: IssueRef; title?: string; body?: string; state?: Closure | "open"; original?: IssueRef | undefined }
+  | {
+      kind: "update";
+      issue: IssueRef;
+      title?: string;
+      body?: string;
+      state?: Closure | "open";
+      original?: IssueRef | undefined;
+    }
   | { kind: "close"; issue: IssueRef; closure: Closure }
   | { kind: "label" | "unlabel"; issue: IssueRef; labels: Label[] }
   | { kind: "attach" | "detach"; issue: IssueRef; parent: IssueRef }
@@ -19,7 +26,15 @@ export type Write =
   | { kind: "react"; comment: string }
   | { kind: "create-label"; name: string; color: string; description: string }
   | { kind: "delete-label"; label: Label }
-  | { kind: "commit"; repo: string; branch: string; head: string; headline: string; body: string; files: FileChange[] }
+  | {
+      kind: "commit";
+      repo: string;
+      branch: string;
+      head: string;
+      headline: string;
+      body: string;
+      files: FileChange[];
+    }
   | { kind: "create-branch"; branch: string; oid: string }
   | { kind: "delete-branch"; branch: string; id: string }
   | { kind: "merge-branch"; branch: string; from: string }
@@ -39,15 +54,28 @@ function toMutation(write: Write, repositoryId: string): Mutation {
   switch (write.kind) {
     case "create": {
       const { title, body, labels, parent } = write;
-      return ["createIssue", { repositoryId, title, body, labelIds: labels.map(({ id }) => id), parentIssueId: parent?.id }, "issue { id number }"];
+      return [
+        "createIssue",
+        { repositoryId, title, body, labelIds: labels.map(({ id }) => id), parentIssueId: parent?.id },
+        "issue { id number }",
+      ];
     }
     case "update": {
       const { issue, title, body, state, original } = write;
-      const closing = state && state !== "open" && { stateInput: { value: "CLOSED", stateReason: state.toUpperCase(), duplicateIssueId: original?.id } };
-      return ["updateIssue", { id: issue.id, title, body, ...(state === "open" ? { state: "OPEN" } : closing) }];
+      const closing = state &&
+        state !== "open" && {
+          stateInput: { value: "CLOSED", stateReason: state.toUpperCase(), duplicateIssueId: original?.id },
+        };
+      return [
+        "updateIssue",
+        { id: issue.id, title, body, ...(state === "open" ? { state: "OPEN" } : closing) },
+      ];
     }
     case "close":
-      return ["closeIssue", { issueId: write.issue.id, stateReason: write.closure === "completed" ? "COMPLETED" : "NOT_PLANNED" }];
+      return [
+        "closeIssue",
+        { issueId: write.issue.id, stateReason: write.closure === "completed" ? "COMPLETED" : "NOT_PLANNED" },
+      ];
     case "label":
     case "unlabel": {
       const name = write.kind === "label" ? "addLabelsToLabelable" : "removeLabelsFromLabelable";
@@ -58,10 +86,16 @@ function toMutation(write: Write, repositoryId: string): Mutation {
     case "detach":
       return ["removeSubIssue", { issueId: write.parent.id, subIssueId: write.issue.id }];
     case "reorder":
-      return ["reprioritizeSubIssue", { issueId: write.parent.id, subIssueId: write.issue.id, [`${write.side}Id`]: write.sibling.id }];
+      return [
+        "reprioritizeSubIssue",
+        { issueId: write.parent.id, subIssueId: write.issue.id, [`${write.side}Id`]: write.sibling.id },
+      ];
     case "link":
     case "unlink":
-      return [write.kind === "link" ? "addBlockedBy" : "removeBlockedBy", { issueId: write.issue.id, blockingIssueId: write.blocker.id }];
+      return [
+        write.kind === "link" ? "addBlockedBy" : "removeBlockedBy",
+        { issueId: write.issue.id, blockingIssueId: write.blocker.id },
+      ];
     case "assign":
       return ["addAssigneesToAssignable", { assignableId: write.issue.id, assigneeIds: [write.user] }];
     case "comment":
@@ -71,20 +105,32 @@ function toMutation(write: Write, repositoryId: string): Mutation {
     case "react":
       return ["addReaction", { subjectId: write.comment, content: "EYES" }];
     case "create-label":
-      return ["createLabel", { repositoryId, name: write.name, color: write.color, description: write.description }, "label { id }"];
+      return [
+        "createLabel",
+        { repositoryId, name: write.name, color: write.color, description: write.description },
+        "label { id }",
+      ];
     case "delete-label":
       return ["deleteLabel", { id: write.label.id }];
     case "commit":
       return ["createCommitOnBranch", commitInput(write), "commit { oid url }"];
     case "create-branch":
-      return ["createRef", { repositoryId, name: `refs/heads/${write.branch}`, oid: write.oid }, "ref { id }"];
+      return [
+        "createRef",
+        { repositoryId, name: `refs/heads/${write.branch}`, oid: write.oid },
+        "ref { id }",
+      ];
     case "delete-branch":
       return ["deleteRef", { refId: write.id }];
     case "merge-branch":
       return ["mergeBranch", { repositoryId, base: write.branch, head: write.from }, "mergeCommit { oid }"];
     case "open-pull": {
       const { branch, base, title, body } = write;
-      return ["createPullRequest", { repositoryId, headRefName: branch, baseRefName: base, title, body }, "pullRequest { number }"];
+      return [
+        "createPullRequest",
+        { repositoryId, headRefName: branch, baseRefName: base, title, body },
+        "pullRequest { number }",
+      ];
     }
   }
 }
@@ -94,25 +140,42 @@ const commitInput = ({ repo, branch, head, headline, body, files }: Write & { ki
   expectedHeadOid: head,
   message: { headline, body },
   fileChanges: {
-    additions: files.flatMap(({ path, text }) => (text === undefined ? [] : { path, contents: Buffer.from(text).toString("base64") })),
+    additions: files.flatMap(({ path, text }) =>
+      text === undefined ? [] : { path, contents: Buffer.from(text).toString("base64") },
+    ),
     deletions: files.flatMap(({ path, text }) => (text === undefined ? { path } : [])),
   },
 });
 
 /** Sends the writes in one request, once. A batch is no transaction, so each has its own outcome. */
-export async function sendWrites(github: GitHub, repositoryId: string, writes: Write[]): Promise<(Made | GitHubError)[]> {
+export async function sendWrites(
+  github: GitHub,
+  repositoryId: string,
+  writes: Write[],
+): Promise<(Made | GitHubError)[]> {
   const mutations = writes.map((write) => toMutation(write, repositoryId));
-  const parameters = mutations.map(([name], index) => `$w${index}: ${name.charAt(0).toUpperCase()}${name.slice(1)}Input!`);
-  const fields = mutations.map(([name, , made], index) => `w${index}: ${name}(input: $w${index}) { ${made ? `made: ${made}` : "clientMutationId"} }`);
+  const parameters = mutations.map(
+    ([name], index) => `$w${index}: ${name.charAt(0).toUpperCase()}${name.slice(1)}Input!`,
+  );
+  const fields = mutations.map(
+    ([name, , made], index) =>
+      `w${index}: ${name}(input: $w${index}) { ${made ? `made: ${made}` : "clientMutationId"} }`,
+  );
   const variables = Object.fromEntries(mutations.map(([, input], index) => [`w${index}`, input]));
-  const { data, errors } = await github.graphql(`mutation(${parameters.join(", ")}) { ${fields.join("\n")} }`, variables);
+  const { data, errors } = await github.graphql(
+    `mutation(${parameters.join(", ")}) { ${fields.join("\n")} }`,
+    variables,
+  );
   for (const { error } of errors) github.adaptTo(error);
 
   return writes.map((_, index) => {
     const result = data?.[`w${index}`] as { made?: Made | null } | null | undefined;
     const own = errors.find(({ path }) => path[0] === `w${index}`);
     if (result && !own) return result.made ?? ({} as Made);
-    return (own ?? errors.find(({ path }) => path.length === 0))?.error ?? new GitHubError("uncertain", "GitHub did not say whether a write landed.");
+    return (
+      (own ?? errors.find(({ path }) => path.length === 0))?.error ??
+      new GitHubError("uncertain", "GitHub did not say whether a write landed.")
+    );
   });
 }
 
@@ -122,10 +185,16 @@ export function describeWrite(write: Write): string {
   if (write.kind === "create") return `create issue "${write.title}"`;
   if (write.kind === "create-label") return `create label ${write.name}`;
   if (write.kind === "delete-label") return `delete label ${write.label.name}`;
-  if (write.kind === "update" && write.state) return `${write.state === "open" ? "reopen" : "close"} ${name(write.issue)}`;
+  if (write.kind === "update" && write.state)
+    return `${write.state === "open" ? "reopen" : "close"} ${name(write.issue)}`;
   if (write.kind === "commit") return `commit "${write.headline}" to ${write.branch}`;
-  if ("labels" in write) return `${write.kind} ${name(write.issue)}: ${write.labels.map((label) => label.name).join(", ")}`;
+  if ("labels" in write)
+    return `${write.kind} ${name(write.issue)}: ${write.labels.map((label) => label.name).join(", ")}`;
   if ("blocker" in write) return `${write.kind} ${name(write.issue)}, blocked by ${name(write.blocker)}`;
   const verb = write.kind.replace("-", " ");
-  return "issue" in write ? `${verb} ${name(write.issue)}` : "branch" in write ? `${verb} ${write.branch}` : verb;
+  return "issue" in write
+    ? `${verb} ${name(write.issue)}`
+    : "branch" in write
+      ? `${verb} ${write.branch}`
+      : verb;
 }
