@@ -6,6 +6,7 @@ import { type Context, Draft } from "../shared/commands/draft.ts";
 import { runCommand } from "../shared/commands/run.ts";
 import { openWorkspace } from "../shared/plan/workspace.ts";
 import { git } from "./git.ts";
+import { readPast, rememberSave } from "./recall/past.ts";
 import { withPlansLocked } from "./store.ts";
 import type { Terminal } from "./terminal.ts";
 import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
@@ -24,6 +25,7 @@ export function localContext(root: string, { env }: Pick<Terminal, "env">): Cont
     actor: () => env.STEPSYNC_OWNER || git(root, "config", "user.name") || userInfo().username,
     today: new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10),
     here: existsSync(choice) ? { plan: readFileSync(choice, "utf8").trim() } : undefined,
+    past: (session) => readPast(root, env, session),
   };
 }
 
@@ -56,6 +58,7 @@ export async function runLocally(
   const outcome = mayWrite(invocation)
     ? await changePlans(root, terminal, work)
     : work(await openDraft(root, terminal));
+  if (invocation.command.name === "save") rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
   if (chosen && workspace.planFiles.length > 1) {
     mkdirSync(dirname(choiceFile(root)), { recursive: true });

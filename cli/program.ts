@@ -17,12 +17,14 @@ import { runLocally } from "./local.ts";
 import { print, type Terminal } from "./terminal.ts";
 import { type CommonArgs, defineTool, type Tool } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
+import { withUpdatePlan } from "./update-plan.ts";
 
 const PREFIX = "stepsync";
 
 export const TERMINAL_PARAMS: Params = {
   ...COMMON_PARAMS,
   json: { kind: "flag", help: "Print JSON" },
+  "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
 };
 
 const help = defineTool({
@@ -53,7 +55,10 @@ export async function runCli(argv: string[], terminal: Terminal): Promise<number
   try {
     const wantsHelp = options.includes("--help") || options.at(-1) === "-h";
     const words = wantsHelp ? ["help", ...options.slice(0, 1).filter((word) => !word.startsWith("-"))] : argv;
-    const report = await dispatch(parseCommand(TABLE, TERMINAL_PARAMS, words, PREFIX), terminal);
+    const invocation = parseCommand(TABLE, TERMINAL_PARAMS, words, PREFIX);
+    let report = await dispatch(invocation, terminal);
+    if (report && invocation.options["update-plan"])
+      report = await withUpdatePlan(report, invocation.options, terminal);
     if (report && json) printJson(report.data());
     else if (report) print(terminal, terminal.stdout, report.lines());
     return report?.exitCode ?? 0;
@@ -69,6 +74,8 @@ export async function runCli(argv: string[], terminal: Terminal): Promise<number
       });
     print(terminal, terminal.stderr, lines);
     if (terminal.env.STEPSYNC_DEBUG && thrown instanceof Error) terminal.stderr.write(`${thrown.stack}\n`);
+    // Any other code from a hook interrupts the agent, or keeps it from stopping.
+    if (argv[0] === "hook") return 0;
     return thrown instanceof UsageError || thrown instanceof UnreadableFile ? 2 : 1;
   }
 }

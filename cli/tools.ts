@@ -16,5 +16,26 @@ const check = defineTool({
   launch: async (args, terminal) => (await import("./commands/check.ts")).check(args, terminal),
 });
 
+const emitUpdatePlan = defineTool({
+  name: "emit-update-plan",
+  summary: "Print the plan as a line for Codex's update_plan",
+  params: {},
+  launch: async ({ plan }, terminal) => (await import("./update-plan.ts")).emitUpdatePlan(plan, terminal),
+});
+
+const hook = defineTool({
+  name: "hook",
+  summary: "Answer a coding agent's hook, given as JSON on standard input",
+  params: {},
+  launch: async (_, terminal) => (await import("./hook/hook.ts")).hook(terminal),
+});
+
+const mcp = defineTool({
+  name: "mcp",
+  summary: "Serve the commands to a coding agent over MCP",
+  params: {},
+  launch: async (_, terminal) => (await import("./mcp/server.ts")).serveMcp(terminal),
+});
+
 /** The commands that only the CLI has. */
-export const TOOLS: Tool[] = [check];
+export const TOOLS: Tool[] = [check, emitUpdatePlan, hook, mcp];

@@ -5,6 +5,7 @@ import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
 import { isError } from "../plan/problem.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
+import type { Past } from "../recall/memory.ts";
 import { code, type Span } from "../render/text.ts";
 import { Refusal } from "./refusal.ts";
 import { choosePlan } from "./targets.ts";
@@ -26,6 +27,8 @@ export interface Context {
   here?: Target | undefined;
   /** What an issue mirrors. Absent offline. */
   issue?(number: number): Target | undefined;
+  /** Checkpoints beyond the plan files, without those of the caller's own session. Only a work tree has them. */
+  past?(session: string | undefined): Past;
 }
 
 /** A workspace that commands change in memory. Nothing is saved until all of them have succeeded. */

@@ -3,6 +3,7 @@ import { findCommand } from "./grammar.ts";
 import { commandHelp, overview } from "./help.ts";
 import { archive, list, newPlan, restore, switchPlan } from "./plans.ts";
 import { complete, save, start } from "./progress.ts";
+import { brief, recall } from "./resume.ts";
 import { show } from "./show.ts";
 import { cancel, defer, hold, release, reopen, setStatus } from "./status-changes.ts";
 import { add, addComment, move, remove, setDeps, setNotes, setOutputs } from "./step-edits.ts";
@@ -10,7 +11,7 @@ import { blocked, graph, next, ready, status } from "./views.ts";
 
 /** The one table of commands. Comments, the CLI, MCP tools, help and the reference all read it. */
 export const SECTIONS: [heading: string, commands: Command[]][] = [
-  ["Look", [status, next, ready, blocked, show, graph]],
+  ["Look", [status, next, ready, blocked, show, graph, brief, recall]],
   ["Work", [start, save, complete, reopen, hold, release, defer, cancel, setStatus]],
   ["Edit", [add, remove, move, setDeps, setNotes, setOutputs, addComment]],
   ["Plans", [newPlan, list, switchPlan, archive, restore]],

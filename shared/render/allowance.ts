@@ -10,7 +10,7 @@ export interface Passage {
   whole: boolean;
 }
 
-export const passage = (label: string, text: string): Passage => ({
+export const passage = (label: string, text = ""): Passage => ({
   label,
   text: text.trim(),
   shown: "",
@@ -18,12 +18,15 @@ export const passage = (label: string, text: string): Passage => ({
   whole: text.trim() === "",
 });
 
-/** No token is longer, so text past this many characters a token need not be read. */
-const LONGEST_TOKEN = 16;
-/** A line's end, and the ellipsis of a cut. */
-const ENDING_TOKENS = 2;
+export const shownRows = (passages: Passage[]): string[] => passages.flatMap(({ shown }) => shown || []);
+
+/** Text past this many characters for each token of room is not read. */
+const CHARACTERS_PER_TOKEN = 16;
 /** Less of a text than this says nothing. */
 const LEAST_TOKENS = 4;
+
+/** The label, and the line's end with the ellipsis of a cut. */
+const overhead = ({ label }: Passage): number => estimateTokens(label.trimEnd()) + 2;
 
 /** Tokens to hand out to passages, the most useful first. */
 export class Allowance {
@@ -33,30 +36,26 @@ export class Allowance {
     this.left = tokens;
   }
 
-  /** Lets a passage grow to `most` tokens, if there is room. Returns whether any of it is shown. */
-  grant(to: Passage, most = Number.POSITIVE_INFINITY): boolean {
-    const label = estimateTokens(to.label) + ENDING_TOKENS;
-    const room = Math.min(most, this.left + to.tokens - label);
-    if (to.whole || room + label <= to.tokens || room <= 0) return to.shown !== "";
-    const read = to.text.slice(0, Math.ceil(room) * LONGEST_TOKEN);
-    const text = defuse(read).replace(/\s*\n\s*/g, "\n  ");
+  /** Lets a passage take up to `most` more tokens, if there is room. */
+  grant(to: Passage, most = this.left): void {
+    const room = to.tokens + Math.min(most, this.left) - overhead(to);
+    if (to.whole || most <= 0 || room <= 0) return;
+    const read = to.text.slice(0, Math.ceil(room) * CHARACTERS_PER_TOKEN);
+    const text = defuse(read);
     const { length, tokens } = takeTokens(text, room);
     const whole = length === text.length && read.length === to.text.length;
-    if (!whole && tokens < LEAST_TOKENS) return to.shown !== "";
-    this.left -= label + tokens - to.tokens;
-    const shown = to.label + (whole ? text : `${text.slice(0, length).trimEnd()}…`);
-    Object.assign(to, { shown, tokens: label + tokens, whole });
-    return true;
+    if (!whole && tokens < LEAST_TOKENS) return;
+    this.left -= overhead(to) + tokens - to.tokens;
+    to.tokens = overhead(to) + tokens;
+    to.shown = to.label + (whole ? text : `${text.slice(0, length).trimEnd()}…`);
+    to.whole = whole;
   }
 
   /** Divides `tokens` evenly. What a short passage does not need goes to the longer ones. */
   share(passages: Passage[], tokens = this.left): void {
     const kept = Math.max(0, this.left - tokens);
     const wanting = passages.filter(({ whole }) => !whole).sort((a, b) => a.text.length - b.text.length);
-    for (const [index, each] of wanting.entries()) {
-      const part = (this.left - kept) / (wanting.length - index);
-      const label = estimateTokens(each.label) + ENDING_TOKENS;
-      this.grant(each, each.tokens + part - label);
-    }
+    for (const [index, each] of wanting.entries())
+      this.grant(each, (this.left - kept) / (wanting.length - index));
   }
 }

@@ -1,0 +1,65 @@
+import { spawnSync } from "node:child_process";
+import { plainText, series, shorten } from "../../shared/render/text.ts";
+import { openDraft } from "../local.ts";
+import { remember } from "../recall/journal.ts";
+import type { Terminal } from "../terminal.ts";
+import { stateFolder } from "../work-tree.ts";
+import { findFocus } from "./focus.ts";
+
+const MAX_COMMITS = 3;
+const MAX_FILES = 30;
+const GIT_TIMEOUT_MS = 3000;
+
+/** The agent may be running git too, so this takes no lock. A slow repository does not hold it up. */
+function gitRecords(cwd: string, ...args: string[]): string[] {
+  const { stdout } = spawnSync("git", ["--no-optional-locks", ...args, "-z"], {
+    cwd,
+    encoding: "utf8",
+    timeout: GIT_TIMEOUT_MS,
+  });
+  return (stdout ?? "").split("\0").slice(0, -1);
+}
+
+/** Keeps plain facts about the work: names and commit subjects, and nothing from a file or the conversation. */
+export async function saveAutomatically(
+  root: string,
+  terminal: Terminal,
+  session: string,
+  trigger: string,
+): Promise<void> {
+  if (!stateFolder(root)) return;
+  const { step } = findFocus(root, await openDraft(root, terminal));
+  const status = [
+    "status",
+    "--porcelain",
+    "--branch",
+    "--no-renames",
+    "--no-ahead-behind",
+    "--untracked-files=normal",
+  ];
+  const [heading = "", ...changes] = gitRecords(root, ...status);
+  const commits = gitRecords(
+    root,
+    "log",
+    `--max-count=${MAX_COMMITS}`,
+    "--format=%h %s",
+    "--no-show-signature",
+  );
+  remember(root, {
+    step: step && { plan: step.plan.name, id: step.id, name: step.name },
+    source: `automatic, session ${shorten(session, 9)}`,
+    trigger,
+    savedAtMs: Date.now(),
+    session,
+    parts: {
+      Branch: heading.replace(/^## (No commits yet on )?|\.\.\..*/g, ""),
+      "Changed files": plainText([
+        series(
+          changes.map((change) => change.slice(3)),
+          MAX_FILES,
+        ),
+      ]),
+      "Latest commits": commits.map((commit) => shorten(commit, 120)).join("\n"),
+    },
+  });
+}

@@ -1,0 +1,81 @@
+import { spawnSync } from "node:child_process";
+import { readOrReport } from "../../shared/plan/plan-file.ts";
+import { PLANS_FOLDER, parseProjectFile, planName } from "../../shared/plan/project-file.ts";
+import { distinct, type Memory, memoryOf } from "../../shared/recall/memory.ts";
+import { git } from "../git.ts";
+import { readState, writeState } from "./journal.ts";
+
+const CACHE = "history.json";
+const MAX_COMMITS = 200;
+const MAX_BYTES = 8 * 1024 * 1024;
+const MAX_KEPT = 500;
+
+interface History {
+  /** The newest commit that has been read. */
+  commit: string;
+  memories: Memory[];
+}
+
+interface Version {
+  commit: string;
+  savedAtMs: number;
+  path: string;
+  blob: string;
+}
+
+/** The checkpoints in the plans' git history. Each commit is read once, so a later call costs one `git log`. */
+export function readHistory(root: string): Memory[] {
+  const known = readState<History>(root, CACHE);
+  const versions = versionsSince(root, known?.commit);
+  if (!versions[0]) return known?.memories ?? [];
+
+  const texts = readBlobs(
+    root,
+    versions.map(({ blob }) => blob),
+  );
+  const found = versions.flatMap(({ commit, savedAtMs, path }, index) => {
+    const [name, text = ""] = [planName(path), texts[index]];
+    if (!text.includes("checkpoint")) return [];
+    const { plan } = readOrReport({ name, path, format: "project" }, () => parseProjectFile(path, text));
+    return (plan?.steps ?? []).flatMap((step) =>
+      memoryOf(name, step, `commit ${commit.slice(0, 7)}`, savedAtMs),
+    );
+  });
+  const memories = distinct([...found, ...(known?.memories ?? [])]).slice(0, MAX_KEPT);
+  writeState(root, CACHE, { commit: versions[0].commit, memories } satisfies History);
+  return memories;
+}
+
+/** Newest first. */
+function versionsSince(root: string, commit: string | undefined): Version[] {
+  const format = ["--format=%x01%H %at", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
+  const range = ["--ignore-missing", "HEAD", ...(commit ? [`^${commit}`] : []), `--max-count=${MAX_COMMITS}`];
+  const log = git(root, "log", ...format, "--diff-filter=AM", ...range, "--", PLANS_FOLDER) ?? "";
+  return log.split("\x01").flatMap((entry) => {
+    const [, commit = "", seconds] = /^(\w+) (\d+)/.exec(entry) ?? [];
+    return Array.from(entry.matchAll(/ (\w+) [AM]\0([^\0]+\.ya?ml)\0/gi), ([, blob = "", path = ""]) => ({
+      commit,
+      savedAtMs: Number(seconds) * 1000,
+      path,
+      blob,
+    }));
+  });
+}
+
+/** The texts of as many of the first blobs as fit in `MAX_BYTES`. */
+function readBlobs(root: string, blobs: string[]): string[] {
+  const input = `${blobs.join("\n")}\n`;
+  const { stdout } = spawnSync("git", ["cat-file", "--batch=%(objectsize)"], {
+    cwd: root,
+    input,
+    maxBuffer: MAX_BYTES,
+  });
+  const texts: string[] = [];
+  for (let start = 0; ; ) {
+    const body = stdout.indexOf("\n", start) + 1;
+    const end = body + Number(stdout.toString("latin1", start, body));
+    if (body === 0 || !(end < stdout.length)) return texts;
+    texts.push(stdout.toString("utf8", body, end));
+    start = end + 1;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Candidate } from "../recall/memory.ts";
+import { Allowance, passage, shownRows } from "./allowance.ts";
+import { FENCE_TOKENS, fenced } from "./fence.ts";
+import { count, stateName } from "./text.ts";
+
+export const NO_MATCH = "No relevant checkpoint found.";
+
+/** The estimate errs high, so this comes to about 300 tokens at most in ordinary text. */
+const BUDGET = 380;
+
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+function age(savedAtMs: number | undefined, nowMs: number): string {
+  if (savedAtMs === undefined) return "unknown";
+  const unit = UNITS.find(([, ms]) => nowMs - savedAtMs >= ms);
+  return unit ? count(Math.floor((nowMs - savedAtMs) / unit[1]), unit[0]) : "under a minute";
+}
+
+/** What has become of the step, so that old work is not taken for unfinished. */
+function standing({ now, present, session }: Candidate): string {
+  if (!now) return "in no active plan now";
+  const replaced = now.checkpoint && !present && !session ? ", with a newer checkpoint" : "";
+  return `step ${now.number}, ${stateName(now.state)} now${replaced}`;
+}
+
+export function renderRecalled(found: Candidate, nowMs: number): string {
+  const { step, now, session, source, trigger, savedAtMs } = found;
+  const heading = [
+    passage("Source: ", source),
+    passage("Trigger: ", trigger),
+    passage("Age: ", age(savedAtMs, nowMs)),
+    passage("Step: ", step && `${step.name} (${step.plan}/${step.id}; ${standing(found)})`),
+  ];
+  const body = [
+    // An automatic checkpoint knows what changed, but not what is left.
+    passage("Remaining, as last saved: ", session && now?.checkpoint?.remaining),
+    ...Object.entries(found.parts).map(([label, text]) => passage(`${label}: `, text)),
+  ];
+  const allowance = new Allowance(BUDGET - FENCE_TOKENS);
+  allowance.share(heading, BUDGET / 3);
+  allowance.share(body);
+  return fenced(shownRows([...heading, ...body]));
+}
