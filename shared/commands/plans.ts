@@ -11,6 +11,9 @@ import { Refusal, UsageError } from "./refusal.ts";
 import { choosePlan, invalidLines } from "./targets.ts";
 import { overPlans } from "./views.ts";
 
+/** The blank line keeps a branch's change to the last step from conflicting with another's session. */
+export const EMPTY_LISTS = "steps: []\n\nsessions: []\n";
+
 const planReport = ({ name, path }: { name: string; path: string }, lines: Line[]): Report => ({
   lines: () => lines,
   data: () => ({ plan: name, path }),
@@ -53,7 +56,7 @@ export const newPlan = defineCommand({
     const head = fields
       .map(([key, value]) => `${key}:${emitValue(key, value, 0, { inline: false })}\n`)
       .join("");
-    const file = parseProjectFile(path, `${head}steps: []\nsessions: []\n`);
+    const file = parseProjectFile(path, `${head}${EMPTY_LISTS}`);
     draft.replace(undefined, file);
     draft.chosen = name;
     return planReport(file, [

@@ -175,5 +175,6 @@ export const save = defineCommand({
 
 function addLines(old: string | undefined, text: string): string {
   const rows = old ? old.split("\n") : [];
-  return [...rows, ...text.split("\n").filter((row) => !rows.includes(row))].join("\n");
+  const known = new Set(rows);
+  return [...rows, ...text.split("\n").filter((row) => !known.has(row))].join("\n");
 }

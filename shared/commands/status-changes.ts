@@ -1,6 +1,6 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { parseStatus, STATUSES, type Status } from "../plan/model.ts";
-import { unknownStatus } from "../plan/read.ts";
+import { NO, unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
@@ -70,7 +70,7 @@ export const hold = defineCommand({
   params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
   run({ step, reason }, draft) {
     refuseIfClosed(draft, step, "hold");
-    if (!reason.trim()) throw new UsageError("REASON is empty. Say what the step waits for.");
+    if (NO.test(reason.trim())) throw new UsageError("That is no reason. Say what the step waits for.");
     const stop = step.status === "in_progress" || step.status === "deferred" ? backTo(step, "pending") : {};
     return change(draft, step, "Held", { ...stop, hold: reason.trim() });
   },

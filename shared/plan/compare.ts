@@ -1,6 +1,6 @@
 import type { Step } from "./model.ts";
 import { gates } from "./model.ts";
-import { isWaived, outputPath } from "./outputs.ts";
+import { isWaived, listsOutput } from "./outputs.ts";
 import type { Place } from "./problem.ts";
 import { inState, type PlanView, type StepView } from "./state.ts";
 import { placeOf } from "./validate.ts";
@@ -105,8 +105,7 @@ function* stepWeakenings(
   if (!now.notes.includes(then.notes)) yield ["notes", "has its notes reworded"];
   if (then.verify && now.verify !== then.verify) yield ["verify", "loses or changes its verify command"];
   for (const output of then.outputs) {
-    const kept = now.outputs.some((each) => each === output || outputPath(each) === outputPath(output));
-    if (!kept) yield ["outputs", `loses the output ${output}`];
+    if (!listsOutput(now.outputs, output)) yield ["outputs", `loses the output ${output}`];
     else if (isWaived(now, output) && !isWaived(then, output))
       yield ["waived", `has the output ${output} waived`];
   }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import picomatch from "picomatch/posix.js";
 import type { Files } from "./files.ts";
+import { globMatcher } from "./glob.ts";
 import type { Step } from "./model.ts";
 
 /** An output as a path from the repository's root, without a closing slash. */
@@ -13,7 +13,7 @@ export const leavesRepository = (output: string): boolean =>
 /** The folder under which a pattern can match, or `undefined` if it is a plain path. */
 export function globBase(path: string): string | undefined {
   const parts = path.split("/");
-  const first = parts.findIndex((part) => /[*?[{]/.test(part));
+  const first = parts.findIndex((part) => /[*?{]/.test(part));
   return first < 0 ? undefined : parts.slice(0, first).join("/");
 }
 
@@ -23,18 +23,26 @@ export function* outputFiles(files: Files, output: string): Generator<string> {
   const kind = files.kind(path);
   if (kind === "file") return yield path;
   if (kind === "folder") return yield* files.walk(path);
-  // Brackets alone are far more often a route (`app/[id]/page.tsx`) than a set of letters.
   const base = globBase(path);
-  if (base === undefined || !/[*?{]/.test(path)) return;
-  const matches = picomatch([path, `${path}/**`], { dot: true, nonegate: true, noextglob: true });
+  if (base === undefined) return;
+  const matches = globMatcher(path);
   for (const file of files.walk(base)) if (matches(file)) yield file;
 }
 
 export const outputExists = (files: Files, output: string): boolean =>
   files.kind(outputPath(output)) !== undefined || !outputFiles(files, output).next().done;
 
-export const isWaived = (step: Step, output: string): boolean =>
-  step.waived.some((waived) => outputPath(waived) === outputPath(output));
+const pathSets = new WeakMap<string[], Set<string>>();
+
+/** Whether a list of outputs has this one, however each is spelt. */
+export function listsOutput(outputs: string[], output: string): boolean {
+  if (outputs.length === 0) return false;
+  const paths = pathSets.get(outputs) ?? new Set(outputs.map(outputPath));
+  pathSets.set(outputs, paths);
+  return paths.has(outputPath(output));
+}
+
+export const isWaived = (step: Step, output: string): boolean => listsOutput(step.waived, output);
 
 export const missingOutputs = (files: Files, step: Step): string[] =>
   step.outputs.filter((output) => !isWaived(step, output) && !outputExists(files, output));

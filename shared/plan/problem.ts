@@ -43,6 +43,8 @@ export class UnreadableFile extends Error {
 
 /** The candidate that `word` is probably a misspelling of. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  // The cost of a comparison grows with the square of the length.
+  if (word.length > 200) return undefined;
   let best: string | undefined;
   let least = word.length < 4 ? 2 : 3;
   for (const candidate of candidates) {

@@ -35,7 +35,8 @@ const stepTypos = typoFinder(Object.keys(stepSchema.shape), {
 });
 
 const YES = /^(true|yes|on|y|1)$/i;
-const NO = /^(false|no|off|n|0|)$/i;
+/** `hold: no` holds nothing. */
+export const NO = /^(false|no|off|n|0|)$/i;
 
 export interface Reading {
   plan: Plan;

@@ -1,7 +1,7 @@
 import { comparePlans, type PlanChange, resembles } from "./compare.ts";
 import type { Files } from "./files.ts";
 import { lostOutputs } from "./outputs.ts";
-import { error, isError, type Problem, UnreadableFile, warning } from "./problem.ts";
+import { error, formatProblem, isError, type Problem, UnreadableFile, warning } from "./problem.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
 import { type PlanView, viewPlan } from "./state.ts";
 import { placeOf } from "./validate.ts";
@@ -20,9 +20,7 @@ export function judge(head: Workspace, base: Workspace | undefined, only?: strin
   const changes = pairs.filter(({ before, after }) => chosen(after ?? before));
   const otherFiles = new Set(head.planFiles.filter((file) => !chosen(file)).map(({ path }) => path));
   const problems = [
-    ...head.problems
-      .filter(({ file }) => !otherFiles.has(file))
-      .map((problem) => excuse(problem, head, base)),
+    ...head.problems.filter(({ file }) => !otherFiles.has(file)).map(excuser(head, base)),
     ...changes.flatMap((change) => [...unmetOutputs(head, change), ...brokenLock(change)]),
   ];
   return { passed: !problems.some(isError), problems, changes };
@@ -35,13 +33,11 @@ export const withProblems = (verdict: Verdict, more: Problem[]): Verdict => ({
 });
 
 /** A change is not to blame for a plan that was invalid before it, and that it left alone. */
-function excuse(problem: Problem, head: Workspace, base: Workspace | undefined): Problem {
-  const textIn = ({ planFiles }: Workspace): string | undefined =>
-    planFiles.find(({ path }) => path === problem.file)?.text;
-  const known = base?.problems.some(
-    ({ file, line, cause }) => file === problem.file && line === problem.line && cause === problem.cause,
-  );
-  return base && known && textIn(base) === textIn(head) ? { ...problem, severity: "warning" } : problem;
+function excuser(head: Workspace, base: Workspace | undefined): (problem: Problem) => Problem {
+  const texts = new Map(base?.planFiles.map(({ path, text }) => [path, text]));
+  const changed = new Set(head.planFiles.flatMap(({ path, text }) => (texts.get(path) === text ? [] : path)));
+  const known = new Set(base?.problems.filter(({ file }) => !changed.has(file)).map(formatProblem));
+  return (problem) => (known.has(formatProblem(problem)) ? { ...problem, severity: "warning" } : problem);
 }
 
 function pairPlans(head: Workspace, base: Workspace): PlanChange[] {

@@ -61,9 +61,9 @@ export function typoFinder(
     if (!isFields(fields)) return [];
     const problems: Problem[] = [];
     for (const key in fields) {
-      if (!meanings.has(key)) meanings.set(key, nearest(key, known));
-      const meant = meanings.get(key);
+      const meant = meanings.has(key) ? meanings.get(key) : nearest(key, known);
       if (!meant || meant in fields) continue;
+      if (problems.length === 100) break;
       problems.push(
         warning(document.place([...path, key]), `"${key}" is ignored.`, `Did you mean "${meant}"?`),
       );

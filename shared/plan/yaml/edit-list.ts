@@ -3,6 +3,7 @@ import {
   columnOf,
   endOf,
   insertAt,
+  isJson,
   lineEnd,
   lineStart,
   previousLineEnd,
@@ -13,7 +14,10 @@ import type { Collection, Node } from "./tree.ts";
 
 /** Adds an item to a list that has some already, in the style of its neighbour. */
 export function insertItem(text: string, list: Collection, index: number, value: unknown): Splice[] {
-  if (list.flow) return [place(text, list, index, emitValue("", value, 0, { inline: true }).slice(1))];
+  if (list.flow) {
+    const written = emitValue("", value, 0, { inline: true, json: isJson(text, list) });
+    return [place(text, list, index, written.slice(1))];
+  }
   const neighbour = item(list, Math.max(0, index - 1));
   const column = columnOf(text, list.start);
   const keyColumn = Math.max(column + 2, columnOf(text, neighbour.start));

@@ -1,9 +1,10 @@
-import { emitValue } from "./emit.ts";
+import { emitValue, type Manner, refillBlock } from "./emit.ts";
 import {
   columnOf,
   endOf,
   insertAt,
   isBlockText,
+  isJson,
   lineEnd,
   previousLineEnd,
   roomForBlock,
@@ -28,19 +29,18 @@ export function editMap(text: string, map: Collection, fields: object): Splice[]
       return;
     }
     lastKept = entry;
-    if (!given) return;
     const inner = entry.value;
+    if (!given || (inner.kind === "scalar" && inner.value?.trim() === value)) return;
     const patch = isFields(value) && inner.kind === "map" && inner.children.length > 0;
     splices.push(...(patch ? editMap(text, inner, value) : replacement(text, map, entry, value)));
   });
 
   const added = [...wanted].filter(([, value]) => value !== undefined);
+  if (added.length === 0) return splices;
   const end = endOf(text, lastKept?.value ?? map);
-  const column = columnOf(text, map.start);
-  const inline = map.flow || !roomForBlock(text, lineEnd(text, endOf(text, map)), column);
-  const quote = map.flow && text[lastKept?.key.start ?? 0] === '"' ? '"' : "";
+  const { column, ...manner } = mannerIn(text, map, endOf(text, map));
   for (const [key, value] of added) {
-    const entry = `${quote}${key}${quote}:${emitValue(key, value, column, { inline, like: quote ? lastKept?.key : undefined })}`;
+    const entry = `${manner.json ? `"${key}"` : key}:${emitValue(key, value, column, manner)}`;
     splices.push(
       map.flow
         ? insertAt(end, `, ${entry}`)
@@ -50,10 +50,20 @@ export function editMap(text: string, map: Collection, fields: object): Splice[]
   return splices;
 }
 
+/** How to write a value of `map` that ends at `end`. */
+function mannerIn(text: string, map: Collection, end: number): Manner & { column: number } {
+  if (map.flow) return { column: 0, inline: true, json: isJson(text, map) };
+  const column = columnOf(text, map.start);
+  return { column, inline: !roomForBlock(text, lineEnd(text, end), column) };
+}
+
 function removal(text: string, map: Collection, entry: Entry, previous?: Entry, next?: Entry): Splice {
   const end = endOf(text, entry.value);
   // A first key may share its line with the list's dash, so the next key moves up into its place.
-  if (!previous) return { start: entry.key.start, end: next?.key.start ?? end, text: "" };
+  if (!previous) {
+    const following = map.flow ? next?.key.start : skip(text, lineEnd(text, end), /\s*/y);
+    return { start: entry.key.start, end: following ?? end, text: "" };
+  }
   if (map.flow) return { start: endOf(text, previous.value), end, text: "" };
   return { start: previousLineEnd(text, entry.key.start), end: lineEnd(text, end), text: "" };
 }
@@ -67,10 +77,11 @@ function replacement(
 ): Splice[] {
   const colon = skip(text, endOf(text, key), /\s*:/y);
   const end = endOf(text, old);
-  const column = columnOf(text, map.start);
-  const inline = map.flow || !roomForBlock(text, lineEnd(text, end), column);
-  const [, head = "", tail = ""] =
-    /^([^\n]*)(.*)$/s.exec(emitValue(name, value, column, { inline, like: old })) ?? [];
+  const { column, ...manner } = mannerIn(text, map, end);
+  const written =
+    (isBlockText(old) && refillBlock(text.slice(colon, end), value)) ||
+    emitValue(name, value, column, { ...manner, like: old });
+  const [, head = "", tail = ""] = /^([^\n]*)(.*)$/s.exec(written) ?? [];
 
   const below = !map.flow && (isBlockText(old) || old.start > lineEnd(text, colon));
   const headEnd = below ? skip(text, colon, /[ \t]*[|>][-+\d]*/y) : end;

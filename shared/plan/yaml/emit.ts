@@ -4,16 +4,34 @@ import type { Node } from "./tree.ts";
 export interface Manner {
   /** Keep the value on one line. */
   inline: boolean;
+  /** Write JSON, so that a file of JSON stays one. */
+  json?: boolean;
   /** The value being replaced, whose quoting and list style carry over. */
   like?: Node | undefined;
 }
 
 const SHORT_LISTS = new Set(["deps", "outputs", "waived"]);
+/** What YAML can hold only as an escape in double quotes. */
+const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
+
+const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** Writes `key: value` as YAML, and returns what follows the colon. Later lines start at `column`. */
 export function emitValue(key: string, value: unknown, column: number, manner: Manner): string {
+  if (manner.json) return ` ${JSON.stringify(value).replace(UNPRINTABLE, escapeUnit)}`;
   const written = emit(manner.inline ? [value] : { [key]: value }, manner);
   return manner.inline ? ` ${written.slice(1, -1)}` : indent(written.slice(key.length + 1), column);
+}
+
+/**
+ * Puts new text under the header of `old` block text, at its indentation, if it can stand there.
+ * Folding would join the new lines, so several of them turn `>` into `|`.
+ */
+export function refillBlock(old: string, value: unknown): string | undefined {
+  const [, header, margin] = /^([ \t]*[|>][-+]?)(?:[ \t].*)?[\r\n](?: *[\r\n])*( +)/.exec(old) ?? [];
+  if (!header || !margin || typeof value !== "string") return undefined;
+  if (!/^\S/.test(value) || value.search(UNPRINTABLE) >= 0) return undefined;
+  return (value.includes("\n") ? header.replace(">", "|") : header) + indent(`\n${value}`, margin.length);
 }
 
 /** Writes an item of a block list whose dashes stand at `column` and whose keys stand at `keyColumn`. */

@@ -47,13 +47,20 @@ export const isBlockText = (node: Node): boolean =>
   node.kind === "scalar" &&
   (node.style === SCALAR_STYLE.LITERAL_BLOCK || node.style === SCALAR_STYLE.FOLDED_BLOCK);
 
+/** Whether a map, or the first item of a list, is written with JSON's braces and quoted keys. */
+export function isJson(text: string, node: Node | undefined): boolean {
+  if (!node || !("children" in node) || !node.flow) return false;
+  const [first] = node.children;
+  return node.kind === "list" ? isJson(text, first) : first !== undefined && text[first.start] === '"';
+}
+
 /** The offset just past a node's last visible character. */
 export function endOf(text: string, node: Node): number {
   if ("end" in node) return isBlockText(node) ? text.slice(0, node.end).trimEnd().length : node.end;
   const last = node.children.at(-1);
   const inner = last ? endOf(text, last) : node.start + 1;
   const bracketed = node.flow && text[node.start] === (node.kind === "map" ? "{" : "[");
-  return bracketed ? skip(text, inner, /(?:[\s,]|#.*)*[\]}]/y) : inner;
+  return bracketed ? skip(text, inner, /[\s,]*(?:#.*$[\s,]*)*[\]}]/my) : inner;
 }
 
 /** Block text written above a comment that is indented past `column` would swallow the comment. */

@@ -3,7 +3,7 @@ import { insertItem, moveItem, removeItem } from "./edit-list.ts";
 import { editMap } from "./edit-map.ts";
 import { applySplices, type Splice } from "./layout.ts";
 import type { Node } from "./tree.ts";
-import { entryOf, isFields } from "./value.ts";
+import { entryOf, isFields, toValue } from "./value.ts";
 
 /** A change to the map at `path`, or to the list under its `key`. */
 export type Patch = { path: Path } & (
@@ -22,10 +22,13 @@ export const patchText = (document: Document, patches: Patch[]): string =>
 
 /** Whether `after` holds what the patches should have made of `before`, and nothing else. */
 export function patchHolds(before: Document, patches: Patch[], after: Document): boolean {
-  const expected = patches.reduce<unknown>(
-    (value, patch) => patchValue(value, patch.path, patch),
-    before.value,
-  );
+  const expected = toValue(before.root);
+  for (const patch of patches) {
+    const map = patch.path.reduce<unknown>(child, expected) as object;
+    const fields =
+      patch.kind === "set" ? patch.fields : { [patch.key]: patchList(child(map, patch.key), patch) };
+    Object.assign(map, merge(map, fields));
+  }
   return same(expected, after.value);
 }
 
@@ -49,17 +52,6 @@ function splicesFor({ text, root, value }: Document, patch: Patch): Splice[] {
 }
 
 const child = (value: unknown, part: PropertyKey): unknown => (value as Record<PropertyKey, unknown>)[part];
-
-function patchValue(value: unknown, [part, ...rest]: Path, patch: Patch): unknown {
-  if (part === undefined) {
-    return merge(
-      value,
-      patch.kind === "set" ? patch.fields : { [patch.key]: patchList(child(value, patch.key), patch) },
-    );
-  }
-  const patched = patchValue(child(value, part), rest, patch);
-  return Array.isArray(value) ? value.with(Number(part), patched) : { ...(value as object), [part]: patched };
-}
 
 function merge(value: unknown, fields: unknown): unknown {
   if (!isFields(value) || !isFields(fields)) return fields;

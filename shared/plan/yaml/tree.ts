@@ -52,7 +52,7 @@ export const MAX_VALUES = 1_500_000;
 
 const NULL_WORD = /^(~|null|Null|NULL)$/;
 /** From the end of one token to the `:` or `-` that an empty value follows. */
-const TO_EMPTY_VALUE = /(?:[\s\]},]|#.*)*[:-]?/y;
+const TO_EMPTY_VALUE = /[\s\]},]*(?:#.*[\s\]},]*)*[:-]?/y;
 
 export function parseTree(text: string): Node | undefined {
   const documents: Collection = { kind: "list", start: 0, flow: false, children: [] };

@@ -31,8 +31,14 @@ export function entries(map: Collection): Entry[] {
   return found;
 }
 
-export const entryOf = (node: Node | undefined, name: string): Entry | undefined =>
-  node?.kind === "map" ? entries(node).find((entry) => entry.name === name) : undefined;
+/** Every step's place is looked up through the same top-level map, however many keys that has. */
+const indexes = new WeakMap<Node, Map<string, Entry>>();
+
+export function entryOf(node: Node | undefined, name: string): Entry | undefined {
+  if (node?.kind !== "map") return undefined;
+  if (!indexes.has(node)) indexes.set(node, new Map(entries(node).map((entry) => [entry.name, entry])));
+  return indexes.get(node)?.get(name);
+}
 
 /** Where the value at `path` is written, or the nearest thing around it that is. */
 export function offsetOf(root: Node | undefined, path: readonly PropertyKey[]): number {
@@ -73,7 +79,8 @@ export function toValue(root: Node | undefined): Value {
     }
     if (!("<<" in fields)) return fields;
     const { "<<": merged, ...own } = fields;
-    return Object.assign({}, ...[merged].flat().filter(isFields).reverse(), own);
+    const layers = [...[merged].flat().filter(isFields).reverse(), own];
+    return Object.fromEntries(layers.flatMap((layer) => Object.entries(layer)));
   }
 
   return root ? convert(root, 0, undefined) : null;
