@@ -27,6 +27,8 @@ export interface Candidate extends Memory {
   now: StepView | undefined;
   /** Whether a plan file holds it now. */
   present: boolean;
+  /** Whether only the day of its saving is known. */
+  dayOnly: boolean;
 }
 
 const partsOf = ({ remaining, done, notes }: Checkpoint): Memory["parts"] => ({
@@ -70,15 +72,16 @@ export function distinct(memories: Memory[]): Memory[] {
 export function gather({ plans, archive }: Workspace, kept: Memory[]): Candidate[] {
   const active = new Map(plans.map((plan) => [plan.name, plan]));
   const archived = [...archive].flatMap(([name, { load }]) => (active.has(name) ? [] : (load().plan ?? [])));
-  const candidate = (memory: Memory, present: boolean): Candidate => ({
+  const candidate = (memory: Memory, present = false, dayOnly = false): Candidate => ({
     ...memory,
     now: memory.step && active.get(memory.step.plan)?.byId.get(memory.step.id),
     present,
+    dayOnly,
   });
-  const found = new Map(distinct(kept).map((memory) => [identity(memory), candidate(memory, false)]));
+  const found = new Map(distinct(kept).map((memory) => [identity(memory), candidate(memory)]));
   for (const memory of [...archived, ...plans].flatMap(inPlan)) {
-    const savedAtMs = found.get(identity(memory))?.savedAtMs ?? memory.savedAtMs;
-    found.set(identity(memory), candidate({ ...memory, savedAtMs }, true));
+    const twin = found.get(identity(memory));
+    found.set(identity(memory), candidate({ ...memory, savedAtMs: (twin ?? memory).savedAtMs }, true, !twin));
   }
   return [...found.values()].sort(newestFirst);
 }

@@ -8,14 +8,17 @@ export const NO_MATCH = "No relevant checkpoint found.";
 /** The estimate errs high, so this comes to about 300 tokens at most in ordinary text. */
 const BUDGET = 380;
 
+const DAY_MS = 86_400_000;
 const UNITS = [
-  ["day", 86_400_000],
+  ["day", DAY_MS],
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;
 
-function age(savedAtMs: number | undefined, nowMs: number): string {
+function age({ savedAtMs, dayOnly }: Candidate, nowMs: number): string {
   if (savedAtMs === undefined) return "unknown";
+  const days = Math.floor(nowMs / DAY_MS) - Math.floor(savedAtMs / DAY_MS);
+  if (dayOnly) return days > 0 ? count(days, "day") : "under a day";
   const unit = UNITS.find(([, ms]) => nowMs - savedAtMs >= ms);
   return unit ? count(Math.floor((nowMs - savedAtMs) / unit[1]), unit[0]) : "under a minute";
 }
@@ -28,11 +31,11 @@ function standing({ now, present, session }: Candidate): string {
 }
 
 export function renderRecalled(found: Candidate, nowMs: number): string {
-  const { step, now, session, source, trigger, savedAtMs } = found;
+  const { step, now, session, source, trigger } = found;
   const heading = [
     passage("Source: ", source),
     passage("Trigger: ", trigger),
-    passage("Age: ", age(savedAtMs, nowMs)),
+    passage("Age: ", age(found, nowMs)),
     passage("Step: ", step && `${step.name} (${step.plan}/${step.id}; ${standing(found)})`),
   ];
   const body = [

@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, onTestFinished, test } from "vitest";
+import { CLI, ENV, PLAN, planText, project, scratchFolder } from "../support/project.ts";
+
+const shop = () =>
+  project({
+    [PLAN]: planText([
+      { id: "cart", outputs: ["cart.ts"] },
+      { id: "pay", deps: ["cart"] },
+    ]),
+  });
+
+async function connect(cwd) {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd, env: ENV }),
+  );
+  onTestFinished(() => client.close());
+  const call = async (name, args = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: args });
+    return `${isError ? "Error: " : ""}${content[0].text}`;
+  };
+  return { client, call };
+}
+
+test("the definitions and instructions take under 1,000 tokens", async () => {
+  const { client } = await connect(shop().root);
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual([
+    "brief",
+    "recall",
+    "next",
+    "start",
+    "save",
+    "complete",
+    "command",
+  ]);
+  expect(countTokens(JSON.stringify(tools) + client.getInstructions())).toBeLessThan(1000);
+});
+
+test("an agent works through a step, under the same rules as in a terminal", async () => {
+  const repo = shop();
+  const { call } = await connect(repo.root);
+  expect(await call("start", { step: 2 })).toMatch(/^Error: Cannot start step 2/);
+  expect(await call("next", { start: true, owner: null })).toContain("Started step 1");
+  await call("save", { step: "cart", remaining: "--force totals" });
+  expect(await call("brief", { budget: 300 })).toContain("Remaining: --force totals");
+  expect(await call("recall", { text: "totals" })).toContain("shop/cart");
+  expect(await call("complete", { step: 1 })).toContain("Outputs are missing");
+  repo.write({ "cart.ts": "" });
+  expect(await call("complete", { step: 1, summary: "Totals" })).toContain("Now ready: step 2");
+
+  await Promise.all(
+    ["Mail", "Ship"].map((name) => call("command", { args: ["add", name, "--deps", "pay"] })),
+  );
+  expect(await repo.states()).toEqual({ cart: "done", pay: "ready", mail: "blocked", ship: "blocked" });
+  expect(await call("command", { args: ["help", "add"] })).toContain("--outputs");
+});
+
+test("bad calls are explained, and change nothing", async () => {
+  const repo = shop();
+  const before = repo.read();
+  const { call } = await connect(repo.root);
+  expect(await call("finish")).toBe('Error: There is no tool "finish".');
+  expect(await call("start")).toContain("STEP is missing");
+  expect(await call("start", { id: 1 })).toContain('no argument "id"');
+  expect(await call("complete", { step: 1, force: "false" })).toContain("true or false");
+  expect(await call("command", { args: "status" })).toContain("list of words");
+  expect(await call("command", { args: ["check", "--verify"] })).toContain("There is no command");
+  expect(await call("start", { step: 1, cwd: "gone" })).toContain("folder that exists");
+  expect(await call("start", { step: 1, cwd: shop().root })).toContain(
+    "not in a work tree of the repository",
+  );
+  expect(repo.read()).toBe(before);
+});
+
+test("a change lands in the agent's worktree, and never in the main checkout on a guess", async () => {
+  const repo = shop();
+  repo.commit();
+  const cwd = join(scratchFolder(), "linked");
+  repo.git("worktree", "add", cwd);
+  const [inMain, inLinked] = await Promise.all([connect(repo.root), connect(cwd)]);
+
+  expect(await inMain.call("start", { step: 1 })).toContain("Call again with cwd");
+  expect(await inMain.call("start", { step: 1, cwd })).toContain("Started");
+  expect(await inLinked.call("complete", { step: 1, force: true })).toContain("Completed");
+  expect(readFileSync(join(cwd, PLAN), "utf8")).toContain("status: done");
+  expect(repo.git("status", "--porcelain")).toBe("");
+});
+
+test("recall leaves out the session that began last", async () => {
+  const repo = shop();
+  const { call } = await connect(repo.root);
+  const fire = (event, session) =>
+    repo.spawn(["hook"], { input: JSON.stringify({ hook_event_name: event, session_id: session }) });
+  await fire("SessionStart", "first");
+  await fire("Stop", "first");
+  expect(await call("recall", { text: "continue" })).toBe("No relevant checkpoint found.");
+  await fire("SessionStart", "second");
+  expect(await call("recall", { text: "continue" })).toContain("session first");
+});
