@@ -3,9 +3,11 @@ import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { type Invocation, mayWrite, type Report } from "../shared/commands/command.ts";
 import { type Context, Draft } from "../shared/commands/draft.ts";
+import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
 import { openWorkspace } from "../shared/plan/workspace.ts";
 import { git } from "./git.ts";
+import { type GivenFile, givenFile } from "./given-file.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
 import { withPlansLocked } from "./store.ts";
 import type { Terminal } from "./terminal.ts";
@@ -29,17 +31,24 @@ export function localContext(root: string, { env }: Pick<Terminal, "env">): Cont
   };
 }
 
-export const openDraft = async (root: string, terminal: Pick<Terminal, "env">): Promise<Draft> =>
-  new Draft(await openWorkspace(diskFiles(root)), localContext(root, terminal));
+export async function openDraft(
+  root: string,
+  terminal: Pick<Terminal, "env">,
+  file?: GivenFile,
+): Promise<Draft> {
+  const workspace = await (file ? file.open() : openWorkspace(diskFiles(root)));
+  return new Draft(workspace, { ...localContext(root, terminal), options: file?.options });
+}
 
 /** Reads the plans under the lock, lets `work` change them, and saves the result unless it throws. */
 export const changePlans = <T>(
   root: string,
   terminal: Pick<Terminal, "env">,
   work: (draft: Draft) => T,
+  file?: GivenFile,
 ): Promise<T> =>
   withPlansLocked(root, async (save) => {
-    const draft = await openDraft(root, terminal);
+    const draft = await openDraft(root, terminal, file);
     const result = work(draft);
     save(draft.changes);
     return result;
@@ -50,14 +59,17 @@ export async function runLocally(
   invocation: Invocation,
   terminal: Pick<Terminal, "cwd" | "env">,
 ): Promise<{ report: Report; draft: Draft }> {
-  const root = findRoot(terminal.cwd);
+  const file = givenFile(invocation.options, terminal.cwd);
+  if (file && ["new", "switch", "archive", "restore"].includes(invocation.command.name))
+    throw new UsageError(`${invocation.command.name} is about the repository's plans, and takes no --file.`);
+  const root = file?.root ?? findRoot(terminal.cwd);
   const work = (draft: Draft): { report: Report; draft: Draft } => ({
     report: runCommand(draft, invocation),
     draft,
   });
   const outcome = mayWrite(invocation)
-    ? await changePlans(root, terminal, work)
-    : work(await openDraft(root, terminal));
+    ? await changePlans(root, terminal, work, file)
+    : work(await openDraft(root, terminal, file));
   if (invocation.command.name === "save") rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
   if (chosen && workspace.planFiles.length > 1) {

@@ -12,7 +12,9 @@ import { commandHelp, overview, type Sections } from "../shared/commands/help.ts
 import { Refusal, UsageError } from "../shared/commands/refusal.ts";
 import { COMMANDS, SECTIONS } from "../shared/commands/table.ts";
 import { UnreadableFile } from "../shared/plan/problem.ts";
+import { SETTINGS_PATH } from "../shared/plan/settings.ts";
 import { plainText } from "../shared/render/text.ts";
+import { FILE_PARAMS } from "./given-file.ts";
 import { runLocally } from "./local.ts";
 import { print, type Terminal } from "./terminal.ts";
 import { type CommonArgs, defineTool, type Tool } from "./tool.ts";
@@ -23,6 +25,7 @@ const PREFIX = "stepsync";
 
 export const TERMINAL_PARAMS: Params = {
   ...COMMON_PARAMS,
+  ...FILE_PARAMS,
   json: { kind: "flag", help: "Print JSON" },
   "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
 };
@@ -84,6 +87,11 @@ async function dispatch(
   { command, ...given }: Invocation<Command | Tool>,
   terminal: Terminal,
 ): Promise<Report | undefined> {
+  const ignored = Object.keys(FILE_PARAMS).find((key) => key in given.options && !(key in command.params));
+  if ("launch" in command && ignored)
+    throw new UsageError(
+      `${command.name} takes no --${ignored}. List the file under "sources" in ${SETTINGS_PATH}.`,
+    );
   if ("launch" in command)
     return command.launch(bindWords({ command, ...given }, PREFIX) as Args<Params> & CommonArgs, terminal);
   return (await runLocally({ command, ...given }, terminal)).report;

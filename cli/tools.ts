@@ -1,3 +1,4 @@
+import { FILE_PARAMS } from "./given-file.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
 export const REPO = {
@@ -14,6 +15,29 @@ const check = defineTool({
     verify: { kind: "flag", help: "Run the verify commands of done steps (with --base, of newly done ones)" },
   },
   launch: async (args, terminal) => (await import("./commands/check.ts")).check(args, terminal),
+});
+
+const importPlan = defineTool({
+  name: "import",
+  summary: "Make a plan from another tool's file",
+  params: {
+    ...FILE_PARAMS,
+    file: {
+      kind: "word",
+      required: true,
+      help: "An st, Taskmaster, Beads, spec-kit or feature list file, or a checklist",
+    },
+    name: { kind: "option", value: "NAME", help: "The plan's name (default: made from the path)" },
+    replace: { kind: "flag", help: "Overwrite the plan of that name" },
+  },
+  launch: async (args, terminal) => (await import("./commands/import.ts")).importPlan(args, terminal),
+});
+
+const exportPlan = defineTool({
+  name: "export",
+  summary: "Print a plan as JSON, for st, or as a checklist",
+  params: { to: { kind: "option", value: "FORMAT", help: "json (default), st or markdown" }, ...FILE_PARAMS },
+  launch: async (args, terminal) => (await import("./commands/export.ts")).exportPlan({ ...args }, terminal),
 });
 
 const emitUpdatePlan = defineTool({
@@ -38,4 +62,4 @@ const mcp = defineTool({
 });
 
 /** The commands that only the CLI has. */
-export const TOOLS: Tool[] = [check, emitUpdatePlan, hook, mcp];
+export const TOOLS: Tool[] = [check, importPlan, exportPlan, emitUpdatePlan, hook, mcp];

@@ -13,11 +13,13 @@ const COMMON: BuildOptions = {
   platform: "node",
   format: "cjs",
   target: "node20",
+  // Its main file loads its parts in a way that a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   logLevel: "warning",
 };
 
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
-const INLINED = ["fastest-levenshtein", "js-yaml", "picomatch", "zod"];
+const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "picomatch", "zod"];
 
 /** Builds `dist/stepsync.cjs` under `root`. */
 export async function buildCli(root: string): Promise<void> {

@@ -25,6 +25,8 @@ export interface Context {
   today: string;
   /** The issue that the comment is on, or the plan chosen with `switch`. */
   here?: Target | undefined;
+  /** The options that every hint repeats, such as `--file`. */
+  options?: string | undefined;
   /** What an issue mirrors. Absent offline. */
   issue?(number: number): Target | undefined;
   /** Checkpoints beyond the plan files, without those of the caller's own session. Only a work tree has them. */
@@ -62,7 +64,8 @@ export class Draft {
   /** A command that the reader could give next. */
   hint(words: string, plan?: { name: string }): Span {
     const several = plan && this.workspace.planFiles.length > 1 && plan.name !== this.context.here?.plan;
-    return code(`${this.context.prefix} ${words}${several ? ` --plan ${quoted(plan.name)}` : ""}`);
+    const { prefix, options } = this.context;
+    return code([prefix, words, several && `--plan ${quoted(plan.name)}`, options].filter(Boolean).join(" "));
   }
 
   /** Returns the plan as it is afterwards. Refuses edits that weaken a locked plan or make any plan invalid. */

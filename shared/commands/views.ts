@@ -42,6 +42,7 @@ export function overPlans(
 }
 
 function nextCommands(draft: Draft, plan: PlanView): Line {
+  if (plan.complete && plan.file.format !== "project") return ["All steps are done."];
   if (plan.complete) return line`All steps are done. Put the plan away with ${draft.hint("archive", plan)}.`;
   if (plan.steps.length === 0) return line`Add a step with ${draft.hint("add NAME", plan)}.`;
   const step = nextStep(plan)?.step;

@@ -29,16 +29,20 @@ export function readOrReport(
     return read();
   } catch (thrown) {
     if (!(thrown instanceof UnreadableFile)) throw thrown;
-    const edit = (): never => {
-      throw thrown;
-    };
-    return {
-      ...file,
-      text: "",
-      plan: undefined,
-      problems: thrown.problems,
-      lineOf: (step) => step.line,
-      edit,
-    };
+    return unreadableFile(file, thrown);
   }
 }
+
+export const unreadableFile = (
+  file: Pick<PlanFile, "name" | "path" | "format">,
+  thrown: UnreadableFile,
+): PlanFile => ({
+  ...file,
+  text: "",
+  plan: undefined,
+  problems: thrown.problems,
+  lineOf: (step) => step.line,
+  edit() {
+    throw thrown;
+  },
+});

@@ -37,6 +37,10 @@ export async function openWorkspace(
   settings: Settings = readSettings(files),
 ): Promise<Workspace> {
   const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
+  if (settings.sources.length > 0) {
+    const { loadSource } = await import("../formats/sources.ts");
+    for (const source of settings.sources) planFiles.push(await loadSource(files, source));
+  }
   const archive = new Map(
     planPaths(files, ARCHIVE_FOLDER).map((path) => [
       planName(path),

@@ -1,0 +1,103 @@
+import { stringify } from "yaml";
+import type { Report } from "../../shared/commands/command.ts";
+import { type Draft, refuseWeakening } from "../../shared/commands/draft.ts";
+import { newPlanPath } from "../../shared/commands/plans.ts";
+import { Refusal } from "../../shared/commands/refusal.ts";
+import type { SourceFile } from "../../shared/formats/source-file.ts";
+import { storedPlan } from "../../shared/formats/stepsync.ts";
+import { checkSize } from "../../shared/plan/files.ts";
+import type { PlanFile } from "../../shared/plan/plan-file.ts";
+import { formatProblem, isError, UnreadableFile } from "../../shared/plan/problem.ts";
+import { parseProjectFile } from "../../shared/plan/project-file.ts";
+import type { PlanView } from "../../shared/plan/state.ts";
+import { sameName } from "../../shared/plan/workspace.ts";
+import { code, count, line, series } from "../../shared/render/text.ts";
+import { findFile } from "../given-file.ts";
+import { changePlans } from "../local.ts";
+import type { Terminal } from "../terminal.ts";
+import { findRoot } from "../work-tree.ts";
+
+interface ImportArgs {
+  file: string;
+  name: string | undefined;
+  plan: string | undefined;
+  from: string | undefined;
+  tag: string | undefined;
+  replace: boolean;
+}
+
+export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<Report> {
+  const source = await findFile(args.file, args.from, args.tag, terminal.cwd).read();
+  if (source.problems.some(isError)) throw new UnreadableFile(...source.problems.filter(isError));
+  const name = args.name ?? args.plan ?? (source.ownName || source.name);
+  // Our own YAML is taken as it is, comments and all.
+  const text =
+    source.asYaml ?? stringify(storedPlan({ ...source.plan, title: titleOf(source, name) }), YAML_STYLE);
+
+  const { plan, next } = await changePlans(findRoot(terminal.cwd), terminal, (draft) => {
+    const old = fileToReplace(draft, name, args.replace);
+    const path = old?.path ?? newPlanPath(name);
+    checkSize(path, Buffer.byteLength(text));
+    const plan = install(draft, old, parseProjectFile(path, text));
+    return { plan, next: draft.hint("status", plan) };
+  });
+
+  const { format, problems, dropped } = source;
+  const leftOut = source.leftOut();
+  const steps = plan.steps.length;
+  const edges = plan.steps.reduce((sum, step) => sum + step.deps.length, 0);
+  const dependencies = `${edges} ${edges === 1 ? "dependency" : "dependencies"}`;
+  return {
+    lines: () => [
+      [
+        `Imported ${args.file} (${format}) as ${plan.path}: ${count(steps, "step")}, ${plan.done} done, ${dependencies}.`,
+      ],
+      ...problems.map((problem) => [formatProblem(problem)]),
+      ...(leftOut.length > 0 ? [line`Not carried over: ${series(leftOut, 40)}.`] : []),
+      line`See it with ${next}.`,
+    ],
+    data: () => ({
+      plan: plan.name,
+      path: plan.path,
+      format,
+      steps,
+      done: plan.done,
+      edges,
+      dropped,
+      leftOut,
+      problems,
+    }),
+  };
+}
+
+const YAML_STYLE = { lineWidth: 0, aliasDuplicateObjects: false };
+
+/** A file with no title of its own goes by the plan's name. */
+const titleOf = ({ plan, name, ownName }: SourceFile, newName: string): string =>
+  plan.title === name && !ownName ? newName : plan.title;
+
+function fileToReplace({ workspace }: Draft, name: string, replace: boolean): PlanFile | undefined {
+  const another = line`choose another name with ${code("--name NAME")}`;
+  if ([...workspace.archive.keys()].some((archived) => sameName(archived, name)))
+    throw new Refusal(line`An archived plan is called "${name}", so ${another}.`);
+  const old = workspace.planFiles.find((file) => sameName(file.name, name));
+  if (old && old.format !== "project")
+    throw new Refusal(
+      line`"${old.name}" is read from ${old.path}. Take that out of "sources", or ${another}.`,
+    );
+  if (old && !replace)
+    throw new Refusal(
+      line`${old.path} exists already. Overwrite it with ${code("--replace")}, or ${another}.`,
+    );
+  return old;
+}
+
+function install(draft: Draft, old: PlanFile | undefined, file: PlanFile): PlanView {
+  const before = draft.workspace.plans.find((plan) => plan.file === old);
+  draft.replace(old, file);
+  const after = draft.workspace.plans.find((plan) => plan.file === file);
+  if (!after)
+    throw new UnreadableFile(...draft.workspace.problems.filter((problem) => problem.file === file.path));
+  if (before) refuseWeakening(before, after);
+  return after;
+}

@@ -1,0 +1,123 @@
+import { depthFirst } from "../plan/graph.ts";
+import { type Dependency, gates, type Step } from "../plan/model.ts";
+import { idFromName } from "../plan/names.ts";
+import { type Problem, warning } from "../plan/problem.ts";
+import { asLine } from "../plan/schema.ts";
+import { foreignId } from "../plan/state.ts";
+import type { Entry, Reading } from "./reading.ts";
+
+export interface Mended {
+  /** One for each entry, in order. */
+  steps: Step[];
+  problems: Problem[];
+  dropped: { step: string; dependency: string }[];
+}
+
+/** Makes another tool's entries valid steps. It loses no step, and names each dependency that it drops. */
+export function mend(file: string, { entries, format }: Reading): Mended {
+  const steps = entries.map(toStep);
+  const mended: Mended = { steps, problems: [], dropped: [] };
+  const warn = ({ line }: Step, cause: string, fix: string): void => {
+    mended.problems.push(warning({ file, line }, cause, fix));
+  };
+  const byId = identify(steps, warn);
+  group(steps, entries, byId);
+
+  function keepOnly(step: Step, objection: (dependency: Dependency) => string | undefined): void {
+    step.deps = step.deps.filter((dependency) => {
+      const reason = objection(dependency);
+      if (!reason) return true;
+      mended.dropped.push({ step: step.id, dependency: dependency.id });
+      warn(
+        step,
+        `The dependency of "${step.id}" on "${dependency.id}" is dropped: ${reason}.`,
+        "Correct or remove it.",
+      );
+      return false;
+    });
+  }
+
+  for (const step of steps) {
+    keepOnly(step, ({ id }) => {
+      if (id === step.id) return "a step cannot wait on itself";
+      return byId.has(id) || (format === "stepsync" && foreignId(id)) ? undefined : "there is no such step";
+    });
+  }
+
+  // A step finishes its visit after all that it waits on, except along the edge that closes a cycle.
+  // Starting from the end makes that the edge which points down the file, the likelier mistake.
+  const order = new Map<string, number>();
+  const cycles = depthFirst(
+    steps.map(({ id }) => id).reverse(),
+    (id) => (byId.get(id)?.deps ?? []).filter(gates).map((dependency) => dependency.id),
+    (id) => order.set(id, order.size),
+  );
+  for (const step of cycles.length > 0 ? steps : []) {
+    keepOnly(step, (dependency) => {
+      if (!gates(dependency) || (order.get(dependency.id) ?? 0) < (order.get(step.id) ?? 0)) return;
+      const cycle = cycles.find((ids) => ids.at(-2) === step.id && ids[0] === dependency.id);
+      return `it closes ${cycle && cycle.length <= 40 ? `the cycle ${cycle.join(" → ")}` : "a cycle"}`;
+    });
+  }
+  return mended;
+}
+
+function toStep({ parent: _, ...entry }: Entry): Step {
+  const deps = new Map<string, Dependency>();
+  for (const dependency of entry.deps ?? [])
+    if (!deps.has(dependency.id) || gates(dependency)) deps.set(dependency.id, dependency);
+  const id = asLine(entry.id);
+  return {
+    id,
+    name: asLine(entry.name) || id || "Untitled",
+    status: entry.status,
+    phase: asLine(entry.phase),
+    deps: [...deps.values()],
+    outputs: entry.outputs ?? [],
+    waived: entry.waived ?? [],
+    verify: entry.verify ?? "",
+    owner: asLine(entry.owner),
+    hold: entry.hold ?? "",
+    notes: entry.notes ?? "",
+    summary: entry.summary ?? "",
+    checkpoint: entry.checkpoint,
+    comments: entry.comments ?? [],
+    line: entry.line,
+  };
+}
+
+/** Gives every step an id of its own, which does not depend on the steps above it where that can be helped. */
+function identify(steps: Step[], warn: (step: Step, cause: string, fix: string) => void): Map<string, Step> {
+  const byId = new Map<string, Step>();
+  for (const step of steps) if (step.id && !byId.has(step.id)) byId.set(step.id, step);
+  const others = steps.filter((step) => byId.get(step.id) !== step);
+
+  const uses = new Map<string, number>();
+  const use = (key: string): number => uses.set(key, (uses.get(key) ?? 0) + 1).get(key) as number;
+  const repeated = new Set(others.map(({ name }) => name.toLowerCase()).filter((name) => use(name) > 1));
+  uses.clear();
+
+  for (const step of others) {
+    const { id, name, phase } = step;
+    // Items such as "Write tests" recur under each heading.
+    const stem = id || (repeated.has(name.toLowerCase()) ? `${name} ${phase}` : name);
+    const repeat = use(stem.toLowerCase()) + (id ? 1 : 0);
+    const plain = id && !byId.has(`${id}-${repeat}`);
+    step.id = plain ? `${id}-${repeat}` : idFromName(repeat > 1 ? `${stem} ${repeat}` : stem, byId);
+    byId.set(step.id, step);
+    if (!id) continue;
+    const cause = `The id "${id}" is also used on line ${byId.get(id)?.line}, so this step is "${step.id}".`;
+    warn(step, cause, "Give it an id of its own.");
+  }
+  return byId;
+}
+
+/** A parent's name is the phase of its children, and its own unless it has a parent too. */
+function group(steps: Step[], entries: Entry[], byId: Map<string, Step>): void {
+  steps.forEach((step, index) => {
+    const parent = byId.get(entries[index]?.parent ?? "");
+    if (!parent) return;
+    step.phase = parent.name;
+    parent.phase ||= parent.name;
+  });
+}
