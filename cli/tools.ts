@@ -61,5 +61,50 @@ const mcp = defineTool({
   launch: async (_, terminal) => (await import("./mcp/server.ts")).serveMcp(terminal),
 });
 
+const run = defineTool({
+  name: "run",
+  summary: "Have a coding agent work through a plan, and check each step that it claims",
+  params: {
+    agent: { kind: "option", value: "NAME", help: "claude or codex" },
+    "agent-command": { kind: "option", value: "COMMAND", help: "Any agent that reads its prompt from stdin" },
+    goal: { kind: "option", value: "TEXT", help: "What to write a plan for, if there is none" },
+    "max-runs": { kind: "option", value: "N", help: "Stop after N runs (default: 10 for each step)" },
+    timeout: { kind: "option", value: "TIME", help: "The longest run, such as 90s or 30m (default: 1h)" },
+    pause: { kind: "option", value: "TIME", help: "The wait between runs (default: 3s)" },
+    parallel: { kind: "option", value: "N", help: "Work on up to N steps at once, each in a git worktree" },
+    push: { kind: "flag", help: "Push the branch to origin after each commit" },
+  },
+  launch: async (args, terminal) => (await import("./run/run.ts")).run(args, terminal),
+});
+
+const init = defineTool({
+  name: "init",
+  summary: "Set up a starter plan, the workflow and the merge driver",
+  params: {
+    agent: { kind: "option", value: "NAME", help: "Also add the skill, hooks and MCP server for claude or codex" },
+    action: { kind: "option", value: "OWNER/REPO@REF", help: "The Action to run (default: a copy in this repository)" },
+  },
+  launch: async (args, terminal) => (await import("./commands/init.ts")).init(args, terminal),
+});
+
+const doctor = defineTool({
+  name: "doctor",
+  summary: "Look for faults in the set-up, here and on GitHub",
+  params: { repo: REPO },
+  launch: async (args, terminal) => (await import("./commands/doctor.ts")).doctor(args, terminal),
+});
+
+const mergeDriver = defineTool({
+  name: "merge-driver",
+  summary: "Merge two versions of a plan, for git",
+  params: {
+    base: { kind: "word", required: true, help: "The common ancestor's file" },
+    ours: { kind: "word", required: true, help: "Our file, which the result replaces" },
+    theirs: { kind: "word", required: true, help: "Their file" },
+    "marker-size": { kind: "option", value: "N", help: "The length of conflict markers" },
+  },
+  launch: async (args, terminal) => (await import("./commands/merge-driver.ts")).mergeDriver(args, terminal),
+});
+
 /** The commands that only the CLI has. */
-export const TOOLS: Tool[] = [check, importPlan, exportPlan, emitUpdatePlan, hook, mcp];
+export const TOOLS: Tool[] = [init, doctor, check, importPlan, exportPlan, emitUpdatePlan, hook, mcp, run, mergeDriver];

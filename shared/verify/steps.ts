@@ -1,44 +1,40 @@
-import { execa } from "execa";
 import { error, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
 import { placeOf } from "../plan/validate.ts";
+import { runShell, type Shell } from "./shell.ts";
 
-export interface Shell {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
+export type { Shell };
 
 const TIMEOUT_MS = 30 * 60_000;
-const KEPT_CHARACTERS = 1500;
 
 /** Runs a `verify` command. Returns how it failed, with the end of what it printed. */
-async function runVerify(command: string, { cwd, env }: Shell): Promise<string | undefined> {
-  const options = {
-    cwd,
-    env,
-    extendEnv: false,
-    shell: true,
-    stdin: "ignore",
-    all: true,
-    reject: false,
-    timeout: TIMEOUT_MS,
-  } as const;
-  const { failed, timedOut, exitCode, signal, all = "" } = await execa(command, options);
-  if (!failed) return undefined;
-  const ending = timedOut ? "ran for over 30 minutes" : `ended with ${signal ?? `exit code ${exitCode}`}`;
-  return all.trim() ? `${ending}:\n${all.trim().slice(-KEPT_CHARACTERS)}\n` : `${ending}.`;
+async function runVerify(command: string, shell: Shell): Promise<string | undefined> {
+  const { failure, output } = await runShell({ command, timeoutMs: TIMEOUT_MS }, shell);
+  // An interrupted check has neither passed nor failed.
+  shell.signal?.throwIfAborted();
+  return failure && (output ? `${failure}:\n${output}\n` : `${failure}.`);
 }
 
-/** Verifies the done steps among `steps`. A command that several share runs once. */
-export async function verifySteps(steps: StepView[], shell: Shell): Promise<Problem[]> {
-  const failures = new Map<string, string | undefined>();
-  const problems: Problem[] = [];
-  for (const step of steps.filter(({ status, verify }) => status === "done" && verify)) {
-    if (!failures.has(step.verify)) failures.set(step.verify, await runVerify(step.verify, shell));
-    const failure = failures.get(step.verify);
-    if (!failure) continue;
-    const cause = `"${step.id}" is marked done, but its verify command ${failure}`;
-    problems.push(error(placeOf(step, "verify"), cause, "Make it pass, or reopen the step."));
+/** How each failing step's `verify` ended. A command that several share runs once. */
+export async function failedVerifies(steps: StepView[], shell: Shell): Promise<Map<StepView, string>> {
+  const endings = new Map<string, string | undefined>();
+  const failures = new Map<StepView, string>();
+  for (const step of steps.filter(({ verify }) => verify)) {
+    if (!endings.has(step.verify)) endings.set(step.verify, await runVerify(step.verify, shell));
+    const failure = endings.get(step.verify);
+    if (failure) failures.set(step, failure);
   }
-  return problems;
+  return failures;
+}
+
+/** Verifies the done steps among `steps`. */
+export async function verifySteps(steps: StepView[], shell: Shell): Promise<Problem[]> {
+  const done = steps.filter(({ status }) => status === "done");
+  return [...(await failedVerifies(done, shell))].map(([step, failure]) =>
+    error(
+      placeOf(step, "verify"),
+      `"${step.id}" is marked done, but its verify command ${failure}`,
+      "Make it pass, or reopen the step.",
+    ),
+  );
 }

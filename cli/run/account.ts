@@ -1,0 +1,62 @@
+import { relative } from "node:path";
+import type { Report } from "../../shared/commands/command.ts";
+import { isClosed } from "../../shared/plan/state.ts";
+import { planData, progressText, stepData, stepRow } from "../../shared/render/steps.ts";
+import { count, type Line, line, series } from "../../shared/render/text.ts";
+import { logFolder } from "./agent.ts";
+import type { Loop } from "./loop.ts";
+import type { Stop } from "./work.ts";
+
+const WHY: Record<Stop, string> = {
+  complete: "🎉 The plan is complete.",
+  "nothing-ready": "Stopped: no step is ready.",
+  "max-runs": "Stopped: the limit on runs (--max-runs) is reached. Run it again to go on.",
+  "no-agent":
+    "Stopped: the agent's command could not be started. Check that it is installed and on the PATH.",
+  interrupted: "Interrupted. Run it again to go on.",
+};
+
+const MOST_ROWS = 10;
+
+/** What happened, what is left and why. */
+export async function account(loop: Loop, stop: Stop): Promise<Report> {
+  const { branch, goal, runs } = loop.journal;
+  const draft = await loop.draft();
+  const plan = goal === undefined ? draft.plan() : undefined;
+  const logs = relative(loop.setting.terminal.cwd, logFolder(loop.setting.folder));
+  const finished = [...loop.finished].filter((id) => plan?.byId.get(id)?.status === "done");
+  const open = (plan?.steps ?? []).filter((step) => !isClosed(step));
+  const notices = [
+    ...loop.notices,
+    ...runs.map(({ step }) => `${step}: Its run is judged when the loop goes on.`),
+  ];
+  const stuckFirst = open.toSorted((a, b) => Number(b.state === "held") - Number(a.state === "held"));
+  const some = (rows: Line[]): Line[] =>
+    rows.length > MOST_ROWS
+      ? [...rows.slice(0, MOST_ROWS), [`… and ${rows.length - MOST_ROWS} more.`]]
+      : rows;
+  return {
+    lines: () => [
+      [],
+      [WHY[stop]],
+      [
+        `${plan ? `${plan.name}: ${progressText(plan)}` : "No plan yet"}, after ${count(loop.started, "run")} on ${branch}.`,
+      ],
+      ...(finished.length > 0 ? [line`Finished: ${series(finished)}.`] : []),
+      ...some(stuckFirst.map((step) => stepRow(draft.files, step))),
+      ...some(notices.map((notice) => [`⚠️ ${notice}`])),
+      ...(loop.started > 0 ? [[`Prompts and output: ${logs}`]] : []),
+    ],
+    data: () => ({
+      stop,
+      branch,
+      runs: loop.started,
+      plan: plan ? planData(plan) : null,
+      finished,
+      unfinished: open.map((step) => ({ ...stepData(draft.files, step), hold: step.hold })),
+      notices,
+      logs,
+    }),
+    ...(stop !== "complete" && { exitCode: 1 }),
+  };
+}

@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { newPlanPath } from "../../shared/commands/plans.ts";
+import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
+import { idFromName } from "../../shared/plan/names.ts";
+import { sameName } from "../../shared/plan/workspace.ts";
+import { code, line } from "../../shared/render/text.ts";
+import { GRACE_MS } from "../../shared/verify/guard.ts";
+import { openDraft } from "../local.ts";
+import type { Checkout } from "./checkout.ts";
+import { isUnsettled, type Journal, readJournal } from "./journal.ts";
+import { isAlive, Loop, type Setting } from "./loop.ts";
+import type { RunArgs } from "./options.ts";
+
+/** Takes over from a loop that left something unjudged, or starts afresh from a clean work tree. */
+export async function begin(setting: Setting, args: RunArgs): Promise<Loop> {
+  const { home, folder } = setting;
+  refuseUnfit(setting);
+  const earlier = readJournal(folder);
+  if (earlier && isUnsettled(earlier)) return takeOver(setting, earlier, args);
+
+  const { changes } = home;
+  if (changes) {
+    const listed = changes.split("\n").slice(0, 10);
+    throw new Refusal("The work tree has uncommitted changes. Commit or stash them first:", ...listed);
+  }
+  const { plan, goal, notice } = await choose(setting, args);
+  const branch = chooseBranch(home, plan);
+  const tallies = earlier?.branch === branch ? earlier.tallies : {};
+  const loop = new Loop(setting, {
+    plan,
+    branch,
+    tip: home.git("rev-parse", "HEAD"),
+    runs: [],
+    guards: [],
+    tallies,
+  });
+  // The branch may be an earlier loop's, with the plan on it.
+  const planned = (await loop.draft()).workspace.planFiles.some(({ name }) => name === plan);
+  loop.save({ goal: planned ? undefined : goal });
+  loop.say(`Working on "${plan}", on the branch ${branch}.`);
+  if (notice) loop.say(notice);
+  return loop;
+}
+
+function refuseUnfit({ home, options }: Setting): void {
+  if (!home.ask("var", "GIT_COMMITTER_IDENT"))
+    throw new Refusal("git does not know who you are, so it cannot commit. Set user.name and user.email.");
+  if (options.push && !home.ask("remote", "get-url", "origin"))
+    throw new Refusal('There is no remote "origin" to push to. Add one, or leave out --push.');
+  if (options.parallel > 1 && /^git version 2\.([12]?\d|3[0-7])\./.test(home.git("--version")))
+    throw new Refusal("--parallel needs git 2.38 or later. Update git, or leave it out.");
+}
+
+async function takeOver(setting: Setting, journal: Journal, { plan }: RunArgs): Promise<Loop> {
+  if (plan !== undefined && !sameName(plan, journal.plan)) {
+    throw new Refusal(
+      line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${journal.plan}`)}.`,
+    );
+  }
+  const loop = new Loop(setting, journal);
+  loop.say(`Resuming "${journal.plan}", on the branch ${journal.branch}.`);
+  // Its guards are ending its agents. The wait is bounded because their ids may have been reused.
+  for (let waited = 0; waited < 2 * GRACE_MS && journal.guards.some(isAlive); waited += 20) await sleep(20);
+  return loop;
+}
+
+/** The plan to work on, and its goal if it is yet to be written. */
+async function choose(
+  { home, terminal }: Setting,
+  args: RunArgs,
+): Promise<{ plan: string; goal?: string; notice?: string }> {
+  const draft = await openDraft(home.folder, terminal);
+  const { planFiles, plans } = draft.workspace;
+  const goal = args.goal?.trim();
+  draft.planOption = args.plan;
+  let notice: string | undefined;
+  if (goal) {
+    const name = args.plan ?? idFromName(goal, draft.workspace.archive);
+    const allComplete = plans.filter(({ complete }) => complete).length === planFiles.length;
+    if (planFiles.some((file) => sameName(file.name, name))) draft.planOption = name;
+    else if (args.plan === undefined && !allComplete)
+      notice = "There is a plan already, so --goal is not used. For a new plan, add --plan NEW-NAME.";
+    else {
+      newPlanPath(name);
+      return { plan: name, goal };
+    }
+  } else if (planFiles.length === 0) {
+    throw new UsageError(line`There is no plan. To have the agent write one, add ${code('--goal "TEXT"')}.`);
+  }
+
+  const { name, path, file } = draft.plan();
+  if (file.format !== "project")
+    throw new Refusal(
+      line`${path} cannot hold checkpoints. First make it a plan with ${code("stepsync import")}.`,
+    );
+  if (!home.ask("ls-files", "--", path))
+    throw new Refusal(line`git ignores ${path}. Add it with ${code("git add --force")}, and commit it.`);
+  return { plan: name, ...(notice && { notice }) };
+}
+
+/** The present branch, unless that is the default one or none: then the plan's own, which it switches to. */
+function chooseBranch(home: Checkout, plan: string): string {
+  if (!home.commitOf("HEAD"))
+    home.git("commit", "--quiet", "--allow-empty", "--message", "Start the repository");
+  const remoteDefault = home
+    .ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+    ?.replace(/^origin\//, "");
+  const defaults = [remoteDefault, home.ask("config", "init.defaultBranch"), "main", "master", "trunk"];
+  const { branch } = home;
+  if (branch && !defaults.includes(branch)) return branch;
+
+  const own = `stepsync/${home.ask("check-ref-format", "--branch", `stepsync/${plan}`) ? plan : idFromName(plan, new Set())}`;
+  const earlier = home.commitOf(`refs/heads/${own}`);
+  if (!earlier || home.contains("HEAD", earlier)) home.git("switch", "--quiet", "--force-create", own);
+  else if (home.contains(earlier, "HEAD")) home.git("switch", "--quiet", own);
+  else {
+    throw new Refusal(
+      line`The branch ${own} has work that is not here. Go on with it after ${code(`git switch ${own}`)}, or delete it.`,
+    );
+  }
+  return own;
+}

@@ -1,0 +1,56 @@
+import { UsageError } from "../../shared/commands/refusal.ts";
+import { PRESETS } from "./presets.ts";
+
+type Word = "goal" | "plan" | "agent" | "agent-command" | "max-runs" | "timeout" | "pause" | "parallel";
+
+export type RunArgs = Record<Word, string | undefined> & { push: boolean; json: boolean | undefined };
+
+export interface RunOptions {
+  command: string;
+  maxRuns: number | undefined;
+  timeoutMs: number;
+  pauseMs: number;
+  parallel: number;
+  push: boolean;
+}
+
+export function readOptions(args: RunArgs): RunOptions {
+  const timeoutMs = durationMs("timeout", args.timeout ?? "1h");
+  if (timeoutMs === 0) throw new UsageError("--timeout is 0. Give each run some time, such as 30m.");
+  return {
+    command: agentCommand(args),
+    maxRuns: args["max-runs"] === undefined ? undefined : wholeNumber("max-runs", args["max-runs"]),
+    timeoutMs,
+    pauseMs: durationMs("pause", args.pause ?? "3"),
+    parallel: wholeNumber("parallel", args.parallel ?? "1"),
+    push: args.push,
+  };
+}
+
+function agentCommand({ agent, "agent-command": own }: RunArgs): string {
+  if (agent !== undefined && own !== undefined)
+    throw new UsageError("Give --agent or --agent-command, not both.");
+  const command = own?.trim() || PRESETS.get(agent?.toLowerCase() ?? "");
+  if (command) return command;
+  const cause = agent === undefined ? "No agent is named." : `There is no preset "${agent}".`;
+  throw new UsageError(
+    `${cause} Give --agent ${[...PRESETS.keys()].join("|")}, or --agent-command 'COMMAND'.`,
+  );
+}
+
+function wholeNumber(option: Word, text: string): number {
+  if (/^0*[1-9]\d*$/.test(text)) return Number(text);
+  throw new UsageError(`--${option} is "${text}". Write a whole number from 1.`);
+}
+
+const UNIT_MS: Record<string, number> = { "": 1000, s: 1000, m: 60_000, h: 3_600_000 };
+const MAX_HOURS = 500;
+
+function durationMs(option: Word, text: string): number {
+  const [, amount, unit = ""] = /^(\d*\.?\d+) *([smh]?)$/.exec(text.toLowerCase()) ?? [];
+  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? 0));
+  if (ms <= MAX_HOURS * 3_600_000) return ms;
+  throw new UsageError(
+    `--${option} is "${text}". Write seconds, or a time such as 30m, up to ${MAX_HOURS}h.`,
+  );
+}

@@ -1,0 +1,63 @@
+import { quoted } from "../commands/draft.ts";
+import { formatProblem, type Problem } from "../plan/problem.ts";
+import type { StepView } from "../plan/state.ts";
+import type { Workspace } from "../plan/workspace.ts";
+import { renderBrief } from "../render/brief.ts";
+import { checkpointLines, labelled } from "../render/steps.ts";
+import { plainText } from "../render/text.ts";
+
+export function initializerPrompt(goal: string, name: string, path: string, problems: Problem[]): string {
+  const plan = `--plan ${quoted(name)}`;
+  const retry = `
+The plan that is there now was refused. Mend it:
+${problems.slice(0, 50).map(formatProblem).join("\n")}
+`;
+  return `Plan the goal below. Do not build it: a fresh agent will take each step, knowing only the plan and
+this repository. Nobody is there to answer questions.
+
+Goal:
+${goal}
+
+Look through the repository first. Then write the plan, ${path}, with these commands:
+
+    stepsync new ${quoted(name)} --context "the goal and its constraints"
+    stepsync add "NAME" ${plan} --id ID --deps ID,ID --outputs PATH,PATH --verify "COMMAND" --notes "TEXT"
+
+\`stepsync remove ID ${plan}\` takes a step out, and \`stepsync check\` finds mistakes.
+
+- Make each step small enough for one sitting, and say in its notes what it must do.
+- Give each step outputs: the files or folders that it leaves in git.
+- Give each step a verify command: a shell command, run from the root, that fails until the step is done
+  and still passes when the whole plan is.
+- List only the dependencies that a step needs. Steps without them may run side by side.
+- Leave every step pending, and do not commit. The plan is then locked: no step can be removed or weakened.
+${problems.length > 0 ? retry : ""}`;
+}
+
+export function executorPrompt(workspace: Workspace, step: StepView): string {
+  const { plan } = step;
+  const own = quoted(`${plan.name}/${step.id}`);
+  const details = plainText([
+    ...labelled("Notes", step.notes),
+    ...labelled("Outputs", step.outputs.join("\n")),
+    ...labelled("Verify", step.verify),
+    ...(step.checkpoint ? [["Checkpoint:"], ...checkpointLines(step.checkpoint, "  ")] : []),
+  ]);
+  return `Do one step of the plan ${plan.path}. Nobody is there to answer questions.
+
+${renderBrief(workspace, plan, { prefix: "stepsync", step })}
+
+Your step is "${step.id}": ${step.name}
+${details}
+
+1. First check that earlier work still holds: run the project's tests, and mend what is broken.
+2. Do this step and no other. If you find work that the plan lacks, add it with
+   \`stepsync add "NAME" --plan ${quoted(plan.name)}\`.
+3. When its outputs exist and its verify command passes: \`stepsync complete ${own} "what you did"\`.
+4. If you cannot finish: \`stepsync save ${own} --done "…" --remaining "…" --notes "…"\`.
+   If only a person can unblock it: \`stepsync hold ${own} "why"\`.
+
+Your work is checked and committed for you, so do not commit or switch branches. An output that git
+ignores does not count. Removing, rewording or weakening a step, or marking another one done, is undone.
+`;
+}

@@ -1,0 +1,35 @@
+import type { Draft } from "../commands/draft.ts";
+import { setFields } from "../plan/edit.ts";
+import type { Checkpoint } from "../plan/model.ts";
+import type { StepView } from "../plan/state.ts";
+import { shorten } from "../render/text.ts";
+
+/** Starts each line that the loop writes into a checkpoint, so that the next run's lines replace them. */
+const MARK = "[loop] ";
+
+export const logSession = (draft: Draft, summary: string): unknown =>
+  draft.edit(draft.plan(), [{ kind: "session", session: { date: draft.context.today, summary } }]);
+
+/** A reason that may hold a command's output, as one line. */
+export const oneLine = (text: string): string => shorten(text.trim().replace(/\s+/g, " "), 300);
+
+/** Puts a step back in progress, with the reasons after the notes of the `saved` checkpoint. */
+export function sendBack(
+  draft: Draft,
+  step: StepView,
+  saved: Checkpoint | undefined,
+  reasons: string[],
+): void {
+  const notes = [
+    ...(saved?.notes.split("\n") ?? []).filter((row) => !row.startsWith(MARK)),
+    ...reasons.flatMap((reason) => reason.trim().split(/[\r\n]+/)).map((row) => MARK + row),
+  ];
+  const parts = Object.entries({ ...saved, notes: notes.join("\n").trim() }).filter(([, text]) => text);
+  draft.editStep(step, [
+    setFields(step, { status: "in_progress", checkpoint: undefined }),
+    setFields(step, { checkpoint: Object.fromEntries(parts) }),
+  ]);
+}
+
+export const holdStep = (draft: Draft, step: StepView, reason: string): unknown =>
+  draft.editStep(step, [setFields(step, { status: "pending", owner: undefined, hold: reason })]);

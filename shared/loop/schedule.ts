@@ -1,0 +1,28 @@
+import { ownedByAnother, rankReady } from "../plan/next.ts";
+import { inState, type PlanView, type StepView } from "../plan/state.ts";
+
+const MAX_IDLE_RUNS = 3;
+/** An agent can look busy for ever. */
+export const MAX_RUNS_PER_STEP = 10;
+
+/** What the loop has spent on one step. */
+export interface Tally {
+  runs: number;
+  /** Runs without progress since the last that made some. */
+  idle: number;
+  /** Why the step is not done. */
+  reason: string;
+}
+
+/** The reason to hold a step, if it has had its share of runs. */
+export function exhaustion({ runs, idle, reason }: Tally): string | undefined {
+  if (idle >= MAX_IDLE_RUNS) return `${idle} runs without progress. ${reason}`;
+  if (runs >= MAX_RUNS_PER_STEP) return `Not done after ${runs} runs. ${reason}`;
+  return undefined;
+}
+
+/** The steps that `owner` could work on now, best first. */
+export const workable = (plan: PlanView, owner: string): StepView[] =>
+  [...inState(plan, "in_progress"), ...rankReady(plan).map(({ step }) => step)].filter(
+    (step) => !step.hold && step.waitsOn.length === 0 && !ownedByAnother(step, owner),
+  );

@@ -1,0 +1,77 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { count } from "../render/text.ts";
+import { guardTree } from "./guard.ts";
+
+export interface Shell {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Ends the running command. */
+  signal?: AbortSignal;
+  /** Is told which process will end the command if this one dies. */
+  onGuard?(pid: number): void;
+}
+
+interface Job {
+  command: string;
+  timeoutMs: number;
+  input?: string;
+  onOutput?(text: string): void;
+}
+
+export interface Ending {
+  /** Finishes the sentence "The command …". There is none if it succeeded. */
+  failure: string | undefined;
+  exitCode: number | null;
+  /** The end of what it printed. */
+  output: string;
+}
+
+const KEPT_CHARACTERS = 1500;
+/** A daemon that the command left behind may hold its output open for ever. */
+const DRAIN_MS = 500;
+
+/** Runs a shell command. However it ends, the processes that it started end with it. */
+export async function runShell(job: Job, { cwd, env, signal, onGuard }: Shell): Promise<Ending> {
+  signal?.throwIfAborted();
+  const child = spawn(job.command, { cwd, env, shell: true, detached: process.platform !== "win32" });
+  if (child.pid === undefined) throw (await once(child, "error"))[0];
+  const guard = guardTree(child.pid);
+  if (guard.pid) onGuard?.(guard.pid);
+
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      output = (output + text).slice(-KEPT_CHARACTERS);
+      job.onOutput?.(text);
+    });
+  }
+  // A command need not read its input.
+  child.stdin.on("error", () => {}).end(job.input);
+
+  let cutShort: string | undefined;
+  const cut = (why: string) => (): void => {
+    cutShort ??= why;
+    void guard.end();
+  };
+  const interrupt = cut("was interrupted");
+  const timer = setTimeout(cut(`timed out after ${duration(job.timeoutMs)}`), job.timeoutMs);
+  signal?.addEventListener("abort", interrupt);
+  const closed = once(child, "close");
+  await once(child, "exit");
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", interrupt);
+  await guard.end();
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  for (const stream of child.stdio) stream?.destroy();
+
+  const { exitCode, signalCode } = child;
+  const failure = exitCode === 0 ? undefined : `ended with ${signalCode ?? `exit code ${exitCode}`}`;
+  const text = stripVTControlCharacters(output).replace(/^[\uDC00-\uDFFF]/, "");
+  return { failure: cutShort ?? failure, exitCode, output: text.trim() };
+}
+
+const duration = (ms: number): string =>
+  ms % 60_000 === 0 ? count(ms / 60_000, "minute") : count(ms / 1000, "second");
