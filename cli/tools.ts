@@ -81,8 +81,16 @@ const init = defineTool({
   name: "init",
   summary: "Set up a starter plan, the workflow and the merge driver",
   params: {
-    agent: { kind: "option", value: "NAME", help: "Also add the skill, hooks and MCP server for claude or codex" },
-    action: { kind: "option", value: "OWNER/REPO@REF", help: "The Action to run (default: a copy in this repository)" },
+    agent: {
+      kind: "option",
+      value: "NAME",
+      help: "Also add the skill, hooks and MCP server for claude or codex",
+    },
+    action: {
+      kind: "option",
+      value: "OWNER/REPO@REF",
+      help: "The Action to run (default: a copy in this repository)",
+    },
   },
   launch: async (args, terminal) => (await import("./commands/init.ts")).init(args, terminal),
 });
@@ -107,4 +115,15 @@ const mergeDriver = defineTool({
 });
 
 /** The commands that only the CLI has. */
-export const TOOLS: Tool[] = [init, doctor, check, importPlan, exportPlan, emitUpdatePlan, hook, mcp, run, mergeDriver];
+export const TOOLS: Tool[] = [
+  init,
+  doctor,
+  check,
+  importPlan,
+  exportPlan,
+  emitUpdatePlan,
+  hook,
+  mcp,
+  run,
+  mergeDriver,
+];

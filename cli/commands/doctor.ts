@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Report } from "../../shared/commands/command.ts";
+import type { Files } from "../../shared/plan/files.ts";
+import { formatProblem, isError, type Problem, UnreadableFile } from "../../shared/plan/problem.ts";
+import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
+import { openWorkspace } from "../../shared/plan/workspace.ts";
+import { count, plainText } from "../../shared/render/text.ts";
+import { AGENTS, runsHook } from "../setup/agents.ts";
+import { examineGitHub } from "../setup/examine-github.ts";
+import { examineWorkflow, findWorkflow } from "../setup/examine-workflow.ts";
+import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
+import { ignoredPlanLines } from "../setup/ignored.ts";
+import { hasMergeDriver } from "../setup/merging.ts";
+import type { Terminal } from "../terminal.ts";
+import { diskFiles, findRoot } from "../work-tree.ts";
+
+const MARKS = { ok: "✅", warning: "⚠️", error: "❌" };
+
+export async function doctor(args: { repo: string | undefined }, terminal: Terminal): Promise<Report> {
+  const root = findRoot(terminal.cwd);
+  const files = diskFiles(root);
+  const examinations = [
+    () => examinePlans(files),
+    () => ignoredPlanLines(root).map(fault),
+    () => examineWorkflow(files),
+    () => examineTools(root, files, terminal),
+    () =>
+      examineGitHub(terminal, args.repo, [findWorkflow(files) ?? [], planPaths(files, PLANS_FOLDER)].flat()),
+  ];
+  const findings: Finding[] = [];
+  for (const examine of examinations) {
+    try {
+      findings.push(...(await examine()));
+    } catch (thrown) {
+      if (!(thrown instanceof UnreadableFile)) throw thrown;
+      findings.push(...thrown.problems.map(toFinding));
+    }
+  }
+  const passed = findings.every(({ level }) => level !== "error");
+  const rows = findings.map(({ level, text }) => ({ level, message: plainText([text]) }));
+  return {
+    lines: () => rows.map(({ level, message }) => [`${MARKS[level]} ${message}`]),
+    data: () => ({ passed, findings: rows }),
+    ...(!passed && { exitCode: 1 }),
+  };
+}
+
+const toFinding = (problem: Problem): Finding => (isError(problem) ? fault : doubt)(formatProblem(problem));
+
+async function examinePlans(files: Files): Promise<Finding[]> {
+  const { planFiles, problems } = await openWorkspace(files);
+  if (problems.length > 0)
+    return [...problems.filter(isError), ...problems.filter((each) => !isError(each))]
+      .slice(0, 20)
+      .map(toFinding);
+  if (planFiles.length === 0) return [doubt("There is no plan. Make one with `stepsync new NAME`.")];
+  return [fine(`Read ${count(planFiles.length, "valid plan")}.`)];
+}
+
+/** Git and the agents start `stepsync` by name. */
+function examineTools(root: string, files: Files, { env }: Terminal): Finding[] {
+  const merges = hasMergeDriver(root);
+  const agents = [...AGENTS].flatMap(([name, { hooks }]) => (runsHook(files.read(hooks) ?? "") ? name : []));
+  const users = [...(merges ? ["git"] : []), ...agents];
+  const findings = merges ? [] : [doubt("This clone has no merge driver for plans. Run `stepsync init`.")];
+  if (users.length === 0) return findings;
+  // `npx` puts its own folders on the PATH for one command only.
+  const folders = (env.PATH ?? "").split(delimiter).filter((folder) => !folder.includes("node_modules"));
+  return [
+    ...findings,
+    folders.some((folder) => existsSync(join(folder, "stepsync")))
+      ? fine(`stepsync is on the PATH, and set up for ${users.join(", ")}.`)
+      : doubt(`stepsync is not on the PATH, so ${users.join(", ")} cannot start it. Install it globally.`),
+  ];
+}

@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import type { Files } from "../../shared/plan/files.ts";
+import { parseDocument } from "../../shared/plan/yaml/document.ts";
+import { type Fields, isFields, type Value } from "../../shared/plan/yaml/value.ts";
+import { doubt, type Finding, fault, fine } from "./finding.ts";
+import { PERMISSIONS, WORKFLOW_PATH, workflowText } from "./workflow.ts";
+
+const WORKFLOWS = posix.dirname(WORKFLOW_PATH);
+
+const fieldsOf = (value: Value | undefined): Fields => (isFields(value) ? value : {});
+const eventsOf = ({ on }: Fields): string[] => (isFields(on) ? Object.keys(on) : [on].flat().map(String));
+
+/** The one that `init` writes, or else any that uses an Action named stepsync. */
+export function findWorkflow(files: Files): string | undefined {
+  if (files.kind(WORKFLOW_PATH)) return WORKFLOW_PATH;
+  return files
+    .list(WORKFLOWS)
+    .map((name) => `${WORKFLOWS}/${name}`)
+    .find((path) => /\.ya?ml$/.test(path) && /^[ -]*uses:.*stepsync/m.test(files.read(path) ?? ""));
+}
+
+/** Throws `UnreadableFile`. */
+export function examineWorkflow(files: Files): Finding[] {
+  const path = findWorkflow(files);
+  if (!path)
+    return [doubt("No workflow runs stepsync. Unless the App serves this repository, run `stepsync init`.")];
+  const { value, place } = parseDocument(path, files.read(path) ?? "");
+  const workflow = fieldsOf(value);
+  const at = (...keys: string[]): string => `${path}:${place(keys).line}`;
+  const findings: Finding[] = [];
+
+  const events = eventsOf(workflow);
+  const lacking = eventsOf(fieldsOf(parseDocument(path, workflowText()).value)).filter(
+    (event) => !events.includes(event),
+  );
+  if (lacking.length > 0)
+    findings.push(doubt(`${at("on")}: It does not run on ${lacking.join(", ")}. Add to "on".`));
+  if (events.includes("pull_request_target"))
+    findings.push(
+      fault(`${at("on")}: pull_request_target gives forks' runs a write token. Use pull_request.`),
+    );
+
+  const jobs = Object.entries(fieldsOf(workflow.jobs));
+  const [name = "", found] =
+    jobs.find(([, each]) => /stepsync/.test(actionsOf(each).join())) ?? jobs[0] ?? [];
+  const job = fieldsOf(found);
+  const granted = job.permissions ?? workflow.permissions;
+  // Our reader spells every key with `_`.
+  const denied = PERMISSIONS.filter((scope) => fieldsOf(granted)[scope.replace("-", "_")] !== "write");
+  if (granted !== "write-all" && denied.length > 0) {
+    const needed = denied.map((scope) => `"${scope}: write"`).join(", ");
+    findings.push(
+      fault(`${at("jobs", name, "permissions")}: The job lacks ${needed}. Add to its permissions.`),
+    );
+  }
+  if (job.concurrency ?? workflow.concurrency)
+    findings.push(
+      doubt(`${path}: A concurrency group cancels waiting runs, which delays commands. Remove it.`),
+    );
+  for (const action of actionsOf(job).filter((each) => each.startsWith("./") && each.includes("stepsync"))) {
+    if (!files.kind(posix.join(action, "action.yml")))
+      findings.push(fault(`${at("jobs", name, "steps")}: ${action} is not there. Run \`stepsync init\`.`));
+  }
+  return findings.length > 0 ? findings : [fine(`${path} has the events and permissions that it needs.`)];
+}
+
+const actionsOf = (job: Value): string[] =>
+  [fieldsOf(job).steps].flat().map((step) => String(fieldsOf(step).uses ?? ""));

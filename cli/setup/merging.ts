@@ -1,0 +1,24 @@
+import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
+import { git } from "../git.ts";
+import type { Scaffold } from "./scaffold.ts";
+
+const SETTING = "merge.stepsync.driver";
+
+// A clone without this setting gets git's own merge, and so does a shell that cannot find stepsync.
+const DRIVER =
+  "if command -v stepsync >/dev/null; then stepsync merge-driver %O %A %B --marker-size %L; " +
+  "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi";
+
+export function addAttributes(scaffold: Scaffold): void {
+  if (scaffold.files.read(".gitattributes")?.includes("merge=stepsync")) return;
+  scaffold.append(
+    ".gitattributes",
+    ["yaml", "yml"].map((end) => `${PLANS_FOLDER}/*.${end} merge=stepsync`),
+  );
+}
+
+export const hasMergeDriver = (root: string): boolean => git(root, "config", SETTING) !== undefined;
+
+/** Returns whether git took the setting. */
+export const setMergeDriver = (root: string): boolean =>
+  git(root, "config", "--local", SETTING, DRIVER) !== undefined;

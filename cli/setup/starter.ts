@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import * as z from "zod/mini";
+import { EMPTY_LISTS, newPlanPath } from "../../shared/commands/plans.ts";
+import { findSources } from "../../shared/formats/discover.ts";
+import { idFromName } from "../../shared/plan/names.ts";
+import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
+import { planSchema, type stepSchema } from "../../shared/plan/schema.ts";
+import { SETTINGS_PATH } from "../../shared/plan/settings.ts";
+import { sameName, type Workspace } from "../../shared/plan/workspace.ts";
+import { emitValue } from "../../shared/plan/yaml/emit.ts";
+import { code, line, series } from "../../shared/render/text.ts";
+import type { Scaffold } from "./scaffold.ts";
+
+const SCHEMA_FILE = ".schema.json";
+
+const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
+  name: "The title. The plan's identity is its file's name.",
+  created: "The day when it was made",
+  context: "The goal and its constraints. Every brief includes it.",
+  locked: "If true, steps may be added and finished, but not removed or weakened",
+  max_in_progress: "How many steps may be in progress at a time",
+  steps: "The work, in order",
+  sessions: "A log, to which each saved checkpoint adds an entry",
+};
+
+const STEP_HELP: Record<keyof typeof stepSchema.shape, string> = {
+  id: "The step's identity, which survives renaming and reordering",
+  name: "What the step is. It is the title of its issue.",
+  status: "Whether a pending or blocked step is ready follows from its dependencies",
+  deps: "Steps that it waits on: id, other-plan/id or {id, type}",
+  outputs: "Files, folders or globs that must exist when it is done",
+  waived: "Outputs that it was completed without",
+  summary: "What was done, for later sessions",
+  checkpoint: "Where the work stands. Completing the step clears it.",
+  notes: "Its description",
+  phase: "The group that it belongs to",
+  owner: "Who works on it",
+  hold: "Why it must not start yet",
+  verify: "A shell command that passes when it is done",
+  comments: "Dated remarks",
+};
+
+/** The JSON Schema that editors complete and check plans with. */
+export const editorSchema = (): object =>
+  z.toJSONSchema(planSchema, {
+    target: "draft-7",
+    override({ jsonSchema: { properties = {} } }) {
+      const help: Record<string, string> =
+        "steps" in properties ? PLAN_HELP : "outputs" in properties ? STEP_HELP : {};
+      for (const [key, description] of Object.entries(help))
+        properties[key] = { description, ...(properties[key] as object) };
+    },
+  });
+
+// The example is a comment, so that pushing the starter as it is opens no issue for made-up work.
+const starterPlan = (name: string, today: string): string => `# yaml-language-server: $schema=./${SCHEMA_FILE}
+name:${emitValue("name", name, 0, { inline: true })}
+created: ${today}
+
+# The goal and its constraints. Every brief includes this.
+context: ""
+
+# Add steps with \`stepsync add NAME\`, or by hand in place of the [] below:
+#
+#   - id: cart                  # its identity, which survives renaming
+#     name: Build the cart
+#     outputs: [src/cart.ts]    # must exist before the step can be completed
+#   - id: pay
+#     name: Take payment
+#     deps: [cart]              # blocked until cart is done
+${EMPTY_LISTS}`;
+
+/** Writes the schema, offers other tools' plans, and starts a plan if one is `named` or there is none at all. */
+export function addPlan(
+  scaffold: Scaffold,
+  { files, planFiles, archive, settings }: Workspace,
+  { root, named, today }: { root: string; named: string | undefined; today: string },
+): void {
+  scaffold.put(`${PLANS_FOLDER}/${SCHEMA_FILE}`, `${JSON.stringify(editorSchema(), null, 2)}\n`);
+  const offered = findSources(files).filter((path) => !settings.sources.some((each) => each.path === path));
+  if (offered.length > 0) {
+    scaffold.notes.push(
+      line`Found other tools' plans: ${series(offered)}. To use them where they lie, add ${code(`sources: ${JSON.stringify(offered)}`)} to ${SETTINGS_PATH}.`,
+    );
+  }
+  const names = [...planFiles.map(({ name }) => name), ...archive.keys()];
+  if (named ? names.some((name) => sameName(name, named)) : names.length + offered.length > 0) return;
+  const name = named ?? idFromName(basename(root).replace(/[^\p{L}\p{N}]+/gu, " "), new Set());
+  scaffold.put(newPlanPath(name), starterPlan(name, today));
+}

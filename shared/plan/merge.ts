@@ -1,0 +1,91 @@
+import { UnreadableFile } from "./problem.ts";
+import { parseProjectFile } from "./project-file.ts";
+import { parseDocument } from "./yaml/document.ts";
+import { HEAD, type Piece, type Split, splitPiece } from "./yaml/pieces.ts";
+
+export interface Versions<T> {
+  base: T;
+  ours: T;
+  theirs: T;
+}
+
+export interface Merged {
+  text: string;
+  /** Whether it holds no conflict markers. */
+  clean: boolean;
+}
+
+/** A three-way merge of lines, such as git's. */
+export type LineMerge = (versions: Versions<string>) => Merged;
+
+const each = <T, U>({ base, ours, theirs }: Versions<T>, change: (version: T) => U): Versions<U> => ({
+  base: change(base),
+  ours: change(ours),
+  theirs: change(theirs),
+});
+
+/**
+ * Merges a plan step by step and field by field, so that changes which are merely next to each other
+ * do not conflict. The result is made of the versions' own lines. What both sides changed, and any
+ * text that is not a plan, goes to `mergeLines`.
+ */
+export function mergePlans(texts: Versions<string>, mergeLines: LineMerge): Merged {
+  const lineEnd = /\r?\n/.exec(texts.ours)?.[0] ?? "\n";
+  const ends = each(texts, (text) => text.endsWith("\n"));
+  const finalNewline = ends.ours === ends.base ? ends.theirs : ends.ours;
+  try {
+    const wholes = each(texts, (given): Piece => {
+      const text = given === "" || given.endsWith("\n") ? given : given + lineEnd;
+      return { source: text, start: 0, end: text.length, node: parseDocument("", text).root };
+    });
+    const { text, clean } = mergePieces(wholes, mergeLines);
+    if (clean) parseProjectFile("", text);
+    return { text: clean && !finalNewline ? text.replace(/\r?\n$/, "") : text, clean };
+  } catch (thrown) {
+    if (!(thrown instanceof UnreadableFile)) throw thrown;
+    return mergeLines(texts);
+  }
+}
+
+function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge): Merged {
+  const texts = each(pieces, (piece) => piece?.source.slice(piece.start, piece.end) ?? "");
+  if (texts.theirs === texts.base || texts.theirs === texts.ours) return { text: texts.ours, clean: true };
+  if (texts.ours === texts.base) return { text: texts.theirs, clean: true };
+
+  const { base, ours, theirs } = each(pieces, splitPiece);
+  const splits = base && ours && theirs && pieces.ours && pieces.theirs ? { base, ours, theirs } : undefined;
+  const keys =
+    splits && alike(splits) ? mergeOrder(each(splits, ({ parts }) => [...parts.keys()])) : undefined;
+  if (!splits || !keys) return mergeLines(texts);
+  const parts = keys.map((key) =>
+    mergePieces(
+      each(splits, (split) => split.parts.get(key)),
+      mergeLines,
+    ),
+  );
+  return { text: parts.map(({ text }) => text).join(""), clean: parts.every(({ clean }) => clean) };
+}
+
+/** Whether the versions' parts can be mixed. */
+function alike({ base, ours, theirs }: Versions<Split>): boolean {
+  if (!ours.shape || ours.shape !== theirs.shape || (base.shape && base.shape !== ours.shape)) return false;
+  // An item that is known only by its text, and is gone from both sides, may have been changed on both.
+  return !base.byText || [...base.parts.keys()].every((key) => ours.parts.has(key) || theirs.parts.has(key));
+}
+
+/** Every key of either side, with new ones after the key that they follow. Nothing if both sides reordered. */
+function mergeOrder(orders: Versions<string[]>): string[] | undefined {
+  const sets = each(orders, (keys) => new Set(keys));
+  const shared = (key: string): boolean => sets.base.has(key) && sets.ours.has(key) && sets.theirs.has(key);
+  const { base, ours, theirs } = each(orders, (keys) => keys.filter(shared));
+  const same = (a: string[], b: string[]): boolean => a.every((key, index) => key === b[index]);
+  if (!same(ours, base) && !same(theirs, base) && !same(ours, theirs)) return undefined;
+
+  const runs = new Map((same(ours, base) ? theirs : ours).map((key) => [key, [key]]));
+  let run = runs.get(HEAD);
+  for (const key of [...orders.ours, ...orders.theirs]) {
+    if (runs.has(key)) run = runs.get(key);
+    else run?.push(key);
+  }
+  return [...new Set([...runs.values()].flat())];
+}
