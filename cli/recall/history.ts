@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readOrReport } from "../../shared/plan/plan-file.ts";
-import { PLANS_FOLDER, parseProjectFile, planName } from "../../shared/plan/project-file.ts";
+import { PLANS_FOLDER, planName } from "../../shared/plan/project-file.ts";
 import { distinct, type Memory, memoryOf } from "../../shared/recall/memory.ts";
+import { pastStepsReader } from "../../shared/recall/past-steps.ts";
 import { git } from "../git.ts";
 import { readState, writeState } from "./journal.ts";
 
@@ -33,14 +33,12 @@ export function readHistory(root: string): Memory[] {
     root,
     versions.map(({ blob }) => blob),
   );
-  const found = versions.flatMap(({ commit, savedAtMs, path }, index) => {
-    const [name, text = ""] = [planName(path), texts[index]];
-    if (!text.includes("checkpoint")) return [];
-    const { plan } = readOrReport({ name, path, format: "project" }, () => parseProjectFile(path, text));
-    return (plan?.steps ?? []).flatMap((step) =>
-      memoryOf(name, step, `commit ${commit.slice(0, 7)}`, savedAtMs),
-    );
-  });
+  const stepsIn = pastStepsReader();
+  const found = versions.flatMap(({ commit, savedAtMs, path }, index) =>
+    stepsIn(path, texts[index] ?? "").flatMap((step) =>
+      memoryOf(planName(path), step, `commit ${commit.slice(0, 7)}`, savedAtMs),
+    ),
+  );
   const memories = distinct([...found, ...(known?.memories ?? [])]).slice(0, MAX_KEPT);
   writeState(root, CACHE, { commit: versions[0].commit, memories } satisfies History);
   return memories;

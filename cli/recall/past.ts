@@ -1,6 +1,12 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import type { Draft } from "../../shared/commands/draft.ts";
+import { UnreadableFile } from "../../shared/plan/problem.ts";
+import { ARCHIVE_FOLDER, planName, planPaths } from "../../shared/plan/project-file.ts";
 import { memoryOf, type Past } from "../../shared/recall/memory.ts";
+import { pastStepsReader } from "../../shared/recall/past-steps.ts";
+import { diskFiles } from "../work-tree.ts";
 import { readHistory } from "./history.ts";
 import { readJournal, remember } from "./journal.ts";
 
@@ -8,7 +14,23 @@ import { readJournal, remember } from "./journal.ts";
 export function readPast(root: string, env: NodeJS.ProcessEnv, session: string | undefined): Past {
   const own = session || env.CLAUDE_CODE_SESSION_ID || env.CLAUDE_SESSION_ID || env.CODEX_THREAD_ID;
   const journal = readJournal(root).filter((memory) => !own || memory.session !== own);
-  return { memories: [...journal, ...readHistory(root)], nowMs: Date.now() };
+  return { memories: [...journal, ...readHistory(root), ...readArchive(root)], nowMs: Date.now() };
+}
+
+/** Plans that git ignores have no history, so the archive is read too. */
+function readArchive(root: string): Memory[] {
+  const [files, stepsIn] = [diskFiles(root), pastStepsReader()];
+  return planPaths(files, ARCHIVE_FOLDER).flatMap((path) => {
+    try {
+      const { mtimeMs } = statSync(join(root, path));
+      return stepsIn(path, files.read(path) ?? "").flatMap((step) =>
+        memoryOf(planName(path), step, path, mtimeMs),
+      );
+    } catch (thrown) {
+      if (thrown instanceof UnreadableFile) return [];
+      throw thrown;
+    }
+  });
 }
 
 /** Gives a saved checkpoint its time, and keeps it although it may be replaced before any commit. */

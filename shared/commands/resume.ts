@@ -45,7 +45,7 @@ export const recall = defineCommand({
     const { memories = [], nowMs = Date.parse(context.today) } = context.past?.(session) ?? {};
     const only =
       planOption === undefined || workspace.archive.has(planOption) ? planOption : draft.plan().name;
-    const candidates = gather(workspace, memories).filter(({ step }) => !only || step?.plan === only);
+    const candidates = gather(workspace.plans, memories).filter(({ step }) => !only || step?.plan === only);
     const found = bestMatch(candidates, text);
     if (!found) return { lines: () => [[NO_MATCH]], data: () => ({ checkpoint: null, text: NO_MATCH }) };
 

@@ -1,6 +1,5 @@
 import type { Checkpoint, Plan, Step } from "../plan/model.ts";
-import type { StepView } from "../plan/state.ts";
-import type { Workspace } from "../plan/workspace.ts";
+import type { PlanView, StepView } from "../plan/state.ts";
 
 /** A checkpoint as `recall` sees it, wherever it was kept. */
 export interface Memory {
@@ -68,10 +67,9 @@ export function distinct(memories: Memory[]): Memory[] {
   return [...first.values()].sort(newestFirst);
 }
 
-/** The checkpoints in the plans, active or archived, and those that a host has kept. Newest first. */
-export function gather({ plans, archive }: Workspace, kept: Memory[]): Candidate[] {
+/** The checkpoints in the plans, and those that a host has kept. Newest first. */
+export function gather(plans: PlanView[], kept: Memory[]): Candidate[] {
   const active = new Map(plans.map((plan) => [plan.name, plan]));
-  const archived = [...archive].flatMap(([name, { load }]) => (active.has(name) ? [] : (load().plan ?? [])));
   const candidate = (memory: Memory, present = false, dayOnly = false): Candidate => ({
     ...memory,
     now: memory.step && active.get(memory.step.plan)?.byId.get(memory.step.id),
@@ -79,7 +77,7 @@ export function gather({ plans, archive }: Workspace, kept: Memory[]): Candidate
     dayOnly,
   });
   const found = new Map(distinct(kept).map((memory) => [identity(memory), candidate(memory)]));
-  for (const memory of [...archived, ...plans].flatMap(inPlan)) {
+  for (const memory of plans.flatMap(inPlan)) {
     const twin = found.get(identity(memory));
     found.set(identity(memory), candidate({ ...memory, savedAtMs: (twin ?? memory).savedAtMs }, true, !twin));
   }

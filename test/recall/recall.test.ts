@@ -109,3 +109,21 @@ test("in a comment, the plan's sessions tell which checkpoint is the newest", as
   expect(run("recall", "continue").text).toMatch(/Age: 2 days\nStep: Build pay/);
   expect(run("brief").brief).toContain("Next: `/project save 1`");
 });
+
+const BLOCK =
+  "steps:\n# First\n\n- id: a\n  name: Cart\n- id: pay\n  name: Pay\n  checkpoint:\n    done: |\n      - Refund\n      - forms\nsessions: []\n";
+test.each([
+  ["block style", BLOCK],
+  ["CRLF and a byte-order mark", `\uFEFF${BLOCK.replaceAll("\n", "\r\n")}`],
+  ["a dash on its own line", BLOCK.replace("- id: pay", "-\n  id: pay")],
+  ["flow style", "steps: [{id: pay, name: Pay, checkpoint: {done: Refund forms}}]"],
+  [
+    "an alias",
+    "context: &text Refund forms\nsteps:\n  - id: pay\n    name: Pay\n    checkpoint: {done: *text}\n",
+  ],
+])("history is read from a plan with %s", async (_, text) => {
+  const repo = project({ [PLAN]: text });
+  repo.commit();
+  rmSync(join(repo.root, PLAN));
+  expect((await repo.json("recall", "refund forms")).checkpoint.step).toBe("pay");
+});
