@@ -1,0 +1,85 @@
+import * as z from "zod/mini";
+
+/**
+ * The hidden record at the head of what we write. It says what an issue mirrors and what was last
+ * written to it. Released versions must stay readable, so fields may be added but never change meaning.
+ */
+const issueMarker = z.object({
+  kind: z.enum(["plan", "group", "step"]),
+  plan: z.string(),
+  id: z.string(),
+  /** The login that made the issue. A copy by anyone else does not match it. */
+  by: z.string(),
+  /** A fingerprint of the step's name, which identifies a step whose id has changed. */
+  name: z.optional(z.string()),
+  state: z.optional(z.string()),
+  /** Whether we left it closed. If it is otherwise now, a person has changed it. */
+  closed: z.optional(z.boolean()),
+  /** Its step or plan is gone, or it is a twin. */
+  retired: z.optional(z.enum(["gone", "twin"])),
+  /** Fingerprints of the dependencies, which tell our links and labels from people's. */
+  deps: z.optional(z.array(z.string())),
+  /** A fingerprint of the checkpoint last posted, and how many times comments have been. */
+  checkpoint: z.optional(z.string()),
+  notes: z.optional(z.int()),
+  /** The issues below, by the fingerprint of their kind and id. They are found even if detached. */
+  children: z.optional(z.record(z.string(), z.int32().check(z.positive()))),
+  /** Recent bursts of writes, by account. */
+  spent: z.optional(z.record(z.string(), z.array(z.tuple([z.number(), z.number(), z.number()])))),
+});
+
+/** `key` is what the comment answers or announces, so that it is posted once. */
+const commentMarker = z.object({ key: z.string(), by: z.string() });
+
+export type Marker = z.infer<typeof issueMarker>;
+export type CommentMarker = z.infer<typeof commentMarker>;
+
+const START = /^<!-- stepsync:v1 (\{.*\}) -->$/m;
+const END = "<!-- /stepsync -->";
+export const MAX_BODY = 65_536;
+
+const encode = (fields: object): string =>
+  `<!-- stepsync:v1 ${JSON.stringify(fields).replace(/[<>@#\u2028\u2029]|-(?=-)/g, (symbol) => `\\u${symbol.charCodeAt(0).toString(16).padStart(4, "0")}`)} -->`;
+
+function decode<T>(schema: z.ZodMiniType<T>, json: string | undefined): T | undefined {
+  if (json === undefined) return undefined;
+  try {
+    return z.safeParse(schema, JSON.parse(json)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** An issue's body: our marked part, and people's text around it. */
+export interface Body {
+  before: string;
+  marker: Marker | undefined;
+  content: string;
+  after: string;
+}
+
+export function parseBody(body: string): Body {
+  const start = START.exec(body);
+  const marker = decode(issueMarker, start?.[1]);
+  const from = start ? start.index + start[0].length : 0;
+  const end = start ? body.indexOf(END, from) : -1;
+  if (start && end >= 0) {
+    const content = body.slice(from, end).replace(/\r\n/g, "\n").trim();
+    return { before: body.slice(0, start.index), marker, content, after: body.slice(end + END.length) };
+  }
+  // With a marker gone there is no telling our text from theirs, so all of it stays.
+  const theirs = body.replace(START, "").replaceAll(END, "").trim();
+  return { before: theirs && `${theirs}\n\n`, marker, content: "", after: "" };
+}
+
+/** Parsing the marker first puts its fields in one order, so that equal bodies are equal text. */
+export const formatBody = ({ before, marker, content, after }: Body): string =>
+  `${before}${encode(z.parse(issueMarker, marker))}\n\n${content}\n\n${END}${after}`;
+
+export const hasMarker = (body: string): boolean => START.test(body);
+
+export const markComment = (marker: CommentMarker, content: string): string =>
+  `${encode(marker)}\n\n${content}`;
+
+export const commentMarkerOf = (body: string): CommentMarker | undefined =>
+  body.startsWith("<!--") ? decode(commentMarker, START.exec(body)?.[1]) : undefined;

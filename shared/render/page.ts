@@ -1,0 +1,99 @@
+import { lostOutputs } from "../plan/outputs.ts";
+import { formatProblem, type Problem } from "../plan/problem.ts";
+import type { PlanView, StepView } from "../plan/state.ts";
+import type { Workspace } from "../plan/workspace.ts";
+import { renderBrief } from "./brief.ts";
+import {
+  codeBlock,
+  details,
+  escapeBlock,
+  escapeInline,
+  type IssueOf,
+  inlineCode,
+  paragraphs,
+  spansToMarkdown,
+} from "./markdown.ts";
+import { renderGraph } from "./mermaid.ts";
+import { progressText } from "./steps.ts";
+import { type Span, shorten } from "./text.ts";
+
+/** What the pages that we write on GitHub need to know about their surroundings. */
+export interface Site {
+  workspace: Workspace;
+  /** Where the repository's files are shown, without a closing slash. */
+  filesUrl: string;
+  issueOf: IssueOf;
+}
+
+/** A page, as blocks of Markdown from the most to the least needed. */
+export type Blocks = (string | false | undefined)[];
+
+const encodePart = (part: string): string =>
+  encodeURIComponent(part).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29"));
+
+export const fileUrl = (filesUrl: string, path: string): string =>
+  `${filesUrl}/${path.split("/").map(encodePart).join("/")}`;
+
+export const fileLink = ({ filesUrl }: Pick<Site, "filesUrl">, path: string): string =>
+  `[${inlineCode(path)}](${fileUrl(filesUrl, path)})`;
+
+export const spans = ({ issueOf }: Site, parts: Span[]): string => spansToMarkdown(parts, issueOf);
+
+/** Plan text, cut at the end of a line where there is one. */
+export function excerpt(site: Site, plan: PlanView, text: string, most: number): string {
+  const escaped = escapeBlock(shorten(text, most + 1));
+  if (escaped.length <= most) return escaped;
+  const cut = shorten(escaped, most);
+  const lineEnd = cut.lastIndexOf("\n");
+  return `${lineEnd > most / 2 ? cut.slice(0, lineEnd) : cut}\n\n… The rest is in ${fileLink(site, plan.path)}.`;
+}
+
+/** Joins the blocks, leaving out whole ones that do not fit, so that no fence or table is left open. */
+export function fitBlocks(blocks: Blocks, room: number, rest: string): string {
+  const whole = paragraphs(...blocks);
+  if (whole.length <= room) return whole;
+  const note = `… The rest is in ${rest}.`;
+  let left = room - note.length;
+  const kept = blocks.filter((block) => {
+    const fits = block && block.length + 2 <= left;
+    if (fits) left -= block.length + 2;
+    return fits;
+  });
+  return left < 0 ? "" : paragraphs(...kept, note);
+}
+
+export function bullets(items: string[], most = 50): string {
+  const more = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most), ...more].map((item) => `- ${item}`).join("\n");
+}
+
+export const table = (head: string[], rows: string[][]): string =>
+  [head, head.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replace(/(?<!\\)((?:\\\\)*)\|/g, "$1\\|")).join(" | ")} |`)
+    .join("\n");
+
+export const shortName = (step: StepView): string => escapeInline(shorten(step.name, 120));
+
+export function progressBar(plan: PlanView): string {
+  const filled = plan.total === 0 ? 0 : Math.floor((plan.done / plan.total) * 10);
+  return `${"🟩".repeat(filled)}${"⬜".repeat(10 - filled)} **${progressText(plan)}**${plan.complete ? " 🎉" : ""}`;
+}
+
+export function graphBlock(site: Site, plan: PlanView): string {
+  if (!plan.steps.some(({ links }) => links.length > 0)) return "";
+  const { source, whole } = renderGraph(plan, (step) => lostOutputs(site.workspace.files, step).length > 0);
+  return paragraphs(
+    codeBlock(source, "mermaid"),
+    !whole && `Only part of the graph is drawn. All of it is in ${fileLink(site, plan.path)}.`,
+  );
+}
+
+export const briefBlock = ({ workspace }: Site, plan: PlanView): string =>
+  details("Brief for the next agent", codeBlock(renderBrief(workspace, plan, { prefix: "stepsync" })));
+
+export function problemBlock(problems: Problem[]): string {
+  const shown = problems.slice(0, 20).map((problem) => shorten(formatProblem(problem), 1000));
+  return codeBlock(
+    [...shown, ...(problems.length > 20 ? [`… and ${problems.length - 20} more`] : [])].join("\n"),
+  );
+}

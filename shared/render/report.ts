@@ -1,0 +1,129 @@
+import type { PlanChange } from "../plan/compare.ts";
+import { lostOutputs, missingOutputs } from "../plan/outputs.ts";
+import { isError } from "../plan/problem.ts";
+import type { PlanView, StepView } from "../plan/state.ts";
+import type { Verdict } from "../plan/verdict.ts";
+import { details, escapeInline, section } from "./markdown.ts";
+import {
+  type Blocks,
+  briefBlock,
+  bullets,
+  fileLink,
+  fitBlocks,
+  graphBlock,
+  problemBlock,
+  progressBar,
+  type Site,
+  spans,
+} from "./page.ts";
+import { code, count, line, MARKS, type Span, series, shorten, stateName } from "./text.ts";
+
+/** What a pull request has to do with one plan, beyond changing its file. */
+export interface Involvement {
+  change: PlanChange;
+  /** Steps whose outputs it touches. */
+  touched: StepView[];
+  /** Steps whose issues it will close. */
+  closing: StepView[];
+}
+
+/** A check run's summary is limited in bytes, and a character can take three. */
+export const MAX_SUMMARY = 21_000;
+
+export function verdictTitle({ passed, problems }: Verdict): string {
+  const errors = problems.filter(isError).length;
+  if (!passed) return `${count(errors, "problem")} to mend`;
+  return problems.length > 0 ? `The plans hold, with ${count(problems.length, "warning")}` : "The plans hold";
+}
+
+/** The report on a pull request, which is also the job summary and the check run's text. */
+export function renderReport(site: Site, verdict: Verdict, involved: Involvement[], room: number): string {
+  const errors = verdict.problems.filter(isError);
+  const warnings = verdict.problems.filter((problem) => !isError(problem));
+  const blocks: Blocks = [
+    errors.length > 0 && `## ❌ ${verdictTitle(verdict)}\n\n${problemBlock(errors)}`,
+    ...involved.flatMap((each) => planBlocks(site, each)),
+    warnings.length > 0 && details(`⚠️ ${count(warnings.length, "warning")}`, problemBlock(warnings)),
+    involved.length === 0 && errors.length === 0 && "This change touches no plan, output or step.",
+  ];
+  const path = involved[0]?.change.after?.path ?? ".claude/projects";
+  return fitBlocks(blocks, room, fileLink(site, path));
+}
+
+function planBlocks(site: Site, { change, touched, closing }: Involvement): Blocks {
+  const { before, after, finished, freed, added, earlier, weakenings } = change;
+  const list = (heading: string, items: Span[][]): string =>
+    section(
+      heading,
+      bullets(
+        items.map((item) => spans(site, item)),
+        30,
+      ),
+    );
+  const weakened = list(
+    "Weakened",
+    weakenings.map(({ what }) => [`⚠️ ${shorten(what, 400)}`]),
+  );
+  if (!after) return [`## ${escapeInline(before?.name ?? "")}: removed or archived`, weakened];
+
+  const told = new Set([...finished, ...freed]);
+  const moved = after.steps.filter(
+    (step) => !told.has(step) && (earlier.get(step)?.state ?? step.state) !== step.state,
+  );
+  const unfinished = [...new Set([...closing, ...touched])].filter((step) => !finished.includes(step));
+  return [
+    `## ${escapeInline(after.name)}: ${progressChange(before, after)}`,
+    progressBar(after),
+    list(
+      "Finished",
+      finished.map(
+        (step) =>
+          line`${lostOutputs(site.workspace.files, step).length > 0 ? "⚠️" : "✅"} ${step}${outputsNote(site, step)}`,
+      ),
+    ),
+    list(
+      "Now ready",
+      freed.map((step) => line`${MARKS.ready} ${step}`),
+    ),
+    list(
+      "Changed",
+      moved.map((step) => line`${MARKS[step.state]} ${step} is now ${stateName(step.state)}`),
+    ),
+    before &&
+      list(
+        "Added",
+        added.map((step) => line`${MARKS[step.state]} ${step}`),
+      ),
+    list(
+      "Worked on",
+      unfinished.map(
+        (step) =>
+          line`${MARKS[step.state]} ${step}${outputsNote(site, step)}${closing.includes(step) ? ". Merging closes its issue" : ""}`,
+      ),
+    ),
+    weakened,
+    graphBlock(site, after),
+    briefBlock(site, after),
+  ];
+}
+
+function progressChange(before: PlanView | undefined, after: PlanView): string {
+  const [then, now] = [before && `${before.done}/${before.total}`, `${after.done}/${after.total}`];
+  if (!then) return `new plan, ${now} done`;
+  return then === now ? `${now} done` : `${then} → ${now} done`;
+}
+
+function outputsNote({ workspace: { files } }: Site, step: StepView): Span[] {
+  const missing = missingOutputs(files, step);
+  const found = step.outputs.filter((output) => !missing.includes(output) && !step.waived.includes(output));
+  const parts = Object.entries({ found, missing, waived: step.waived }).filter(
+    ([, outputs]) => outputs.length > 0,
+  );
+  return parts.flatMap(
+    ([word, outputs], index) =>
+      line`${index === 0 ? ":" : ";"} ${word} ${series(
+        outputs.map((output) => code(shorten(output, 200))),
+        5,
+      )}`,
+  );
+}

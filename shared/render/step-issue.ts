@@ -1,0 +1,102 @@
+import type { Checkpoint } from "../plan/model.ts";
+import { gates } from "../plan/model.ts";
+import { isWaived, looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
+import type { Link, StepView } from "../plan/state.ts";
+import { escapeInline, inert, inlineCode, paragraphs, section } from "./markdown.ts";
+import { type Blocks, bullets, excerpt, fileLink, type Site, shortName, spans } from "./page.ts";
+import { CHECKPOINT_PARTS } from "./steps.ts";
+import { line, MARKS, series, shorten, stateName } from "./text.ts";
+
+const MAX_TITLE = 256;
+
+export const issueTitle = (name: string): string =>
+  shorten(inert(name.replace(/\s+/g, " ").trim()), MAX_TITLE);
+
+/**
+ * It gives no positions and no other step's state, so that a change elsewhere in the plan leaves
+ * it alone. `linked` tells which dependencies GitHub shows by itself; the others get their number here.
+ */
+export function stepBody(site: Site, step: StepView, linked: (link: Link) => boolean): Blocks {
+  const { plan } = step;
+  const text = (value: string, most: number): string => excerpt(site, plan, value, most);
+  const comments = step.comments.slice(-20).map(({ date, author, text: said }) => {
+    const who = [author, date].filter(Boolean).join(", ");
+    return `${who && `**${escapeInline(shorten(who, 100))}**: `}${escapeInline(shorten(said, 500))}`;
+  });
+  return [
+    stateLine(site, step),
+    inert(step.name).length > MAX_TITLE && text(step.name, 10_000),
+    step.notes && text(step.notes, 30_000),
+    section("Summary", text(step.summary, 5000)),
+    section("Outputs", bullets(step.outputs.map((output) => outputItem(site, step, output)))),
+    section(
+      "Depends on",
+      bullets(
+        step.links.map((link) => dependencyItem(site, step, link, linked(link))),
+        200,
+      ),
+    ),
+    step.verify && `Verified by ${inlineCode(shorten(step.verify, 1000))}.`,
+    section("Comments in the plan", bullets(comments)),
+    `<sub>Step ${inlineCode(step.id)} of ${fileLink(site, plan.path)}. ${commandHint(step)}</sub>`,
+  ];
+}
+
+function stateLine({ workspace: { files } }: Site, step: StepView): string {
+  const state = stateName(step.state);
+  const parts = [`${MARKS[step.state]} **${state.charAt(0).toUpperCase()}${state.slice(1)}**`];
+  if (step.state === "held") parts.push(escapeInline(shorten(step.hold, 1000)));
+  if (step.state === "in_progress" && step.owner) parts.push(escapeInline(shorten(step.owner, 100)));
+  if (step.phase) parts.push(escapeInline(shorten(step.phase, 200)));
+  if (lostOutputs(files, step).length > 0) parts.push("⚠️ outputs are missing");
+  if (step.state !== "blocked" && looksFinished(files, step))
+    parts.push("its outputs exist, so it may be finished");
+  return parts.join(" · ");
+}
+
+function outputItem({ workspace: { files } }: Site, step: StepView, output: string): string {
+  const path = inlineCode(shorten(output, 200));
+  if (outputExists(files, output)) return `✅ ${path}`;
+  if (isWaived(step, output)) return `➖ ${path} is waived`;
+  return step.status === "done" ? `⚠️ ${path} is missing` : `⬜ ${path} is not there yet`;
+}
+
+function dependencyItem({ issueOf }: Site, step: StepView, link: Link, linked: boolean): string {
+  const number = link.step && !linked ? issueOf(link.step) : undefined;
+  const canceled = gates(link) && link.step?.state === "canceled" && step.status !== "done";
+  return [
+    link.step && shortName(link.step),
+    `(${inlineCode(shorten(link.id, 100))}${gates(link) ? "" : ", related"})`,
+    number && `#${number}`,
+    canceled && "is canceled, so this step waits until the dependency is removed",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function commandHint({ state }: StepView): string {
+  if (state === "in_progress") return "Comment `/project save` or `/project complete`.";
+  if (state === "ready") return "Comment `/project start` or `/project complete`.";
+  if (state === "held") return "Comment `/project release` to lift the hold.";
+  return state === "blocked"
+    ? "Comment `/project help` for the commands."
+    : "Comment `/project reopen` to take it up again.";
+}
+
+export const checkpointComment = (site: Site, step: StepView, checkpoint: Checkpoint): string =>
+  paragraphs(
+    "📍 **Checkpoint**",
+    ...CHECKPOINT_PARTS.map(
+      ([part, label]) =>
+        checkpoint[part] && `**${label}**\n\n${excerpt(site, step.plan, checkpoint[part], 20_000)}`,
+    ),
+  );
+
+export function freedComment(site: Site, step: StepView): string {
+  const blockers = step.links.flatMap((link) => (gates(link) && link.step ? link.step : []));
+  const why =
+    blockers.length > 0
+      ? line`All that it waited on is done: ${series(blockers, 10)}.`
+      : line`It no longer waits on anything.`;
+  return `⬜ **This step is unblocked and ready to start.** ${spans(site, why)}`;
+}

@@ -1,0 +1,174 @@
+import { rankReady } from "../plan/next.ts";
+import { lostOutputs } from "../plan/outputs.ts";
+import { isError, type Problem } from "../plan/problem.ts";
+import { inState, isClosed, type PlanView, type StepView } from "../plan/state.ts";
+import { details, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
+import {
+  type Blocks,
+  briefBlock,
+  bullets,
+  excerpt,
+  fileLink,
+  graphBlock,
+  problemBlock,
+  progressBar,
+  type Site,
+  shortName,
+  spans,
+  table,
+} from "./page.ts";
+import { stateText } from "./steps.ts";
+import { MARKS, shorten } from "./text.ts";
+
+/** One of the issues that stand between a long plan and its steps. */
+export interface GroupRow {
+  title: string;
+  number: number | undefined;
+  steps: StepView[];
+}
+
+export interface Tracking {
+  groups: GroupRow[];
+  pullsOf(step: StepView): number[];
+  /** Markdown that leads to the commands which await merging, if there are any. */
+  awaiting: string | undefined;
+}
+
+const reference = (number: number | undefined): string => (number ? `#${number}` : "");
+
+export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Blocks {
+  const warnings = site.workspace.problems.filter(
+    (problem) => problem.file === plan.path && !isError(problem),
+  );
+  const sessions = plan.sessions
+    .slice(-5)
+    .reverse()
+    .map(({ date, summary }) => escapeInline(shorten([date, summary].filter(Boolean).join(": "), 500)));
+  return [
+    progressBar(plan) + (plan.locked ? " · 🔒 locked" : ""),
+    tracking.awaiting &&
+      `> [!NOTE]\n> Commands await merging in ${tracking.awaiting}. They show here once it is merged.`,
+    plan.context && excerpt(site, plan, plan.context, 6000),
+    section("Next", nextList(site, plan, tracking)),
+    section(
+      "Steps",
+      tracking.groups.length > 0 ? groupTable(tracking.groups) : stepTable(site, plan, tracking),
+    ),
+    tracking.groups.length > 0 && section("Missing outputs", lostList(site, plan)),
+    section("Dependencies", graphBlock(site, plan)),
+    section("Recent sessions", bullets(sessions)),
+    warnings.length > 0 && section("Warnings", problemBlock(warnings)),
+    details("Commands", COMMANDS),
+    briefBlock(site, plan),
+    `<sub>Mirrored from ${fileLink(site, plan.path)}. Change the plan there, or with a command.</sub>`,
+  ];
+}
+
+const COMMANDS = table(
+  ["Comment", "to"],
+  [
+    [inlineCode("/project start 2"), "claim step 2 and see its checkpoint"],
+    [
+      inlineCode("/project save 2"),
+      "record a checkpoint, from `Done:`, `Remaining:` and `Notes:` lines below it",
+    ],
+    [inlineCode("/project complete 2 What was done"), "finish it, if its outputs exist"],
+    [inlineCode("/project help"), "see the rest"],
+  ],
+);
+
+const pullNote = ({ pullsOf }: Tracking, step: StepView): string =>
+  pullsOf(step)
+    .map((number) => ` · 🔀 #${number}`)
+    .join("");
+
+const stepItem = (site: Site, step: StepView): string =>
+  `${MARKS[step.state]} **${step.number}.** ${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
+
+function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
+  if (plan.complete) return "🎉 Every step is done. `/project archive` puts the plan away.";
+  const active = [...inState(plan, "in_progress"), ...rankReady(plan).map(({ step }) => step)];
+  const underReview = plan.steps.filter(
+    (step) => step.state === "blocked" && tracking.pullsOf(step).length > 0,
+  );
+  const items = [...active, ...underReview].map((step) => stepItem(site, step) + pullNote(tracking, step));
+  return items.length > 0
+    ? bullets(items, tracking.groups.length > 0 ? 30 : 5)
+    : "Nothing is ready to start.";
+}
+
+function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
+  const row = (step: StepView): string[] => {
+    const state = stateText(site.workspace.files, step).map((span) =>
+      typeof span === "string" ? shorten(span, 100) : span,
+    );
+    return [
+      String(step.number),
+      shortName(step),
+      `${MARKS[step.state]} ${spans(site, state)}`,
+      reference(site.issueOf(step)) + pullNote(tracking, step),
+    ];
+  };
+  return plan.steps.length === 0
+    ? "There are none yet. Comment `/project add NAME`."
+    : table(["", "Step", "State", "Issue"], plan.steps.map(row));
+}
+
+function tally(steps: StepView[]): string {
+  const counted = steps.filter(({ status }) => status !== "canceled");
+  return `${counted.filter(({ status }) => status === "done").length}/${counted.length}`;
+}
+
+const groupTable = (groups: GroupRow[]): string =>
+  table(
+    ["Group", "Done", "Issue"],
+    groups.map(({ title, number, steps }) => [
+      escapeInline(shorten(title, 120)),
+      tally(steps),
+      reference(number),
+    ]),
+  );
+
+const lostList = (site: Site, plan: PlanView): string =>
+  bullets(
+    plan.steps
+      .filter((step) => lostOutputs(site.workspace.files, step).length > 0)
+      .map((step) => `⚠️ ${stepItem(site, step)}`),
+    20,
+  );
+
+/** It shows only what is closed, so that finishing a step rewrites one group and no other. */
+export function groupBody(site: Site, plan: PlanView, steps: StepView[], groups: GroupRow[]): Blocks {
+  const item = (step: StepView): string =>
+    `${isClosed(step) ? MARKS[step.state] : "▫️"} ${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
+  return [
+    `**${tally(steps)} done**`,
+    groups.length > 0 ? groupTable(groups) : bullets(steps.map(item), 100),
+    `<sub>Part of ${fileLink(site, plan.path)}.</sub>`,
+  ];
+}
+
+const NOTICE_END = "<!-- /stepsync notice -->";
+
+/** The last good content of a tracking issue, under a notice of what is wrong now. */
+export function withNotice(content: string, problems: Problem[]): Blocks {
+  const notice = paragraphs(
+    "> [!CAUTION]\n> **The plan is invalid.** Its issues stay as they are until it is mended, and then this notice goes.",
+    problemBlock(problems),
+    NOTICE_END,
+  );
+  return [notice, content.split(NOTICE_END).at(-1)?.trim()];
+}
+
+export const REOPENED_NOTE =
+  "This issue closes by itself when the plan's last step is done. To put the plan away sooner, comment `/project archive --force`.";
+
+/** `why` is what has gone, or the number of the issue that this one is a twin of. */
+export function retiredNote(why: "step" | "plan" | "archived" | number): string {
+  const reasons = {
+    step: "This is no longer in the plan.",
+    plan: "The plan has been removed.",
+    archived: "The plan is archived. `/project restore` on its tracking issue brings it back.",
+  };
+  return `> [!NOTE]\n> ${typeof why === "number" ? `This is a duplicate of #${why}.` : reasons[why]}`;
+}
