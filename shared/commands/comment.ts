@@ -1,0 +1,108 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { code, line } from "../render/text.ts";
+import { COMMON_PARAMS, type Invocation } from "./command.ts";
+import { COMMAND_LINE } from "./command-line.ts";
+import { parseCommand } from "./grammar.ts";
+import { UsageError } from "./refusal.ts";
+import { COMMENT_COMMANDS } from "./table.ts";
+
+const MAX_COMMANDS = 50;
+
+/** A command's words, and the lines under it. */
+export interface WrittenCommand {
+  text: string;
+  below: string[];
+}
+
+/** Where an e-mail's signature or unquoted original begins. */
+const END_OF_MESSAGE = /^(-- ?|-{2,} ?(Original Message|原始邮件).*|_{20,}|(From|发件人)[:：].*@.*)$/im;
+const END_OF_SECTIONS = /^(On .* wrote:$|在.*写道[:：]$|Sent from my |发自我的|>)/;
+const SECTION = /^[#*_ ]{0,8}(done|remaining|notes|已完成|待完成|注意)[*_ ]{0,4}[:：](?:\*\*|__)?(.*)$/i;
+const SECTION_NAMES: Record<string, string> = { 已完成: "done", 待完成: "remaining", 注意: "notes" };
+
+/** The commands in a comment: those that start a line, outside quotations, code and HTML. */
+export function findCommands(body: string): WrittenCommand[] {
+  const [text = ""] = body
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .split(END_OF_MESSAGE, 1);
+  if (!COMMAND_LINE.test(text)) return [];
+  const inert = inertRanges(text);
+  const commands: WrittenCommand[] = [];
+  let offset = 0;
+  for (const row of text.split("\n")) {
+    const prefix = COMMAND_LINE.exec(row);
+    const at = offset + (prefix?.[0].length ?? 0) - 1;
+    if (prefix?.index === 0 && !inert.some(([start, end]) => start <= at && at < end)) {
+      commands.push({ text: row.slice(prefix[0].length), below: [] });
+    } else commands.at(-1)?.below.push(row);
+    offset += row.length + 1;
+  }
+  return commands;
+}
+
+/** Throws a `UsageError` if any of them is not understood. */
+export function parseCommands(commands: WrittenCommand[]): Invocation[] {
+  if (commands.length > MAX_COMMANDS)
+    throw new UsageError(`A comment can hold ${MAX_COMMANDS} commands. Split this one.`);
+  return commands.map(({ text, below }) => {
+    const invocation = parseCommand(COMMENT_COMMANDS, COMMON_PARAMS, splitWords(text), "/project");
+    const { command, options } = invocation;
+    if (command.terminalOnly) {
+      throw new UsageError(
+        line`${code(command.name)} works only in a terminal. Here, comment on the plan's issue or add ${code("--plan NAME")}.`,
+      );
+    }
+    return command.name === "save"
+      ? { ...invocation, options: { ...checkpointSections(below), ...options } }
+      : invocation;
+  });
+}
+
+interface MarkdownNode {
+  type: string;
+  position?: { start: { offset?: number | undefined }; end: { offset?: number | undefined } } | undefined;
+  children?: MarkdownNode[];
+}
+
+function inertRanges(text: string): [start: number, end: number][] {
+  const ranges: [number, number][] = [];
+  const pending: MarkdownNode[] = [fromMarkdown(text)];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (["blockquote", "code", "inlineCode", "html"].includes(node.type)) {
+      ranges.push([node.position?.start.offset ?? 0, node.position?.end.offset ?? 0]);
+    } else for (const child of node.children ?? []) pending.push(child);
+  }
+  // To Markdown these tags end at a blank line; to the reader they go on.
+  for (const { index, 0: element } of text.matchAll(/^<(blockquote|code|pre)\b.*?(<\/\1>|(?!.))/gims)) {
+    ranges.push([index, index + element.length]);
+  }
+  return ranges;
+}
+
+/** Splits at spaces. A quote groups words only if it opens one word and closes another, so "it's" is safe. */
+function splitWords(text: string): string[] {
+  const word = /((?:--|[—–])[a-z-]+=)?(?:"([^"]*)"|“([^“”]*)”|'((?:[^']|'\\'')*)'|‘([^‘’]*)’)(?=\s|$)|\S+/gi;
+  return [...text.matchAll(word)].map(([whole, option = "", ...quoted]) => {
+    const value = quoted.find((each) => each !== undefined)?.replaceAll("'\\''", "'");
+    // Phones turn two hyphens into a dash.
+    const undash = (written: string): string => written.replace(/^[—–](?=[a-z]{2})/i, "--");
+    return value === undefined ? undash(whole) : undash(option) + value;
+  });
+}
+
+function checkpointSections(rows: string[]): Record<string, string> {
+  const sections: Record<string, string[]> = {};
+  let current: string[] | undefined;
+  for (const row of rows) {
+    if (END_OF_SECTIONS.test(row)) break;
+    const [, heading, rest = ""] = SECTION.exec(row) ?? [];
+    if (heading) {
+      const name = SECTION_NAMES[heading] ?? heading.toLowerCase();
+      sections[name] ??= [];
+      current = sections[name];
+    }
+    current?.push(heading ? rest.trim() : row.trimEnd());
+  }
+  return Object.fromEntries(Object.entries(sections).map(([name, lines]) => [name, lines.join("\n").trim()]));
+}
