@@ -1,0 +1,112 @@
+import { findCommands } from "../commands/comment.ts";
+import { commentMarkerOf, hasMarker } from "../render/marker.ts";
+import type { Announced } from "./requests.ts";
+import type { Push } from "./review.ts";
+
+/** Why to look at a repository again. It is plain data, so that it can wait in a queue. */
+export interface Job {
+  /** Whether to answer commands and mirror the default branch. */
+  mirror: boolean;
+  thorough: boolean;
+  announced: Announced[];
+  pushes: (Push & { defaultBranch: string })[];
+  pulls: number[];
+}
+
+export const NO_JOB: Job = { mirror: false, thorough: false, announced: [], pushes: [], pulls: [] };
+export const CATCH_UP: Job = { ...NO_JOB, mirror: true, thorough: true };
+
+/** The parts of webhook and workflow payloads that are read. */
+export interface Payload {
+  action?: string;
+  repository?: { node_id: string; default_branch: string };
+  ref?: string;
+  before?: string;
+  after?: string;
+  deleted?: boolean;
+  changes?: { default_branch?: unknown };
+  issue?: { number: number; body?: string | null; labels?: { name: string }[] };
+  pull_request?: { number: number };
+  comment?: {
+    node_id: string;
+    html_url: string;
+    body: string;
+    created_at: string;
+    user: { login: string; type: string; node_id: string } | null;
+  };
+}
+
+const PULL_ACTIONS = ["opened", "synchronize", "reopened", "edited", "closed", "ready_for_review"];
+const ISSUE_ACTIONS = ["closed", "reopened", "deleted", "transferred"];
+
+/** The job that an event calls for, or none if it is no concern of ours. It takes no request to tell. */
+export function jobFor(event: string, payload: Payload): Job | undefined {
+  const { action = "", repository, issue, pull_request: pull } = payload;
+  if (event === "schedule" || event === "workflow_dispatch") return CATCH_UP;
+  if (!repository) return undefined;
+  if (event === "push") return pushJob(payload, repository.default_branch);
+  if (event === "issue_comment" && action === "created") return commentJob(payload, repository.node_id);
+  if (event === "issues" && ISSUE_ACTIONS.includes(action)) {
+    const ours = hasMarker(issue?.body ?? "") || issue?.labels?.some(({ name }) => name.startsWith("plan:"));
+    return ours ? { ...NO_JOB, mirror: true } : undefined;
+  }
+  if (!pull || !event.startsWith("pull_request") || !PULL_ACTIONS.includes(action)) return undefined;
+  // The tracking issue shows which pull requests close a step, and that does not change with a push.
+  return { ...NO_JOB, mirror: action !== "synchronize", pulls: action === "closed" ? [] : [pull.number] };
+}
+
+function pushJob(
+  { ref = "", before = "", after = "", deleted }: Payload,
+  defaultBranch: string,
+): Job | undefined {
+  if (deleted || !ref.startsWith("refs/heads/")) return undefined;
+  const branch = ref.slice("refs/heads/".length);
+  return {
+    ...NO_JOB,
+    mirror: branch === defaultBranch,
+    pushes: [{ branch, before: /^0*$/.test(before) ? undefined : before, after, defaultBranch }],
+  };
+}
+
+function commentJob({ issue, comment }: Payload, repositoryId: string): Job | undefined {
+  if (!issue || !comment || commentMarkerOf(comment.body) || findCommands(comment.body).length === 0)
+    return undefined;
+  const { node_id: id, html_url: url, body, created_at, user } = comment;
+  const isBot = user?.type === "Bot";
+  const author = {
+    login: user?.login.replace(/\[bot\]$/, "") ?? "",
+    isBot,
+    id: isBot ? undefined : user?.node_id,
+  };
+  return {
+    ...NO_JOB,
+    mirror: true,
+    announced: [
+      {
+        repositoryId,
+        thread: issue.number,
+        comment: { id, url, body, author, createdAt: Date.parse(created_at), edited: false },
+      },
+    ],
+  };
+}
+
+/** One job that does the work of two. Pushes to one branch become one, from before the first to after the last. */
+export function mergeJobs(earlier: Job, later: Job): Job {
+  const pushes = new Map<string, Job["pushes"][number]>();
+  for (const push of [...earlier.pushes, ...later.pushes]) {
+    const known = pushes.get(push.branch);
+    // Deliveries can come out of order.
+    const [first, last] = known && push.after === known.before ? [push, known] : [known ?? push, push];
+    pushes.set(push.branch, { ...last, before: first.before });
+  }
+  return {
+    mirror: earlier.mirror || later.mirror,
+    thorough: earlier.thorough || later.thorough,
+    announced: [
+      ...new Map([...earlier.announced, ...later.announced].map((each) => [each.comment.id, each])).values(),
+    ],
+    pushes: [...pushes.values()],
+    pulls: [...new Set([...earlier.pulls, ...later.pulls])],
+  };
+}

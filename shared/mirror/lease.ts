@@ -1,0 +1,63 @@
+import type { GitHub } from "../github/client.ts";
+import { failedAs, GitHubError } from "../github/errors.ts";
+import { type Label, readLabel } from "../github/labels.ts";
+import type { Write } from "../github/writes.ts";
+import type { Writer } from "./writer.ts";
+
+/**
+ * The lease is a label, since GitHub refuses to make one twice and only issue access is needed.
+ * It is deleted by id, so a late holder cannot remove its successor's.
+ */
+const NAME = "stepsync:lease";
+const LIFETIME_MS = 120_000;
+/** A holder stops writing early enough for its last request to have ended. */
+const USABLE_MS = 60_000;
+
+export interface Lease {
+  label: Label;
+  expiresAt: number;
+}
+
+/** Another run holds the lease. */
+export class Busy extends Error {}
+
+const describe = (holder: string, now: number): string =>
+  `Held for a moment by run ${holder} since ${new Date(now).toISOString()}`;
+
+export async function readLease(github: GitHub): Promise<Lease | undefined> {
+  const label = await readLabel(github, NAME);
+  if (!label) return undefined;
+  const since = Date.parse(label.createdAt ?? label.description?.split(" ").at(-1) ?? "");
+  return { label, expiresAt: (since || 0) + LIFETIME_MS };
+}
+
+/** Whether it is in the hands of a run that may still be writing. A run's own is there because a reply was lost. */
+export const isHeld = (lease: Lease | undefined, holder: string, now: number): boolean =>
+  lease !== undefined && lease.expiresAt > now && !lease.label.description?.includes(` ${holder} `);
+
+/** Takes the lease, clearing a dead one and sending `beside` in the same request. Returns the write that releases it. */
+export async function takeLease(
+  github: GitHub,
+  writer: Writer,
+  holder: string,
+  dead: Lease | undefined,
+  beside: Write[],
+): Promise<Write> {
+  const now = github.now();
+  const description = describe(holder, now);
+  const clear: Write[] = dead ? [{ kind: "delete-label", label: dead.label }] : [];
+  const outcomes = await writer.sendNow([
+    ...beside,
+    ...clear,
+    { kind: "create-label", name: NAME, color: "ededed", description },
+  ]);
+  const made = outcomes.at(-1);
+  if (failedAs(made, "taken")) throw new Busy();
+  if (!made || made instanceof GitHubError) throw made;
+  writer.deadline = now + USABLE_MS;
+  return { kind: "delete-label", label: { id: made.id, name: NAME, description } };
+}
+
+export const isLeaseWrite = (write: Write): boolean =>
+  (write.kind === "create-label" && write.name === NAME) ||
+  (write.kind === "delete-label" && write.label.name === NAME);

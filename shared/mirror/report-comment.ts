@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import type { GitHub } from "../github/client.ts";
+import { readThread } from "../github/threads.ts";
+import type { Write } from "../github/writes.ts";
+import { DEFAULT_SETTINGS } from "../plan/settings.ts";
+import { commentMarkerOf, MAX_BODY, markComment } from "../render/marker.ts";
+import { renderReport } from "../render/report.ts";
+import { Busy, isHeld, readLease, takeLease } from "./lease.ts";
+import { persist } from "./reconcile.ts";
+import type { Review } from "./review.ts";
+import { findOurComment } from "./trust.ts";
+import { Writer } from "./writer.ts";
+
+const KEY = "report";
+
+/** Keeps the pull request's one report comment up to date. Returns what it wrote. */
+export function publishReport(
+  github: GitHub,
+  review: Review,
+  options: { dryRun: boolean; patienceMs: number },
+): Promise<Write[]> {
+  const holder = randomUUID().slice(0, 8);
+  return persist(github, options.patienceMs, async () => {
+    const [first, lease, repositoryId] = await Promise.all([
+      dueWrite(github, review),
+      readLease(github),
+      github.read<string>("id", 0),
+    ]);
+    const ownLease = lease?.label.description?.includes(holder);
+    if (!first && !ownLease) return [];
+    const writer = new Writer(github, repositoryId, DEFAULT_SETTINGS, {
+      dryRun: options.dryRun,
+      written: [],
+      batchSize: 1,
+    });
+    // An edit is safe to repeat. Only making the comment needs the lease.
+    if (first?.kind === "edit-comment" && !ownLease) return writer.send(first).then(() => [first]);
+
+    if (isHeld(lease, holder, github.now())) throw new Busy();
+    const release = await takeLease(github, writer, holder, lease, []);
+    try {
+      const write = await dueWrite(github, review);
+      if (write) await writer.send(write);
+      return write ? [write] : [];
+    } finally {
+      await writer.sendNow([release]).catch(() => {});
+    }
+  });
+}
+
+async function dueWrite(
+  github: GitHub,
+  { site, verdict, involved, pull }: Review,
+): Promise<Write | undefined> {
+  const thread = pull && (await readThread(github, pull.number));
+  if (!thread) return undefined;
+  const existing = await findOurComment(github, thread.comments, KEY);
+  if (!existing && (thread.locked || (involved.length === 0 && verdict.passed))) return undefined;
+  const by = commentMarkerOf(existing?.body ?? "")?.by ?? github.viewer;
+  const body = markComment({ key: KEY, by }, renderReport(site, verdict, involved, MAX_BODY - 1000));
+  if (!existing) return { kind: "comment", issue: thread, body };
+  return existing.body === body
+    ? undefined
+    : { kind: "edit-comment", issue: thread, comment: existing.id, body };
+}

@@ -1,0 +1,42 @@
+import type { GitHub } from "../github/client.ts";
+import type { Issue } from "../github/issues.ts";
+import { type Actor, hasWriteAccess } from "../github/people.ts";
+import type { Comment } from "../github/threads.ts";
+import type { Settings } from "../plan/settings.ts";
+import { planLabel } from "../render/labels.ts";
+import { commentMarkerOf, type Marker } from "../render/marker.ts";
+
+export const hasLabel = ({ labels }: Pick<Issue, "labels">, name: string): boolean =>
+  labels.some((label) => label.name.toLowerCase() === name.toLowerCase());
+
+/**
+ * A marker names who wrote it, so a copy by anyone else counts for nothing. A bot is there because
+ * an administrator installed it, which lets the App, the Action and the CLI know each other unconfigured.
+ */
+async function signedBy(github: GitHub, author: Actor, by: string): Promise<boolean> {
+  return author.login === by && (author.isBot || by === github.viewer || hasWriteAccess(github, by));
+}
+
+/** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */
+export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): Promise<boolean> =>
+  (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan).name)) ||
+  signedBy(github, issue.author, marker.by);
+
+/** The comment of ours that answers or announces `key`. */
+export async function findOurComment(
+  github: GitHub,
+  comments: Comment[],
+  key: string,
+): Promise<Comment | undefined> {
+  for (const comment of comments) {
+    const marker = commentMarkerOf(comment.body);
+    if (marker?.key === key && (await signedBy(github, comment.author, marker.by))) return comment;
+  }
+  return undefined;
+}
+
+export const isNamedBot = ({ bots }: Settings, { login }: Actor): boolean =>
+  bots.includes(login.toLowerCase());
+
+export const mayChangePlans = async (github: GitHub, settings: Settings, actor: Actor): Promise<boolean> =>
+  actor.isBot ? isNamedBot(settings, actor) : hasWriteAccess(github, actor.login);

@@ -1,0 +1,140 @@
+import type { Pace } from "../github/budget.ts";
+import type { GitHub } from "../github/client.ts";
+import { failedAs, GitHubError } from "../github/errors.ts";
+import { type Made, sendWrites, type Write } from "../github/writes.ts";
+
+/** No more may be written for now, because the budget or the lease has run out. */
+export class OutOfRoom extends Error {}
+
+interface Queued {
+  write: Write;
+  settled(outcome: Made | GitHubError): void;
+}
+
+/** What a run has written, over all its passes. */
+export interface Journal {
+  /** Nothing is sent, and every write is taken to succeed. */
+  dryRun: boolean;
+  written: Write[];
+  /** Halved when GitHub times out on a batch. */
+  batchSize: number;
+}
+
+/** Making an issue is the slowest write, and a request has ten seconds. */
+const costOf = ({ write }: Queued): number => (write.kind === "create" ? 2 : 1);
+
+/** Sends one pass's writes in order, in batches, within the budget. It never sends one twice. */
+export class Writer {
+  pace: Pace;
+  /** Writes kept back for the end of the pass. */
+  reserved = 0;
+  /** When the lease can no longer be relied on. */
+  deadline = Number.POSITIVE_INFINITY;
+  readonly refusals: { write: Write; error: GitHubError }[] = [];
+  readonly #github: GitHub;
+  readonly #repositoryId: string;
+  readonly #journal: Journal;
+  readonly #burst: number;
+  #queue: Queued[] = [];
+  #count = 0;
+
+  constructor(github: GitHub, repositoryId: string, pace: Pace, journal: Journal) {
+    this.#github = github;
+    this.#repositoryId = repositoryId;
+    this.pace = pace;
+    this.#journal = journal;
+    this.#burst = github.budget.open(github.now());
+  }
+
+  get count(): number {
+    return this.#count;
+  }
+
+  get queued(): number {
+    return this.#queue.length;
+  }
+
+  get room(): number {
+    if (this.#journal.dryRun) return Number.POSITIVE_INFINITY;
+    const now = this.#github.now();
+    return now > this.deadline ? 0 : this.#github.budget.left(now, this.pace) - this.reserved;
+  }
+
+  /** Counts writes that are about to be made, so that a marker written among them can include them. */
+  foresee(writes: number): [start: number, end: number, writes: number] {
+    return [this.#burst, this.#github.now(), this.#count + writes];
+  }
+
+  /** A refusal of this one write is noted, and the others go on. */
+  add(write: Write, landed?: (made: Made) => void): void {
+    this.#queue.push({
+      write,
+      settled: (outcome) => {
+        if (outcome instanceof GitHubError) this.refusals.push({ write, error: outcome });
+        else landed?.(outcome);
+      },
+    });
+  }
+
+  /** Sends now, whatever the budget says, and leaves each outcome to the caller. */
+  async sendNow(writes: Write[]): Promise<(Made | GitHubError)[]> {
+    if (this.#journal.dryRun) return writes.map((write) => this.#pretend(write));
+    const { budget } = this.#github;
+    this.#count += writes.length;
+    try {
+      const outcomes = await sendWrites(this.#github, this.#repositoryId, writes);
+      this.#journal.written.push(...writes.filter((_, index) => !(outcomes[index] instanceof GitHubError)));
+      return outcomes;
+    } finally {
+      budget.spend(this.#burst, this.#github.now(), writes.length);
+    }
+  }
+
+  async send(write: Write): Promise<Made> {
+    const [outcome] = await this.sendNow([write]);
+    if (outcome instanceof GitHubError) throw outcome;
+    return outcome as Made;
+  }
+
+  /** After any failure the rest is dropped: only a fresh look can tell what is still to do. */
+  async flush(): Promise<void> {
+    const queue = this.#queue;
+    this.#queue = [];
+    for (let next = 0; next < queue.length; ) {
+      const { room } = this;
+      if (room <= 0) throw new OutOfRoom();
+      let cost = 0;
+      const batch = queue
+        .slice(next, next + Math.min(room, this.#journal.batchSize))
+        .filter((item, index) => {
+          cost += costOf(item);
+          return index === 0 || cost <= this.#journal.batchSize;
+        });
+      next += batch.length;
+      await this.#sendBatch(batch);
+    }
+  }
+
+  async #sendBatch(batch: Queued[]): Promise<void> {
+    try {
+      const outcomes = await this.sendNow(batch.map(({ write }) => write));
+      const stopping = outcomes.find((outcome) =>
+        failedAs(outcome, "limit", "uncertain", "unauthorized", "unsupported"),
+      );
+      batch.forEach(({ settled }, index) => {
+        const outcome = outcomes[index] as Made | GitHubError;
+        if (!stopping || !(outcome instanceof GitHubError)) settled(outcome);
+      });
+      if (stopping) throw stopping;
+    } catch (thrown) {
+      if (failedAs(thrown, "uncertain"))
+        this.#journal.batchSize = Math.max(4, Math.ceil(this.#journal.batchSize / 2));
+      throw thrown;
+    }
+  }
+
+  #pretend(write: Write): Made {
+    const number = -this.#journal.written.push(write);
+    return { id: String(number), number, oid: "", url: "" };
+  }
+}
