@@ -1,0 +1,26 @@
+import { getBooleanInput, getInput } from "@actions/core";
+
+export interface Inputs {
+  token: string;
+  plan: string | undefined;
+  mirror: boolean;
+  comment: boolean;
+  verify: boolean;
+  dryRun: boolean;
+}
+
+const flag = (name: string, otherwise: boolean): boolean =>
+  getInput(name) ? getBooleanInput(name) : otherwise;
+
+export function readInputs(): Inputs {
+  const token = getInput("token") || process.env.GITHUB_TOKEN;
+  if (!token) throw new Error('The input "token" is empty. Leave it out, or give it a token.');
+  return {
+    token,
+    plan: getInput("plan") || undefined,
+    mirror: flag("mirror", true),
+    comment: flag("comment", true),
+    verify: flag("verify", false),
+    dryRun: flag("dry-run", false),
+  };
+}

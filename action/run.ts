@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { summary } from "@actions/core";
+import { choosePlan } from "../shared/commands/targets.ts";
+import { GitHub } from "../shared/github/client.ts";
+import { describeWrite } from "../shared/github/writes.ts";
+import { jobFor, NO_JOB, type Payload } from "../shared/mirror/job.ts";
+import { locate, observe } from "../shared/mirror/observe.ts";
+import { type Performed, perform } from "../shared/mirror/perform.ts";
+import { unfinishedText } from "../shared/mirror/reconcile.ts";
+import { isError } from "../shared/plan/problem.ts";
+import type { StepView } from "../shared/plan/state.ts";
+import { escapeInline, paragraphs } from "../shared/render/markdown.ts";
+import { briefBlock, progressBar, type Site } from "../shared/render/page.ts";
+import { renderReport, verdictTitle } from "../shared/render/report.ts";
+import { readInputs } from "./inputs.ts";
+import { annotate, fail, log, warn } from "./log.ts";
+import { setOutputs } from "./outputs.ts";
+import { verifyReview } from "./verify.ts";
+
+/** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
+const PATIENCE_MS = 150_000;
+const MAX_SUMMARY = 300_000;
+
+export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
+  const { token, plan, mirror, comment, verify, dryRun } = readInputs();
+  const event = env.GITHUB_EVENT_NAME ?? "";
+  const payload: Payload = env.GITHUB_EVENT_PATH
+    ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"))
+    : {};
+  const github = new GitHub({
+    repo: env.GITHUB_REPOSITORY ?? "",
+    token,
+    apiUrl: env.GITHUB_API_URL,
+    graphqlUrl: env.GITHUB_GRAPHQL_URL,
+  });
+
+  const job = jobFor(event, payload);
+  if (!job && ["issue_comment", "issues"].includes(event)) {
+    log("This event holds no command and concerns no step.");
+    setOutputs(undefined, plan, () => false);
+    return;
+  }
+  const fromCode = event === "push" || event === "pull_request";
+  const performed = await perform(
+    github,
+    { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
+    { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && fromCode && { amend: verifyReview }) },
+  );
+  logOutcome(performed, dryRun);
+
+  // A comment's run may review a pull request too, but it speaks for the default branch.
+  const review = job && job.pushes.length + job.pulls.length > 0 ? performed.reviews[0] : undefined;
+  const mirrored = performed.reconciled?.latest?.mirror.site;
+  const site =
+    (review?.pull ? review.site : (mirrored ?? review?.site)) ??
+    (await locate(github, await observe(github), () => false)).site;
+  if (plan && !site.workspace.invalid.some(({ name }) => name === plan))
+    choosePlan(site.workspace, plan, undefined);
+  setOutputs(site, plan, blockedBefore(performed));
+
+  if (env.GITHUB_STEP_SUMMARY) {
+    const telling = review && (review.involved.length > 0 || review.verdict.problems.length > 0);
+    await summary
+      .addRaw(
+        telling ? renderReport(review.site, review.verdict, review.involved, MAX_SUMMARY) : overview(site),
+        true,
+      )
+      .write();
+  }
+  if (!review) return;
+  const { problems, passed } = review.verdict;
+  // Only ten annotations of each kind are shown, so errors go first.
+  for (const problem of [...problems.filter(isError), ...problems.filter((each) => !isError(each))].slice(
+    0,
+    100,
+  ))
+    annotate(problem);
+  if (!passed) fail(`${verdictTitle(review.verdict)}.`);
+}
+
+function logOutcome({ reconciled, writes, warnings }: Performed, dryRun: boolean): void {
+  const all = [...(reconciled?.writes ?? []), ...writes];
+  for (const write of all) log(`${dryRun ? "Would" : "Did"}: ${describeWrite(write)}`);
+  if (reconciled?.unavailable) warn(reconciled.unavailable);
+  else if (reconciled?.unfinished) warn(unfinishedText(reconciled.unfinished));
+  else if (all.length === 0) log("Nothing to write.");
+  for (const text of warnings) warn(text);
+}
+
+/** Whether a step was blocked before the change under review, or before this run's commands. */
+function blockedBefore({ reviews, reconciled }: Performed): (step: StepView) => boolean {
+  const name = ({ plan, id }: StepView): string => `${plan.name}/${id}`;
+  const freed = reviews.flatMap(({ verdict }) => verdict.changes.flatMap((change) => change.freed));
+  const blocked = reconciled?.first?.site.workspace.plans.flatMap(({ steps }) =>
+    steps.filter(({ state }) => state === "blocked"),
+  );
+  const names = new Set([...freed, ...(blocked ?? [])].map(name));
+  return (step) => names.has(name(step));
+}
+
+const overview = (site: Site): string =>
+  paragraphs(
+    ...site.workspace.plans
+      .slice(0, 30)
+      .flatMap((plan) => [`## ${escapeInline(plan.name)}`, progressBar(plan), briefBlock(site, plan)]),
+  ) || "There is no valid plan.";

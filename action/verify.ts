@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Review } from "../shared/mirror/review.ts";
+import { withProblems } from "../shared/plan/verdict.ts";
+import { log } from "./log.ts";
+
+/** Runs the `verify` commands of the steps that a change finishes, in the workflow's checkout. */
+export async function verifyReview(review: Review): Promise<Review> {
+  const steps = review.verdict.changes.flatMap(({ finished }) => finished).filter(({ verify }) => verify);
+  if (steps.length === 0) return review;
+  // Nothing here can tell what the token may do, so a fork's commands never run.
+  if (review.pull?.fromFork) {
+    log("The verify commands are skipped, since they come from a fork.");
+    return review;
+  }
+  const cwd = process.env.GITHUB_WORKSPACE ?? process.cwd();
+  if (!existsSync(join(cwd, ".git")))
+    throw new Error('"verify" needs the code. Add an actions/checkout step before this one.');
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(INPUT_|ACTIONS_|(GITHUB|GH)_TOKEN$)/.test(name)),
+  );
+  const { verifySteps } = await import("../shared/verify/steps.ts");
+  return { ...review, verdict: withProblems(review.verdict, await verifySteps(steps, { cwd, env })) };
+}
