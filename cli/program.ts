@@ -18,7 +18,7 @@ import { FILE_PARAMS } from "./given-file.ts";
 import { runLocally } from "./local.ts";
 import { print, type Terminal } from "./terminal.ts";
 import { type CommonArgs, defineTool, type Tool } from "./tool.ts";
-import { TOOLS } from "./tools.ts";
+import { REPO, TOOLS } from "./tools.ts";
 import { withUpdatePlan } from "./update-plan.ts";
 
 const PREFIX = "stepsync";
@@ -27,6 +27,8 @@ export const TERMINAL_PARAMS: Params = {
   ...COMMON_PARAMS,
   ...FILE_PARAMS,
   json: { kind: "flag", help: "Print JSON" },
+  remote: { kind: "flag", help: "Run it on the default branch on GitHub, not on the work tree" },
+  repo: REPO,
   "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
 };
 
@@ -92,6 +94,11 @@ async function dispatch(
     throw new UsageError(
       `${command.name} takes no --${ignored}. List the file under "sources" in ${SETTINGS_PATH}.`,
     );
+  if (given.options.remote) {
+    if ("launch" in command) throw new UsageError(`${command.name} takes no --remote.`);
+    return (await import("./remote.ts")).runRemote({ command, ...given }, terminal);
+  }
+  if (given.options.repo && !("repo" in command.params)) throw new UsageError("--repo needs --remote.");
   if ("launch" in command)
     return command.launch(bindWords({ command, ...given }, PREFIX) as Args<Params> & CommonArgs, terminal);
   return (await runLocally({ command, ...given }, terminal)).report;

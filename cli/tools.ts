@@ -17,6 +17,16 @@ const check = defineTool({
   launch: async (args, terminal) => (await import("./commands/check.ts")).check(args, terminal),
 });
 
+const sync = defineTool({
+  name: "sync",
+  summary: "Make the issues on GitHub match the default branch's plans",
+  params: {
+    repo: REPO,
+    "dry-run": { kind: "flag", help: "List the writes; with no token, preview the local plans' issues" },
+  },
+  launch: async (args, terminal) => (await import("./commands/sync.ts")).sync(args, terminal),
+});
+
 const importPlan = defineTool({
   name: "import",
   summary: "Make a plan from another tool's file",
@@ -119,6 +129,7 @@ export const TOOLS: Tool[] = [
   init,
   doctor,
   check,
+  sync,
   importPlan,
   exportPlan,
   emitUpdatePlan,
