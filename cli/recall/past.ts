@@ -4,7 +4,7 @@ import type { Report } from "../../shared/commands/command.ts";
 import type { Draft } from "../../shared/commands/draft.ts";
 import { UnreadableFile } from "../../shared/plan/problem.ts";
 import { ARCHIVE_FOLDER, planName, planPaths } from "../../shared/plan/project-file.ts";
-import { memoryOf, type Past } from "../../shared/recall/memory.ts";
+import { type Memory, memoryOf, type Past } from "../../shared/recall/memory.ts";
 import { pastStepsReader } from "../../shared/recall/past-steps.ts";
 import { diskFiles } from "../work-tree.ts";
 import { readHistory } from "./history.ts";

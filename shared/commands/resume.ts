@@ -9,7 +9,7 @@ import type { Draft } from "./draft.ts";
 import { UsageError } from "./refusal.ts";
 
 /** The brief for whoever is asking: where several steps are in progress, theirs is the current one. */
-export function briefFor({ workspace, context }: Draft, plan: PlanView, budget = DEFAULT_BUDGET): string {
+function briefFor({ workspace, context }: Draft, plan: PlanView, budget = DEFAULT_BUDGET): string {
   const { prefix, here } = context;
   const onIssue = here?.step && here.plan === plan.name ? plan.byId.get(here.step) : undefined;
   const own = inState(plan, "in_progress").length > 1 ? nextStep(plan, context.actor())?.step : undefined;
