@@ -96,6 +96,8 @@ async function dispatch(
     );
   if (given.options.remote) {
     if ("launch" in command) throw new UsageError(`${command.name} takes no --remote.`);
+    if (given.options["update-plan"])
+      throw new UsageError("--update-plan shows the work tree's plan, which --remote does not change.");
     return (await import("./remote.ts")).runRemote({ command, ...given }, terminal);
   }
   if (given.options.repo && !("repo" in command.params)) throw new UsageError("--repo needs --remote.");

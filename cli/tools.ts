@@ -53,8 +53,8 @@ const exportPlan = defineTool({
 const emitUpdatePlan = defineTool({
   name: "emit-update-plan",
   summary: "Print the plan as a line for Codex's update_plan",
-  params: {},
-  launch: async ({ plan }, terminal) => (await import("./update-plan.ts")).emitUpdatePlan(plan, terminal),
+  params: FILE_PARAMS,
+  launch: async (args, terminal) => (await import("./update-plan.ts")).emitUpdatePlan({ ...args }, terminal),
 });
 
 const hook = defineTool({

@@ -1,7 +1,7 @@
 import type { Options, Report } from "../shared/commands/command.ts";
 import { Refusal } from "../shared/commands/refusal.ts";
 import type { StepView } from "../shared/plan/state.ts";
-import { type GivenFile, givenFile } from "./given-file.ts";
+import { givenFile } from "./given-file.ts";
 import { openDraft } from "./local.ts";
 import type { Terminal } from "./terminal.ts";
 import { findRoot } from "./work-tree.ts";
@@ -12,13 +12,9 @@ function publishedStatus({ state, waitsOn }: StepView): string {
 }
 
 /** The plan as the arguments of Codex's `update_plan` tool, which accepts no other field. */
-export async function emitUpdatePlan(
-  plan: string | undefined,
-  terminal: Terminal,
-  file?: GivenFile,
-): Promise<Report> {
-  const draft = await openDraft(findRoot(terminal.cwd), terminal, file);
-  draft.planOption = plan;
+export async function emitUpdatePlan(options: Options, terminal: Terminal): Promise<Report> {
+  const draft = await openDraft(findRoot(terminal.cwd), terminal, givenFile(options, terminal.cwd));
+  draft.planOption = typeof options.plan === "string" ? options.plan : undefined;
   const payload = {
     plan: draft.plan().steps.map((step) => ({ step: step.name, status: publishedStatus(step) })),
   };
@@ -30,7 +26,7 @@ export async function withUpdatePlan(report: Report, options: Options, terminal:
   const data: { plan?: unknown } = report.data();
   const plan = [data.plan, options.plan].find((name) => typeof name === "string");
   try {
-    const update = await emitUpdatePlan(plan, terminal, givenFile(options, terminal.cwd));
+    const update = await emitUpdatePlan({ ...options, plan }, terminal);
     return {
       ...report,
       lines: () => [...report.lines(), ...update.lines()],

@@ -45,3 +45,20 @@ test("--update-plan adds the line for the plan that changed", async () => {
   const archived = await repo.run("archive", "--plan", "blog", "--update-plan");
   expect(archived).toMatchObject({ code: 0, out: expect.not.stringContaining("update_plan") });
 });
+
+test("--file names the plan to publish", async () => {
+  const repo = project({ [PLAN]: planText([{ id: "a" }]), "other.yaml": planText([{ id: "b" }]) });
+  const started = await repo.run("start", "b", "--file", "other.yaml", "--update-plan");
+  expect(payload(started)).toEqual({ plan: [{ step: "Build b", status: "in_progress" }] });
+  expect(payload(await repo.run("emit-update-plan", "--file", "other.yaml"))).toEqual(payload(started));
+});
+
+test("--update-plan is refused with --remote, where it would show a stale plan", async () => {
+  const result = await project({ [PLAN]: planText([{ id: "a" }]) }).run(
+    "start",
+    "a",
+    "--remote",
+    "--update-plan",
+  );
+  expect(result).toMatchObject({ code: 2, err: expect.stringContaining("work tree's plan") });
+});
