@@ -88,6 +88,9 @@ export function completeStep(
   const named = freed.map((each) => (each.plan === done.plan ? each : line`${each} of "${each.plan.name}"`));
   const lines = [
     line`Completed ${done}.`,
+    ...(fields.summary && !done.summary
+      ? [line`The summary is not saved: ${done.plan.path} has no place for it.`]
+      : []),
     ...(missing.length > 0 ? [line`Waived: ${series(missing.map(code))}.`] : []),
     ...(freed.length > 0 ? [line`Now ready: ${series(named)}.`] : []),
     [`${done.plan.complete ? "🎉 " : ""}${done.plan.name}: ${progressText(done.plan)}.`],

@@ -18,8 +18,7 @@ export const EXPORTERS = new Map<string, (plan: PlanView) => Export>([
 ]);
 
 function toJson(plan: PlanView): Export {
-  const stored = storedPlan({ ...plan, steps: plan.steps.map((step) => step.stored) });
-  return { text: `${JSON.stringify({ plan: plan.name, ...stored }, null, 2)}\n`, warnings: [] };
+  return { text: `${JSON.stringify({ plan: plan.name, ...storedPlan(plan) }, null, 2)}\n`, warnings: [] };
 }
 
 /** All that neither st nor a checklist has a field for. */

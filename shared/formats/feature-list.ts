@@ -62,7 +62,7 @@ export function readFeatureList(input: Input, json: Json): Reading {
       status: featureStatus(feature, input.path, line, problems),
       line,
       deps: dependenciesOf(feature[firstKey(feature, DEPENDENCIES)]),
-      phase: textOf(feature[phaseKey(feature)]),
+      phase: textOf(feature[phaseKey(feature)]).replace(/^\d+$/, "Phase $&"),
       notes: notesOf({ ...feature, [nameKey]: "" }, NOTES),
     };
   });
@@ -129,5 +129,7 @@ function wordFor(status: Status, top: Fields, features: Fields[]): string {
     ...asList(fieldsOf(top.rules).valid_status),
     ...Object.keys(fieldsOf(top.status_legend)),
   ];
-  return words.map(textOf).find((word) => word && foreignStatus(word) === status) ?? status;
+  // "review" and "failed" are read as in progress and pending, but say more than that.
+  const isPlain = (word: string): boolean => word !== "" && !/review|failed/i.test(word);
+  return words.map(textOf).find((word) => isPlain(word) && foreignStatus(word) === status) ?? status;
 }

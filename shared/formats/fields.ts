@@ -18,7 +18,8 @@ export function textOf(value: unknown): string {
       .trim();
   const rows = Object.entries(value).map(([key, item]) => {
     const text = textOf(item);
-    if (!text || Array.isArray(value)) return text;
+    if (!text) return text;
+    if (Array.isArray(value)) return isFields(item) ? text.slice(2).replaceAll("\n- ", "; ") : text;
     return `${key}:${typeof item === "object" ? "\n" : " "}${text}`;
   });
   return rows.flatMap((row) => (row ? `- ${row.replaceAll("\n", "\n  ")}` : [])).join("\n");

@@ -16,12 +16,13 @@ export interface Json {
   assign?(assignments: Assignment[]): string;
 }
 
+const TWO_RECORDS = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
 const FIX = "Mend it, or restore the file from git.";
 
 export function parseJson({ path, text }: Input): Json {
   // A space keeps every offset as it is.
   const source = text.replace(/^\uFEFF/, " ");
-  const isLines = /\.(jsonl|ndjson)$/i.test(path) || /^\s*\{.*\}[ \t]*[\r\n]\s*\{/.test(source);
+  const isLines = /\.(jsonl|ndjson)$/i.test(path) ? !/^\s*\[/.test(source) : TWO_RECORDS.test(source);
   const json = isLines ? parseLines(path, source) : parseWhole(path, source, text);
   return {
     ...json,
@@ -48,8 +49,8 @@ function parseLines(path: string, source: string): Omit<Json, "records"> {
     let record: unknown;
     try {
       record = JSON.parse(row);
-    } catch {
-      throw unreadable(path, index + 1, "This line is not valid JSON.", FIX);
+    } catch (thrown) {
+      throw unreadable(path, index + 1, `This line is not valid JSON (${(thrown as Error).message}).`, FIX);
     }
     if (!isFields(record)) throw unreadable(path, index + 1, "This line is not a JSON object.", FIX);
     lines.set(record, index + 1);
@@ -62,7 +63,8 @@ function parseWhole(path: string, source: string, text: string): Omit<Json, "rec
   const errors: ParseError[] = [];
   const root = parseTree(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
-    const cause = "The JSON is broken here: look for a missing or extra comma, quote or bracket.";
+    const [found] = source.slice(errors[0].offset, errors[0].offset + 30).split(/[\r\n]/);
+    const cause = found ? `The JSON is not valid at ${JSON.stringify(found)}.` : "The JSON ends too early.";
     throw unreadable(path, lineAt(errors[0].offset), cause, FIX);
   }
 

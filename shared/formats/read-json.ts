@@ -21,16 +21,18 @@ export const isJsonFormat = (format: Format): boolean => format in READERS;
 
 export function readJson(input: Input): Reading {
   const json = parseJson(input);
+  // Beads alone leaves an empty file when it has no issues. In any other format that is damage.
+  const mayBeEmpty = input.format ? input.format === "beads" : /(?<!\bst\b[^/]*)\.jsonl$/i.test(input.path);
+  if (mayBeEmpty && !input.text.trim()) return readBeads(input, json);
   const format = input.format ?? recognise(input.path, json.value);
   const read = format && READERS[format];
-  if (!read || json.value === undefined) throw notAPlan(input);
+  if (!read || !input.text.trim()) throw notAPlan(input);
   return read(input, json);
 }
 
 function recognise(path: string, value: unknown): Format | undefined {
   const records = asList(value).map(fieldsOf);
   const isLines = /\.jsonl$/i.test(path);
-  if (isLines && records.length === 0) return /st-plan/i.test(path) ? "st" : "beads";
   if (records.some(isStRecord)) return "st";
   if (records.some((record) => isBeadsIssue(record) && (isLines || "issue_type" in record))) return "beads";
   if (isFeatureList(path, value)) return "feature-list";

@@ -61,10 +61,7 @@ export const KNOWN_FORMATS =
   "feature-list (feature_list.json), spec-kit (tasks.md), checklist (Markdown with - [ ] items), " +
   "taskmaster (tasks.json), beads (issues.jsonl) and stepsync (its own YAML or JSON).";
 
-export const notAPlan = ({ path, format }: Input): UnreadableFile =>
-  unreadable(
-    path,
-    1,
-    `The file is not a plan in ${format ? `the ${format}` : "a known"} format.`,
-    KNOWN_FORMATS,
-  );
+export function notAPlan({ path, text, format }: Input): UnreadableFile {
+  const what = text.trim() ? `not a plan in ${format ? `the ${format}` : "a known"} format` : "empty";
+  return unreadable(path, 1, `The file is ${what}.`, KNOWN_FORMATS);
+}

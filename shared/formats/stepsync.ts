@@ -1,5 +1,5 @@
 import { storedDependencies } from "../plan/edit.ts";
-import type { Plan } from "../plan/model.ts";
+import type { Plan, Step } from "../plan/model.ts";
 import { readPlan } from "../plan/read.ts";
 import type { Value } from "../plan/yaml/value.ts";
 import { type Fields, fieldsOf, isFields, textOf } from "./fields.ts";
@@ -11,26 +11,30 @@ const withoutBlanks = (fields: object): Fields =>
     Object.entries(fields).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)),
   );
 
+const storedStep = (step: Step): Fields =>
+  withoutBlanks({
+    id: step.id,
+    name: step.name,
+    status: step.status,
+    phase: step.phase,
+    deps: storedDependencies(step.deps),
+    outputs: step.outputs,
+    waived: step.waived,
+    verify: step.verify,
+    owner: step.owner,
+    hold: step.hold,
+    notes: step.notes,
+    summary: step.summary,
+    checkpoint: step.checkpoint && withoutBlanks(step.checkpoint),
+    comments: step.comments.map(withoutBlanks),
+  });
+
 /** A plan as our own files spell it, in YAML or in JSON. */
-export function storedPlan({
-  title,
-  created,
-  context,
-  locked,
-  maxInProgress,
-  steps,
-  sessions,
-}: Plan): Fields {
+export function storedPlan(plan: Plan): Fields {
+  const { title, created, context, locked, maxInProgress, steps, sessions } = plan;
   return {
     ...withoutBlanks({ name: title, created, context, locked, max_in_progress: maxInProgress }),
-    steps: steps.map(({ line: _, ...step }) =>
-      withoutBlanks({
-        ...step,
-        deps: storedDependencies(step.deps),
-        checkpoint: step.checkpoint && withoutBlanks(step.checkpoint),
-        comments: step.comments.map(withoutBlanks),
-      }),
-    ),
+    steps: steps.map(storedStep),
     ...withoutBlanks({ sessions: sessions.map(withoutBlanks) }),
   };
 }

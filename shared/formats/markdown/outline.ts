@@ -34,15 +34,19 @@ export interface Outline {
 export const BOX = /\[([ \u00A0\u3000xX~])\](?!\()/;
 const LEADING_BOX = new RegExp(`^${BOX.source}`);
 const ODD_BOX = /^\[ ?(?:[xX]|[^\p{L}\p{N}\]]{0,2}) ?\](?=\s)/u;
-const FRONT_MATTER = /^---[ \t]*\n(?=\s*[\w-]+:).*?\n---[ \t]*(?=\n|$)/s;
+const FRONT_MATTER = /^---\n(?=\s*[\w-]+:).*?\n---(?=\n|$)/s;
 
 const parser = new MarkdownIt({ html: true });
 parser.core.ruler.enableOnly(["normalize", "block"]);
 
 export function parseOutline(text: string): Outline {
+  // Pasted text and input methods put other spaces where Markdown wants plain ones.
   const source = text
     .replace(/^\uFEFF/, "")
-    .replace(/\r\n?/g, "\n")
+    .replace(/\u00A0|(?<=[-*+#.[])\u3000/g, " ")
+    .split(/\r\n?|\n/)
+    .map((row) => row.trimEnd())
+    .join("\n")
     .replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ""));
   const outline: Outline = {
     rows: source.split("\n"),

@@ -17,7 +17,7 @@ const READ = ["id", "step", "status", "deps", "comments", "parent_id", ...Object
 
 export function readSt(input: Input, json: Json): Reading {
   const records = asList(json.value).map(fieldsOf);
-  if (records.length > 0 && !records.some(isStRecord)) throw notAPlan(input);
+  if (!records.some(isStRecord)) throw notAPlan(input);
   const state = replay(input.path, json);
   const problems: Problem[] = [];
 
