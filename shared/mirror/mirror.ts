@@ -25,10 +25,11 @@ export function buildMirror(
   surroundings: Pick<Mirror, "features" | "viewer" | "awaiting"> & { url: string },
 ): Mirror {
   const { url, features, viewer, awaiting } = surroundings;
+  const { workspace } = snapshot;
   const pairing = pair(snapshot, issues);
   // By name, so that it also serves views of these plans from other branches.
   const issueOf = ({ plan, id }: StepView): number | undefined => {
-    const step = snapshot.workspace.plans.find(({ name }) => name === plan.name)?.byId.get(id);
+    const step = workspace.plans.find(({ name }) => name === plan.name)?.byId.get(id);
     const number = step && pairing.byStep.get(step)?.issue?.number;
     return number && number > 0 ? number : undefined;
   };
@@ -38,6 +39,6 @@ export function buildMirror(
     features,
     viewer,
     awaiting,
-    site: { workspace: snapshot.workspace, filesUrl: filesUrl({ url }), issueOf },
+    site: { workspace, filesUrl: filesUrl({ url }), issueOf },
   };
 }

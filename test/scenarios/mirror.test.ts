@@ -81,7 +81,9 @@ test("completing a step makes one small commit, closes its issue, frees the next
 
   const replies = await shop.say(shop.tracking().number, "/project complete 2 Totals work");
 
-  expect(replies).toEqual([expect.stringMatching(/Completed step 2.*Now ready: step 4.*\/commit\//s)]);
+  expect(replies).toEqual([
+    expect.stringMatching(/Completed step 2.*Now ready: step 4 \(Build pay\) #5.*\/commit\//s),
+  ]);
   expect(shop.plan()).toBe(
     before
       .replace("status: in_progress", "status: done")
