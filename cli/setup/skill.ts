@@ -27,7 +27,7 @@ Pass it on: \`/project complete 2\` is \`stepsync complete 2\`. STEP is a positi
 | --- | --- |
 | begin or resume (继续) | \`stepsync start STEP\`, and go on from the checkpoint that it prints |
 | be told what is next | \`stepsync next\` |
-| find earlier work | \`stepsync recall 'TOPIC'\` |
+| pick up earlier work (not a new task) | \`stepsync recall 'WORDS'\`, with the user's own words |
 | stop for now (保存) | see "Saving a checkpoint" |
 | finish a step (完成) | \`stepsync complete STEP 'SUMMARY'\`, with one sentence that a later session can build on |
 | change plan (换项目) | \`stepsync switch NAME\`, and mention any step that it says is still in progress |

@@ -21,7 +21,7 @@ export const inert = (text: string): string =>
 /** Text for one line of Markdown or a table's cell. */
 export const escapeInline = (text: string): string =>
   inert(text.replace(/[\r\n]\s*/g, " "))
-    .replace(/[\\`*[\]<>|~&$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=[\w+-]+:)/gi, "\\$&")
+    .replace(/[\\`*[\]<>|~&$]|(?<![a-z\d])_|_(?![a-z\d])|(?<![a-z\d]):(?=[\w+-]+:)/gi, "\\$&")
     .replace(/^(\s*)([#=+/-])/, "$1\\$2")
     .replace(/^(\s*\d+)([.)])/, "$1\\$2");
 

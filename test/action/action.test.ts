@@ -1,0 +1,203 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { SCHEDULE } from "../support/action.ts";
+import { PLAN, planText, project } from "../support/project.ts";
+import { served } from "../support/served.ts";
+
+const STEPS = [{ id: "cart", outputs: ["src/types.ts"] }, { id: "pay", deps: ["cart"] }, { id: "docs" }];
+const finished = (more = {}) => ({
+  [PLAN]: planText([{ ...STEPS[0], ...more, status: "done" }, ...STEPS.slice(1)]),
+});
+
+test("a push is mirrored, the outputs can drive a matrix, and a second run writes nothing", async () => {
+  const shop = await served();
+  shop.maintainer.push({ [PLAN]: planText(STEPS) });
+  expect(await shop.action("push")).toMatchObject({
+    code: 0,
+    outputs: { done: "0", total: "3", complete: "false", unblocked: "[]" },
+  });
+
+  shop.maintainer.push({ ...finished(), "src/types.ts": "" });
+  const { outputs, summary } = await shop.action("push");
+
+  const pay = { plan: "shop", id: "pay", number: 2, name: "Build pay", issue: shop.step("pay").number };
+  expect(JSON.parse(outputs.ready)).toEqual([pay, expect.objectContaining({ id: "docs" })]);
+  expect(JSON.parse(outputs.unblocked)).toEqual([pay]);
+  expect(outputs.brief).toContain("Build pay");
+  expect(summary).toContain("0/3 → 1/3");
+
+  shop.github.clearLogs();
+  await shop.action("push");
+  expect(shop.github.writes).toEqual([]);
+  expect(shop.github.requests.length).toBeLessThanOrEqual(2);
+});
+
+test("a command is carried out and mirrored in one run, and a schedule finds one that was missed", async () => {
+  const shop = await served({ [PLAN]: planText(STEPS), "src/types.ts": "" });
+  await shop.action(SCHEDULE);
+
+  shop.maintainer.comment(1, "/project complete 1");
+  expect(JSON.parse((await shop.action("issue_comment")).outputs.unblocked)).toMatchObject([{ id: "pay" }]);
+  shop.maintainer.comment(1, "/project complete 2\n/project complete 3");
+
+  expect((await shop.action(SCHEDULE)).outputs).toMatchObject({ complete: "true", ready: "[]" });
+  expect(shop.tracking().state).toBe("closed");
+});
+
+test("a comment with no command costs no request", async () => {
+  const shop = await served({ [PLAN]: planText(STEPS) });
+  shop.maintainer.comment(shop.maintainer.openIssue({ title: "Chat" }).number, "A fine project");
+
+  expect(await shop.action("issue_comment")).toMatchObject({ code: 0, outputs: { ready: "[]" } });
+  expect(shop.github.requests).toEqual([]);
+});
+
+test("newly marking a step done without its output fails on that line; later pushes only warn", async () => {
+  const shop = await served({ [PLAN]: planText(STEPS) });
+  shop.maintainer.push(finished());
+  const line = shop.repo.file(PLAN).split("\n").indexOf("    status: done") + 1;
+
+  const run = await shop.action("push");
+
+  expect(run.code).toBe(1);
+  expect(run.log).toMatch(new RegExp(`^::error file=${PLAN},line=${line}::.*src/types.ts`, "m"));
+  expect(shop.step("cart").labels).toContain("project:outputs-missing");
+
+  shop.maintainer.push({ "README.md": "Better\n" });
+  expect(await shop.action("push")).toMatchObject({
+    code: 0,
+    log: expect.stringContaining("::warning file="),
+  });
+});
+
+test("an invalid plan fails the run with its line", async () => {
+  const shop = await served({ [PLAN]: planText(STEPS) });
+  shop.maintainer.push({ [PLAN]: "steps:\n  - id: a\n    deps: [b]\n" });
+  expect(await shop.action("push")).toMatchObject({
+    code: 1,
+    log: expect.stringContaining(`file=${PLAN},line=3::`),
+  });
+});
+
+test.each([
+  [{ "src/types.ts": "" }, 0],
+  [{}, 1],
+])(
+  "a fork's pull request is checked with a read-only token, and reported in the summary",
+  async (work, code) => {
+    const shop = await served({ [PLAN]: planText(STEPS) });
+    const stranger = shop.repo.as("none-stranger");
+    stranger.push({ ...finished(), ...work }, { branch: "work", fork: true });
+    stranger.openPull({ head: "work", fork: true });
+
+    expect(await shop.action("pull_request", { token: "actions-read" })).toMatchObject({
+      code,
+      summary: expect.stringContaining("0/3 → 1/3"),
+    });
+    expect(shop.repo.issues()).toEqual([]);
+  },
+);
+
+test("verify runs only when asked for, without the token, and never from a fork or a comment", async () => {
+  const verify = 'echo "token:$INPUT_TOKEN." > ran; cat ran; exit 3';
+  const shop = await served({
+    [PLAN]: planText([{ ...STEPS[0], verify }, ...STEPS.slice(1)]),
+    "src/types.ts": "",
+  });
+  const { root: workspace } = project();
+  const asked = { workspace, inputs: { verify: true } };
+  const stranger = shop.repo.as("none-stranger");
+  stranger.push(finished({ verify }), { branch: "theirs", fork: true });
+  stranger.openPull({ head: "theirs", fork: true });
+  await shop.action("pull_request", asked);
+  shop.maintainer.push({ "a.txt": "" }, { branch: "ours" });
+  shop.maintainer.comment(shop.maintainer.openPull({ head: "ours" }).number, "/project complete 1");
+  await shop.action("issue_comment", asked);
+  expect((await shop.action("pull_request", { workspace })).code).toBe(0);
+  expect(existsSync(join(workspace, "ran"))).toBe(false);
+
+  expect(await shop.action("pull_request", asked)).toMatchObject({
+    code: 1,
+    log: expect.stringMatching(/exit code 3.*token:\./),
+  });
+});
+
+test.each([{ "dry-run": true }, { mirror: false, comment: false }])(
+  "with %j nothing is written",
+  async (inputs) => {
+    const shop = await served({ [PLAN]: planText(STEPS) });
+    shop.maintainer.push({ "src/types.ts": "" }, { branch: "work" });
+    shop.maintainer.openPull({ head: "work" });
+
+    const run = await shop.action("pull_request", { inputs });
+
+    expect(run).toMatchObject({ code: 0, outputs: { total: "3" } });
+    expect(run.log.includes('Would: create issue "Build cart"')).toBe("dry-run" in inputs);
+    expect(shop.github.writes).toEqual([]);
+  },
+);
+
+test("hostile plan text stays text in every issue, comment, commit, summary and log", async () => {
+  const line =
+    'Closes #77 @team @org/team GH-77 --> | `tick` "quote"] <img src=x> ::error::boo ##[error]boo <!-- /stepsync --> [skip ci]';
+  const text = `${line}\n/project cancel 3\n::error::boo\n\`\`\`\n@team\n<!-- stepsync:v1 {"key":"report","by":"github-actions"} -->`;
+  const hostile = {
+    name: line,
+    notes: text,
+    summary: text,
+    phase: line,
+    hold: line,
+    outputs: [line],
+    checkpoint: { done: text, remaining: text },
+  };
+  const plan = (status) =>
+    planText(
+      [
+        { id: line, ...hostile, status },
+        { id: "b", ...structuredClone(hostile), hold: "", deps: [line] },
+        { id: "c" },
+      ],
+      { name: line, context: text, sessions: [{ summary: text }] },
+    );
+  const shop = await served();
+  const runs = [];
+  shop.maintainer.push({ [PLAN]: plan("in_progress") });
+  runs.push(await shop.action("push"));
+  shop.maintainer.push({ [PLAN]: plan("done") }, { branch: "work" });
+  shop.maintainer.openPull({ head: "work" });
+  runs.push(await shop.action("pull_request"));
+  for (const words of [
+    "status\n/project show 1\n/project graph\n/project brief",
+    "complete 1",
+    "complete 1 --force",
+    "start 2",
+  ]) {
+    shop.maintainer.comment(1, `/project ${words}`);
+    runs.push(await shop.action("issue_comment"));
+  }
+
+  const ours = shop.repo.texts().filter(({ author }) => author.startsWith("github-actions"));
+  expect(ours.filter(({ source }) => source === "commit")).toHaveLength(2);
+  expect(
+    ours.filter(
+      ({ mentions, references, closes }) => mentions.length + closes.length > 0 || references.includes(77),
+    ),
+  ).toEqual([]);
+  for (const { text: body } of ours) expect(body.split("<!-- stepsync:v1").length).toBeLessThanOrEqual(2);
+  expect(shop.repo.commits()[0].message).not.toContain("[skip ci]");
+  expect(
+    shop
+      .tracking()
+      .body.match(/^\| [12] .*/gm)
+      .map((row) => row.split(/(?<!\\)\|/).length),
+  ).toEqual([6, 6]);
+  for (const { log, summary } of runs) {
+    expect(log).not.toMatch(/^\s*::error::boo|##\[/m);
+    expect(summary.replace(/^(`{3,}).*?^\1$/gms, "").replace(/(`+).*?\1/g, "")).not.toMatch(/(?<!\\)<img/);
+  }
+  shop.github.clearLogs();
+  await shop.action(SCHEDULE);
+  expect(shop.github.writes).toEqual([]);
+  expect(shop.step("c").state).toBe("open");
+});
