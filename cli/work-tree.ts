@@ -5,6 +5,8 @@ import { checkSize, decode, type Files } from "../shared/plan/files.ts";
 import { error, UnreadableFile } from "../shared/plan/problem.ts";
 import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
 
+const MAX_PATH_LENGTH = 4096;
+
 /** The work tree around `cwd`. Outside git, the nearest folder that has plans, or else `cwd`. */
 export function findRoot(cwd: string): string {
   let withPlans: string | undefined;
@@ -48,6 +50,7 @@ export function diskFiles(root: string): Files {
 
   function typeOf(path: string): "file" | "folder" | undefined {
     if (path === "") return "folder";
+    if (path.length > MAX_PATH_LENGTH) return undefined;
     const slash = path.lastIndexOf("/");
     const entry = listing(path.slice(0, Math.max(0, slash))).get(path.slice(slash + 1));
     const stats = entry?.isSymbolicLink() ? statSync(join(root, path), { throwIfNoEntry: false }) : entry;

@@ -57,7 +57,7 @@ export function parseCommand<C extends Grammar>(
     else {
       const key = written.toLowerCase().replace(/^confirm$/, "force");
       const param = params.get(key);
-      if (!param) throw unknownOption(command, key, params.keys());
+      if (!param) throw unknownOption(command, key, Object.keys({ ...command.params, ...common }));
       const value = param.kind === "flag" ? attached !== "false" : (attached ?? pending.pop());
       if (value === undefined || params.has(/^--(.+)/.exec(String(value))?.[1] ?? "")) {
         throw new UsageError(line`${code(`--${key}`)} needs a value.`);

@@ -60,32 +60,8 @@ function grouped(files: Files, plan: PlanView): Line[] {
   return [planHeading(plan), ...labelled("Context", plan.context), ...groups];
 }
 
-function detailData({
-  deps,
-  outputs,
-  waived,
-  summary,
-  checkpoint,
-  notes,
-  phase,
-  owner,
-  hold,
-  verify,
-  comments,
-}: StepView): object {
-  return {
-    dependencies: deps,
-    outputs,
-    waived,
-    summary,
-    checkpoint: checkpoint ?? null,
-    notes,
-    phase,
-    owner,
-    hold,
-    verify,
-    comments,
-  };
+function detailData({ stored: { deps, checkpoint, line: _, ...fields } }: StepView): object {
+  return { ...fields, dependencies: deps, checkpoint: checkpoint ?? null };
 }
 
 function detailLines(files: Files, step: StepView): Line[] {

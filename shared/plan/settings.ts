@@ -35,7 +35,12 @@ export const DEFAULT_SETTINGS: Settings = {
 };
 
 function settingsSchema() {
-  const word = z.optional(z.string());
+  const word = z.optional(
+    z.pipe(
+      z.nullable(z.string()),
+      z.transform((given) => given || undefined),
+    ),
+  );
   const pace = z.nullish(
     z
       .string({ error: "a whole number from 20" })

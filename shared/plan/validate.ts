@@ -1,11 +1,12 @@
 import { depthFirst } from "./graph.ts";
 import type { Step } from "./model.ts";
 import { leavesRepository } from "./outputs.ts";
-import { error, nearest, type Place, type Problem, warning } from "./problem.ts";
+import { error, isError, nearest, type Place, type Problem, warning } from "./problem.ts";
 import { blockersOf, foreignId, type Link, type PlanView, type StepView } from "./state.ts";
 
 /** Looking for a near id costs a pass over the plan, so only the first few mistakes get one. */
 const MAX_SUGGESTIONS = 50;
+const MAX_PROBLEMS = 1000;
 
 export const placeOf = (step: StepView, field: keyof Step): Place => ({
   file: step.plan.path,
@@ -15,27 +16,31 @@ export const placeOf = (step: StepView, field: keyof Step): Place => ({
 /** `unreadable` tells whether a name is that of a plan whose file could not be read. */
 export function validateSteps(plan: PlanView, unreadable: (name: string) => boolean): Problem[] {
   const problems: Problem[] = [];
+  for (const problem of stepProblems(plan, unreadable)) {
+    if (problems.length < MAX_PROBLEMS || isError(problem)) problems.push(problem);
+    if (problems.length > MAX_PROBLEMS) break;
+  }
+  return problems;
+}
+
+function* stepProblems(plan: PlanView, unreadable: (name: string) => boolean): Generator<Problem> {
+  let unknown = 0;
   for (const step of plan.steps) {
     const first = plan.byId.get(step.id);
     if (first && first !== step && step.id) {
       const cause = `The id "${step.id}" is also used on line ${placeOf(first, "id").line}.`;
-      problems.push(error(placeOf(step, "id"), cause, "Give one of the two steps another id."));
+      yield error(placeOf(step, "id"), cause, "Give one of the two steps another id.");
     }
     for (const link of step.links) {
-      if (link.step === step) {
-        problems.push(
-          error(placeOf(step, "deps"), `"${step.id}" depends on itself.`, "Remove it from deps."),
-        );
-      } else if (!link.step) {
-        problems.push(dangling(step, link, unreadable, problems.length < MAX_SUGGESTIONS));
-      }
+      if (link.step === step)
+        yield error(placeOf(step, "deps"), `"${step.id}" depends on itself.`, "Remove it from deps.");
+      else if (!link.step) yield dangling(step, link, unreadable, unknown++ < MAX_SUGGESTIONS);
     }
     for (const output of step.outputs.filter(leavesRepository)) {
       const cause = `The output "${output}" is outside the repository.`;
-      problems.push(error(placeOf(step, "outputs"), cause, "Write it as a path from the repository's root."));
+      yield error(placeOf(step, "outputs"), cause, "Write it as a path from the repository's root.");
     }
   }
-  return problems;
 }
 
 function dangling(

@@ -20,6 +20,14 @@ test("a plan as people type it reads like a tidy one", async () => {
   expect(await repo.run("check")).toMatchObject({ code: 0, out: "Checked 1 plan: 0 errors, 0 warnings.\n" });
 });
 
+test("a list may close right under its key", async () => {
+  const step = "- id: a\n  outputs: [\n    x,\n  ]\n  notes: |\n    ]\n    [\n    ]\n";
+  const repo = project({ [PLAN]: `steps:\n${step}` });
+  expect((await repo.json("show", "a")).step).toMatchObject({ outputs: ["x"], notes: "]\n[\n]" });
+  repo.write({ [PLAN]: `steps:\n${step}  owner: @dev\n` });
+  expect((await repo.run("check")).out).toContain(`${PLAN}:10: This is not valid YAML`);
+});
+
 test("all mistakes are reported at once, by file and line", async () => {
   const steps = [
     "id: cart",
@@ -55,6 +63,9 @@ const bomb = [..."bcdefghij"].map((name, at) => `${name}: &${name} [${`*${"abcde
 test.each([
   ["an unquoted @", "steps:\n- id: a\n  owner: @dev\n", ":3: This is not valid YAML"],
   ["conflict markers", "steps:\n<<<<<<< HEAD\n- id: a\n=======\n>>>>>>> b\n", ":2: A merge conflict"],
+  ["a code fence", "```yaml\nsteps: []\n```\n", ":1: This line is a Markdown code fence"],
+  ["a no-break space", "name:\u00A0shop\nsteps: []\n", ":1: This line has a no-break"],
+  ["a full-width indent", "steps:\n- id: a\n\u3000status: done\n", ":3: This line has a no-break"],
   ["a key given twice", "steps:\n- id: a\n  id: b\n", ':3: "id" is given twice'],
   ["a second document", "steps: []\n---\nsteps: []\n", ":3: A second YAML document"],
   ["steps that are no list", "steps: soon\n", ':1: "steps" has the wrong form'],
@@ -63,7 +74,22 @@ test.each([
   ["too many bytes", `steps: []\n#${" ".repeat(10 * 2 ** 20)}`, ":1: The file is larger than the limit"],
   ["too many steps", `steps:\n${"- id: a\n".repeat(20_001)}`, ":20002: The plan has 20001 steps"],
   ["an alias bomb", `a: &a [x]\n${bomb.join("\n")}\n`, ":7: Aliases expand past the limit"],
-  ["deep nesting", `steps: ${"[".repeat(100_000)}`, ":1: This is not valid YAML: nesting"],
+  [
+    "too many values",
+    `steps:\n${"- id: a\n".repeat(700_000)}`,
+    ":300001: The file holds more than the limit",
+  ],
+  [
+    "a flood of wrong values",
+    `steps:\n- id: a\n  deps: [${"[],".repeat(200_000)}]`,
+    ':3: "deps" has the wrong form',
+  ],
+  [
+    "a flood of unknown ids",
+    `steps:\n- id: a\n  deps: [${[...Array(50_000).keys()]}]`,
+    ':3: "a" depends on "0"',
+  ],
+  ["deep nesting", `steps: ${"[".repeat(100_000)}`, ":1: Values are nested past"],
 ])("a plan with %s is reported and never written, and other plans work", async (_, text, cause) => {
   const repo = project({ [PLAN]: text, ".claude/projects/blog.yaml": planText([{ id: "post" }]) });
   const before = repo.read();
@@ -73,7 +99,9 @@ test.each([
   expect((await repo.run("complete", "1", "--plan", "blog")).code).toBe(0);
   const status = await repo.run("status", "--json");
   expect(status.code).toBe(2);
-  expect(JSON.parse(status.out)).toMatchObject({ plans: [{ name: "blog" }], problems: [{ file: PLAN }] });
+  const { plans, problems } = JSON.parse(status.out);
+  expect([plans, problems[0]]).toMatchObject([[{ name: "blog" }], { file: PLAN }]);
+  expect(problems.length).toBeLessThan(2000);
 });
 
 test("a chain of 20,000 steps works", async () => {
@@ -97,6 +125,7 @@ test("outputs are files, folders with something in them, and globs", async () =>
   const missing = [
     "SRC/a.ts",
     "empty/",
+    `${"a/".repeat(50_000)}b`,
     "*.ts",
     "src/*.js",
     "src/a.ts/*.ts",
@@ -111,6 +140,14 @@ test("outputs are files, folders with something in them, and globs", async () =>
   });
   mkdirSync(join(repo.root, "empty/inner"), { recursive: true });
   expect((await repo.json("show", "a")).step.missingOutputs).toEqual(missing);
+});
+
+test("an empty setting is one left out", async () => {
+  const repo = project({
+    "TODO.md": "- [ ] Cart\n",
+    ".github/stepsync.yml": "bots:\nsources:\n- path: TODO.md\n  name:\n",
+  });
+  expect(await repo.json("list")).toMatchObject({ plans: [{ path: "TODO.md", total: 1 }] });
 });
 
 test("invalid settings stop every command, and a misspelt one is pointed out", async () => {

@@ -39,7 +39,11 @@ export function parseDocument(file: string, text: string): Document {
 
 /** Checks a document against a schema whose error messages say what each value should be. */
 export function conform<T>(document: Document, schema: z.ZodMiniType<T>): T {
-  const result = z.safeParse(schema, document.value ?? {});
+  // Each mistake costs a kilobyte or more, so a large file is read only as far as its first.
+  const context: z.core.ParseContextInternal<z.core.$ZodIssue> = {
+    abortEarly: document.text.length > 100_000,
+  };
+  const result = z.safeParse(schema, document.value ?? {}, context);
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, 100).map(({ path, message }) => {
     const key = path.findLast((part) => typeof part === "string");

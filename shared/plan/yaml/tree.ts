@@ -3,12 +3,12 @@ import {
   EVENT_ID,
   type Event,
   getScalarValue,
-  parseEvents,
   SCALAR_STYLE,
   type ScalarEvent,
   type ScalarStyle,
   YAMLException,
 } from "js-yaml";
+import { readEvents } from "./events.ts";
 
 /** YAML with its offsets. Scalars stay text as written, so that `1.10` is not `1.1`. */
 export type Node = Scalar | Alias | Collection;
@@ -48,7 +48,7 @@ export class YamlError extends Error {
 }
 
 export const MAX_DEPTH = 64;
-export const MAX_VALUES = 1_500_000;
+export const MAX_VALUES = 600_000;
 
 const NULL_WORD = /^(~|null|Null|NULL)$/;
 /** From the end of one token to the `:` or `-` that an empty value follows. */
@@ -117,14 +117,31 @@ function scalar(text: string, event: ScalarEvent, cursor: number): Scalar {
 function parse(text: string): Event[] {
   refuseCrowded(text);
   try {
-    return parseEvents(text, { maxDepth: MAX_DEPTH });
+    return readEvents(text, MAX_DEPTH);
   } catch (thrown) {
     if (!(thrown instanceof YAMLException)) throw thrown;
     const offset = Math.min(thrown.mark?.position ?? 0, text.trimEnd().length);
+    if (thrown.reason.includes("maxDepth"))
+      throw new YamlError(
+        offset,
+        `Values are nested past the limit of ${MAX_DEPTH} levels.`,
+        "Flatten them.",
+      );
     const fix = "Indent with spaces, and put quotes around text that holds a colon or starts with a symbol.";
-    throw new YamlError(offset, `This is not valid YAML: ${thrown.reason}.`, fix);
+    throw pastingMistake(text) ?? new YamlError(offset, `This is not valid YAML: ${thrown.reason}.`, fix);
   }
 }
+
+/** What text from a chat or a web page brings with it. The parser stumbles only some lines later. */
+function pastingMistake(text: string): YamlError | undefined {
+  const fence = text.search(/^\uFEFF?```/m);
+  if (fence >= 0) return new YamlError(fence, "This line is a Markdown code fence.", "Remove the fences.");
+  const lookalike = text.search(/^[ -]*(?:\w+(?:：|:[\u00A0\u3000])|[\u00A0\u3000])/m);
+  return lookalike < 0 ? undefined : lookalikeError(lookalike);
+}
+
+export const lookalikeError = (offset: number): YamlError =>
+  new YamlError(offset, "This line has a no-break or full-width space or colon.", "Type a plain one.");
 
 /** The parser holds every value in memory at once, so their separators are counted first. */
 function refuseCrowded(text: string): void {

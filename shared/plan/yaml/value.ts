@@ -1,4 +1,4 @@
-import { type Collection, MAX_DEPTH, MAX_VALUES, type Node, YamlError } from "./tree.ts";
+import { type Collection, lookalikeError, MAX_DEPTH, MAX_VALUES, type Node, YamlError } from "./tree.ts";
 
 export type Value = string | null | Value[] | Fields;
 export interface Fields {
@@ -54,12 +54,13 @@ export function offsetOf(root: Node | undefined, path: readonly PropertyKey[]): 
 
 /** Expands aliases and `<<` merges, within bounds. */
 export function toValue(root: Node | undefined): Value {
-  let values = 0;
+  let aliasedValues = 0;
   let aliasedCharacters = 0;
 
   function convert(node: Node, depth: number, alias: Node | undefined): Value {
     if (alias && node.kind === "scalar") aliasedCharacters += node.end - node.start;
-    if (++values > MAX_VALUES || depth > MAX_DEPTH || aliasedCharacters > MAX_ALIASED_CHARACTERS) {
+    if (alias) aliasedValues++;
+    if (aliasedValues > MAX_VALUES || depth > MAX_DEPTH || aliasedCharacters > MAX_ALIASED_CHARACTERS) {
       throw new YamlError((alias ?? node).start, "Aliases expand past the limit.", "Write the values out.");
     }
     if (node.kind === "scalar") return node.value;
@@ -68,6 +69,9 @@ export function toValue(root: Node | undefined): Value {
 
     const fields: Fields = {};
     for (const { name, key, value } of entries(node)) {
+      // Such a space does not indent, so the key would silently land in another map.
+      if (/^[\u00A0\u3000]/.test(name)) throw lookalikeError(key.start);
+      if (alias) aliasedCharacters += name.length;
       if (Object.hasOwn(fields, name)) {
         throw new YamlError(
           key.start,
