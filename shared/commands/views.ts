@@ -47,7 +47,12 @@ function nextCommands(draft: Draft, plan: PlanView): Line {
   if (plan.steps.length === 0) return line`Add a step with ${draft.hint("add NAME", plan)}.`;
   const step = nextStep(plan)?.step;
   if (!step) return ["Nothing is ready to start."];
-  const verbs = step.state === "in_progress" ? ["save", "complete"] : ["start"];
+  if (plan.file.takes === "nothing") return line`Next is ${step}.`;
+  const verbs = plan.file.takes
+    ? ["complete"]
+    : step.state === "in_progress"
+      ? ["save", "complete"]
+      : ["start"];
   return line`Next: ${series(verbs.map((verb) => draft.hint(`${verb} ${stepWord(step)}`, plan)))}`;
 }
 

@@ -30,6 +30,7 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
     path,
     text,
     format,
+    takes: reading.write ? "statuses" : "nothing",
     plan: {
       name,
       title: asLine(reading.title) || name,

@@ -9,6 +9,8 @@ export interface PlanFile {
   text: string;
   /** `"project"` for our own YAML. */
   format: string;
+  /** Set if `edit` takes less than everything. */
+  takes?: "statuses" | "nothing";
   /** Absent if the file could not be read at all. */
   plan: Plan | undefined;
   problems: Problem[];

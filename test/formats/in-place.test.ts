@@ -97,9 +97,16 @@ describe("--file", () => {
     const path = join(folder, "list.txt");
     writeFileSync(path, "- [ ] Pack\n- [ ] Go\n");
     const repo = project({ [PLAN]: planText([{ id: "a" }]) });
-    expect((await repo.run("status", "--file", path)).out).toContain(`stepsync start 1 --file ${path}`);
+    expect((await repo.run("status", "--file", path)).out).toContain(`stepsync complete 1 --file ${path}`);
     await repo.run("complete", "2", "--file", path);
     expect(readFileSync(path, "utf8")).toBe("- [ ] Pack\n- [x] Go\n");
+  });
+
+  test("suggests no command for a file that only its own tool writes", async () => {
+    const repo = project({ "issues.jsonl": SAMPLES.beads[1] });
+    expect((await repo.run("status", "--file", "issues.jsonl")).out).toMatch(
+      /Next is step 3 \(Charge the card\).\n$/,
+    );
   });
 
   test("--from overrides what the text suggests", async () => {
