@@ -1,9 +1,12 @@
 // Imports each real file that a corpus's manifest.tsv lists, and compares the plan with the counts there.
+// Plans in our own format are also mirrored through each built host.
 import { deepStrictEqual } from "node:assert";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { runCli } from "../cli/program.ts";
+import { PROJECT_ROOT } from "../scripts/bundles.ts";
+import { checkMirror, HOSTS } from "./support/hosts.ts";
 
 const corpus = resolve(process.argv[2] ?? "../shared/corpus");
 const scratch = mkdtempSync(join(tmpdir(), "stepsync-corpus-"));
@@ -43,6 +46,9 @@ let failed = 0;
 for (const [file, format, steps, done, edges] of rows.map((row) => row.split("\t"))) {
   try {
     await checkFile(join(corpus, file), { format, steps: +steps, done: +done, edges: +edges });
+    for (const host of format === "project" ? HOSTS : []) {
+      await checkMirror(host, basename(file), readFileSync(join(corpus, file), "utf8"), PROJECT_ROOT);
+    }
   } catch (thrown) {
     failed++;
     console.error(`${file}: ${thrown.message}`);
