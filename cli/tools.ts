@@ -87,6 +87,13 @@ const run = defineTool({
   launch: async (args, terminal) => (await import("./run/run.ts")).run(args, terminal),
 });
 
+const serve = defineTool({
+  name: "serve",
+  summary: "Run the GitHub App, or register one",
+  params: {},
+  launch: async (_, terminal) => (await import("../app/serve.ts")).serve(terminal),
+});
+
 const init = defineTool({
   name: "init",
   summary: "Set up a starter plan, the workflow and the merge driver",
@@ -136,5 +143,6 @@ export const TOOLS: Tool[] = [
   hook,
   mcp,
   run,
+  serve,
   mergeDriver,
 ];

@@ -1,6 +1,7 @@
 import type { GraphQLFieldResolver } from "graphql";
 import { attemptWrite, type WriteTarget } from "../http/call.ts";
 import { Refusal, Unimplemented } from "../model/refusal.ts";
+import { checkTypes } from "./check-fields.ts";
 import { commentMutations } from "./comment-mutations.ts";
 import { gitTypes } from "./git-fields.ts";
 import { gitMutations } from "./git-mutations.ts";
@@ -22,6 +23,7 @@ export const types: Record<string, Resolvers<never>> = {
   ...issueTypes,
   ...pullTypes,
   ...gitTypes,
+  ...checkTypes,
 };
 const mutations = {
   ...issueMutations,

@@ -8,6 +8,7 @@ import { findHeadCommit, signer } from "../model/commits.ts";
 import { found } from "../model/refusal.ts";
 import type { Repo } from "../model/types.ts";
 import type { World } from "../model/world.ts";
+import { checkSuites } from "./check-fields.ts";
 import { connection } from "./connections.ts";
 import { pullConnection } from "./listings.ts";
 import {
@@ -83,6 +84,7 @@ const Commit: Resolvers<GitNode> = {
   committer: (node, _, { world }) => gitActor(world, commitOf(node).committer),
   tree: (node) => gitNode(node.repo, commitOf(node).tree),
   parents: (node, page) => commits(node.repo, commitOf(node).parents, page),
+  checkSuites,
   file(node, { path }) {
     const entry = findEntry(node.repo.git, commitOf(node).tree, path);
     return { ...found(entry, `Could not resolve file for path '${path}'.`), repo: node.repo };

@@ -1,0 +1,117 @@
+import { failedAs } from "../shared/github/errors.ts";
+import { type Job, NO_JOB } from "../shared/mirror/job.ts";
+import { Busy } from "../shared/mirror/lease.ts";
+import { type Performed, perform } from "../shared/mirror/perform.ts";
+import { Uninstalled } from "./account.ts";
+import { type Installation, LIMIT_WAIT_MS } from "./installation.ts";
+import { withoutQuoted } from "./log.ts";
+import type { Services } from "./services.ts";
+import { putOff, type Task } from "./task.ts";
+
+/** Any longer wait is spent in the queue, where it holds no worker. */
+const PATIENCE_MS = 2000;
+/** After the last of these, a job that still fails is left to the next event or catch-up. */
+const RETRY_WAITS_MS = [2000, 10_000, 60_000, 300_000, 1_800_000];
+const MAX_BUSY_WAIT_MS = 15_000;
+
+interface Ending {
+  outcome: "done" | "unavailable" | "delayed" | "failed" | "abandoned";
+  left: Task[];
+  details?: object;
+}
+
+const mirrorPart = (job: Job): Job => ({ ...job, pushes: [], pulls: [] });
+
+const partsOf = (job: Job): Job[] => [
+  ...(job.mirror ? [mirrorPart(job)] : []),
+  ...job.pushes.map((push) => ({ ...NO_JOB, pushes: [push] })),
+  ...job.pulls.map((pull) => ({ ...NO_JOB, pulls: [pull] })),
+];
+
+/** A live run frees its lease in seconds and a dead one in minutes, so the looks get further apart. */
+function whileBusy(task: Task): Task {
+  const now = Date.now();
+  const waitMs = Math.min(MAX_BUSY_WAIT_MS, Math.max(PATIENCE_MS, Math.ceil((now - task.queuedAt) / 2)));
+  return putOff(task, now + waitMs);
+}
+
+/** Runs a task's job, and returns what must be tried again. It never throws. */
+export async function attempt(services: Services, installation: Installation, task: Task): Promise<Task[]> {
+  const { metrics, log } = services;
+  const { repository, kind, job } = task;
+  const github = installation.client(repository.name);
+  const stopTimer = metrics.durations.startTimer({ kind });
+  // GitHub's clock may differ from the one that the queue goes by.
+  const localTime = (time: number): number => Math.ceil(time - github.now() + Date.now());
+  const { outcome, left, details } = await perform(github, job, {
+    comment: true,
+    checkRuns: true,
+    patienceMs: PATIENCE_MS,
+  }).then(
+    (performed) => afterRun(installation, task, performed, localTime),
+    (thrown) => afterFailure(installation, task, thrown, localTime),
+  );
+
+  const { requests } = github;
+  metrics.runs.inc({ kind, outcome });
+  metrics.requests.inc(requests);
+  const level = outcome === "abandoned" ? "error" : outcome === "failed" ? "warn" : "info";
+  const ms = Math.round(stopTimer() * 1000);
+  log[level]({ repository: repository.name, kind, outcome, requests, ms, ...details }, "Ran a job");
+
+  // One part that cannot succeed must not take the others with it.
+  const parts = partsOf(job);
+  if (level === "info" || parts.length < 2) return left;
+  const failing: Task[] = [];
+  for (const part of parts) failing.push(...(await attempt(services, installation, { ...task, job: part })));
+  return failing;
+}
+
+function afterRun(
+  installation: Installation,
+  task: Task,
+  { reconciled, warnings }: Performed,
+  localTime: (time: number) => number,
+): Ending {
+  // A warning quotes the plan, so it is only counted.
+  const details = { writes: reconciled?.writes.length ?? 0, warnings: warnings.length };
+  if (reconciled?.unavailable)
+    return { outcome: "unavailable", left: [], details: { reason: withoutQuoted(reconciled.unavailable) } };
+  if (!reconciled?.unfinished) return { outcome: "done", left: [], details };
+
+  const dueAt = localTime(reconciled.unfinished.resumeAt);
+  const rest = { ...task, job: mirrorPart(task.job) };
+  const delayed = (later: Task): Ending => ({
+    outcome: "delayed",
+    left: [later],
+    details: { ...details, left: reconciled.unfinished?.left, until: new Date(later.dueAt) },
+  });
+  // Had the wait been for a limit and this short, the run would have sat it out.
+  if (dueAt <= Date.now() + PATIENCE_MS) return delayed(whileBusy(rest));
+  // A command may still be unanswered, and must not wait behind bulk work.
+  if (rest.job.announced.length > 0) return delayed(putOff(rest, dueAt));
+  installation.hold("bulk", dueAt);
+  return delayed({ ...rest, kind: "bulk", dueAt });
+}
+
+function afterFailure(
+  installation: Installation,
+  task: Task,
+  err: unknown,
+  localTime: (time: number) => number,
+): Ending {
+  if (err instanceof Uninstalled)
+    return { outcome: "unavailable", left: [], details: { reason: "The App is not installed here." } };
+  if (err instanceof Busy) return { outcome: "delayed", left: [whileBusy(task)] };
+  if (failedAs(err, "limit")) {
+    const until = err.retryAt ? localTime(err.retryAt) : Date.now() + LIMIT_WAIT_MS;
+    installation.hold("all", until);
+    return { outcome: "delayed", left: [putOff(task, until)], details: { err, until: new Date(until) } };
+  }
+  const waitMs = RETRY_WAITS_MS[task.failures];
+  // A repository that is gone, or closed to us, does not come back by itself.
+  const isFinal = waitMs === undefined || (failedAs(err, "not-found", "forbidden") && task.failures > 0);
+  if (isFinal) return { outcome: "abandoned", left: [], details: { err } };
+  const retry = { ...putOff(task, Date.now() + waitMs), failures: task.failures + 1 };
+  return { outcome: "failed", left: [retry], details: { err } };
+}

@@ -1,0 +1,79 @@
+import { CATCH_UP } from "../shared/mirror/job.ts";
+import { Uninstalled } from "./account.ts";
+import type { Services } from "./services.ts";
+import type { Repository } from "./task.ts";
+
+const SPACING_MS = 100;
+const RETRY_MS = 60_000;
+/** Replicas that start within this time of each other catch up once. */
+const START_MS = 60_000;
+
+/** Looks at every repository now and then, since GitHub never resends a webhook that was missed. */
+export class CatchUp {
+  /** How many lists of repositories are being read. */
+  listing = 0;
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  start(everyMs: number): void {
+    void this.#everywhere("start", START_MS);
+    setInterval(() => void this.#everywhere("timer", everyMs * 0.9), everyMs).unref();
+  }
+
+  /** An installation's event need not name its repositories. */
+  installation(
+    id: number,
+    spread: (repository: Repository) => Promise<void> = this.#spreader(),
+  ): Promise<void> {
+    return this.#insisting(async () => {
+      for await (const repository of this.#services.account.repositories(id)) await spread(repository);
+    });
+  }
+
+  async repositories(repositories: Repository[]): Promise<void> {
+    await Promise.all(repositories.map(this.#spreader()));
+  }
+
+  #everywhere(duty: string, claimMs: number): Promise<void> {
+    const { account, queue } = this.#services;
+    return this.#insisting(async () => {
+      if (!(await queue.claim(`catch-up-${duty}`, claimMs))) return;
+      const spread = this.#spreader();
+      for await (const id of account.installationIds()) await this.installation(id, spread);
+    });
+  }
+
+  /** Queues repositories so that they come due one after another. */
+  #spreader(): (repository: Repository) => Promise<void> {
+    let dueAt = 0;
+    return (repository) => {
+      const queuedAt = Date.now();
+      dueAt = Math.max(dueAt + SPACING_MS, queuedAt);
+      return this.#services.queue.add({
+        repository,
+        job: CATCH_UP,
+        kind: "catch-up",
+        queuedAt,
+        dueAt,
+        failures: 0,
+      });
+    };
+  }
+
+  async #insisting(list: () => Promise<void>, failures = 0): Promise<void> {
+    this.listing++;
+    try {
+      await list();
+    } catch (err) {
+      if (err instanceof Uninstalled) return;
+      this.#services.log.warn({ err }, "Repositories could not be listed for a catch-up");
+      if (failures < 6)
+        setTimeout(() => this.#insisting(list, failures + 1), RETRY_MS * 2 ** failures).unref();
+    } finally {
+      this.listing--;
+    }
+  }
+}

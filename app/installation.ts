@@ -1,0 +1,88 @@
+import { Budget } from "../shared/github/budget.ts";
+import { GitHub } from "../shared/github/client.ts";
+import { toError } from "../shared/github/errors.ts";
+import type { Connection } from "../shared/github/transport.ts";
+import { isBackground, type Task } from "./task.ts";
+
+/** How long GitHub asks clients to wait when a limit names no time. */
+export const LIMIT_WAIT_MS = 60_000;
+const TOKEN_MARGIN_MS = 5 * 60_000;
+/** The share of the hourly requests that background work leaves for events. */
+const RESERVE = 0.25;
+/** Background work that has to wait comes back this far apart. */
+const SPACING_MS = 250;
+
+export interface Token {
+  token: string;
+  expiresAt: number;
+}
+
+/** What the jobs of one installation share: GitHub counts their requests and writes together. */
+export class Installation {
+  readonly budget = new Budget();
+  readonly connection: Connection;
+  readonly #mint: () => Promise<Token>;
+  #token: Token | undefined;
+  #minting: Promise<Token> | undefined;
+  /** Until when all work, background work and bulk work must wait. */
+  readonly #held = { all: 0, background: 0, bulk: 0 };
+  #inBackground = false;
+  #lastInLine = 0;
+
+  constructor(apiUrl: string | undefined, mint: () => Promise<Token>) {
+    this.#mint = mint;
+    this.connection = {
+      apiUrl,
+      token: (refresh) => this.#currentToken(refresh),
+      fetch: async (...request) => this.#noteLimits(await fetch(...request)),
+    };
+  }
+
+  client(repo: string): GitHub {
+    return new GitHub({ ...this.connection, repo, budget: this.budget });
+  }
+
+  hold(work: "all" | "background" | "bulk", until: number): void {
+    this.#held[work] = Math.max(this.#held[work], until);
+  }
+
+  /** When the task may try again, unless it may run now. Background tasks run one at a time. */
+  delayFor(task: Task, now: number): number | undefined {
+    const { all, background, bulk } = this.#held;
+    if (!isBackground(task)) return all > now ? all : undefined;
+    const freeAt = Math.max(all, background, task.kind === "bulk" ? bulk : 0);
+    if (freeAt > now) return freeAt;
+    if (!this.#inBackground) return undefined;
+    this.#lastInLine = Math.max(this.#lastInLine, now) + SPACING_MS;
+    return this.#lastInLine;
+  }
+
+  async running<T>(task: Task, work: () => Promise<T>): Promise<T> {
+    if (!isBackground(task)) return work();
+    this.#inBackground = true;
+    return work().finally(() => {
+      this.#inBackground = false;
+    });
+  }
+
+  async #currentToken(refresh: boolean): Promise<string> {
+    if (refresh || !this.#token || this.#token.expiresAt - TOKEN_MARGIN_MS < Date.now()) {
+      this.#minting ??= this.#mint().finally(() => {
+        this.#minting = undefined;
+      });
+      this.#token = await this.#minting;
+    }
+    return this.#token.token;
+  }
+
+  /** A limit that one repository runs into holds for the others too, and GitHub may ban an App that keeps asking. */
+  async #noteLimits(response: Response): Promise<Response> {
+    const headers = Object.fromEntries(response.headers);
+    const message = response.ok ? "" : await response.clone().text();
+    const { kind, retryAt } = toError({ status: response.status, headers, message }, Date.now());
+    this.hold("all", retryAt ?? (kind === "limit" ? Date.now() + LIMIT_WAIT_MS : 0));
+    if (Number(headers["x-ratelimit-remaining"]) < Number(headers["x-ratelimit-limit"]) * RESERVE)
+      this.hold("background", Number(headers["x-ratelimit-reset"]) * 1000);
+    return response;
+  }
+}

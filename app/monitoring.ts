@@ -1,0 +1,20 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { CatchUp } from "./catch-up.ts";
+import type { Services } from "./services.ts";
+
+/** Answers `/healthz` and `/metrics`, and says whether the request was for one of them. */
+export function monitoring({ queue, metrics: { registry } }: Services, catchUp: CatchUp) {
+  return async ({ method, url }: IncomingMessage, response: ServerResponse): Promise<boolean> => {
+    if (method === "GET" && url === "/healthz") {
+      const { listing } = catchUp;
+      const load = await queue.load().catch(() => undefined);
+      response
+        .writeHead(load ? 200 : 503, { "content-type": "application/json" })
+        .end(JSON.stringify(load ? { ...load, listing } : { error: "Redis does not answer." }));
+    } else if (method === "GET" && url === "/metrics") {
+      const text = await registry.metrics();
+      response.writeHead(200, { "content-type": registry.contentType }).end(text);
+    }
+    return response.headersSent;
+  };
+}
