@@ -1,6 +1,9 @@
 import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Refusal } from "../../shared/commands/refusal.ts";
-import { decode, type Files } from "../../shared/plan/files.ts";
+import { decode, type FileChange, type Files } from "../../shared/plan/files.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
 
 const TIMEOUT_MS = 5 * 60_000;
@@ -12,7 +15,7 @@ export class Checkout {
 
   constructor(folder: string, env: NodeJS.ProcessEnv) {
     this.folder = folder;
-    this.#env = { ...env, GIT_LITERAL_PATHSPECS: "1", GIT_TERMINAL_PROMPT: "0" };
+    this.#env = { ...env, GIT_TERMINAL_PROMPT: "0" };
   }
 
   attempt(args: string[], input = ""): SpawnSyncReturns<Buffer> {
@@ -69,15 +72,44 @@ export class Checkout {
     return this.git("write-tree");
   }
 
-  /** Stages a file's text, and leaves the work tree alone. */
-  stageText(path: string, text: string): void {
-    const blob = this.#bytes(["hash-object", "-w", "--stdin"], text).toString().trim();
-    this.git("update-index", "--add", "--replace", "--cacheinfo", "100644", blob, path);
+  /** `tree` with the given files' texts. */
+  withTexts(tree: string, changes: FileChange[]): string {
+    const blob = (text: string): string =>
+      this.#bytes(["hash-object", "-w", "--stdin"], text).toString().trim();
+    return this.#withEntries(
+      tree,
+      changes.flatMap(({ path, text }) => (text ? `100644 ${blob(text)}\t${path}` : [])),
+    );
+  }
+
+  /** `tree` with the `chosen` paths as `source` has them, or lacks them. A commit may stand for its tree. */
+  withPathsOf(tree: string, source: string, chosen: (path: string) => boolean): string {
+    const rows = this.git("diff-tree", "-r", "-z", tree, source).matchAll(
+      /:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g,
+    );
+    const entries = [...rows].flatMap(([, mode, id, path = ""]) =>
+      chosen(path) ? `${mode} ${id}\t${path}` : [],
+    );
+    return this.#withEntries(tree, entries);
+  }
+
+  /** Works in an index of its own: the real one must go on listing every file that is on disk. */
+  #withEntries(tree: string, entries: string[]): string {
+    if (entries.length === 0) return tree;
+    const scratch = mkdtempSync(join(tmpdir(), "stepsync-index-"));
+    try {
+      const aside = new Checkout(this.folder, { ...this.#env, GIT_INDEX_FILE: join(scratch, "index") });
+      aside.git("read-tree", tree);
+      aside.#bytes(["update-index", "-z", "--index-info"], entries.map((entry) => `${entry}\0`).join(""));
+      return aside.git("write-tree");
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
   }
 
   /** Makes a commit, and moves no branch. */
   commit(tree: string, parent: string | undefined, message: string, ...flags: string[]): string {
-    const args = ["commit-tree", ...flags, ...(parent ? ["-p", parent] : []), tree];
+    const args = ["commit-tree", ...flags, ...(parent ? ["-p", parent] : []), `${tree}^{tree}`];
     return this.#bytes(args, `${message}\n`).toString().trim();
   }
 

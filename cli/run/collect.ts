@@ -34,7 +34,8 @@ export async function collect(loop: Loop, checkout: Checkout, run: OpenRun): Pro
   let draft = await loop.draft();
   const before = (await loop.draft(run.base)).plan();
   const { own, undone } = reviewPlan(draft, before, await openBase(checkout.files(left)), run.step);
-  if (checkout.contains(left, run.base)) {
+  const moved = checkout.commitOf(`${left}^`) !== run.base;
+  if (!moved || checkout.contains(left, run.base)) {
     const others = checkout
       .differences(run.base, left)
       .filter((path) => path !== before.path && definesPlans(draft.workspace, path));
@@ -44,7 +45,7 @@ export async function collect(loop: Loop, checkout: Checkout, run: OpenRun): Pro
     draft = await loop.draft();
     undone.splice(0, undone.length, "The branch's history is left or rewritten.");
   }
-  if (checkout.commitOf(`${left}^`) !== run.base && undone.length === 0)
+  if (moved && undone.length === 0)
     loop.notices.add(
       `${run.step}: The agent's own commits are folded into one, and kept at ${keep(checkout, left)}.`,
     );
@@ -53,7 +54,7 @@ export async function collect(loop: Loop, checkout: Checkout, run: OpenRun): Pro
   const setAside = (conflicts: string[]): string => {
     const aside = `stepsync-conflict/${idFromName(run.step, new Set())}-${left.slice(0, 7)}`;
     const fork = checkout.ask("merge-base", present, tip) ?? tip;
-    const tree = withPlansOf(checkout, draft.workspace, fork, checkout.stageAll());
+    const tree = withPlansOf(checkout, draft.workspace, fork, present);
     checkout.git("branch", "--force", aside, checkout.commit(tree, fork, "Keep work that did not merge"));
     const where = conflicts.length > 0 ? ` in ${conflicts.slice(0, MOST_LISTED).join(", ")}` : "";
     return `Its work conflicts with ${branch}${where}, and is on the branch ${aside}.`;

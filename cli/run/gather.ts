@@ -16,20 +16,12 @@ export const definesPlans = ({ planFiles }: Workspace, path: string): boolean =>
 export const snapshot = (checkout: Checkout): string =>
   checkout.commit(checkout.stageAll(), checkout.commitOf("HEAD"), "Keep the work tree as it was left");
 
-/** Stages the plans as `commit` has them, beside the rest of `staged`. Returns the tree. */
-export function withPlansOf(
-  checkout: Checkout,
-  workspace: Workspace,
-  commit: string,
-  staged: string,
-): string {
-  const paths = checkout.differences(commit, staged).filter((path) => definesPlans(workspace, path));
-  if (paths.length > 0) checkout.git("reset", "--quiet", commit, "--", ...paths);
-  return checkout.git("write-tree");
-}
+/** `tree` with the plans as `commit` has them. */
+export const withPlansOf = (checkout: Checkout, workspace: Workspace, commit: string, tree: string): string =>
+  checkout.withPathsOf(tree, commit, (path) => definesPlans(workspace, path));
 
 /**
- * The tree of `onto` with the work of the staged snapshot `left`, and its own plans. If `left` does not
+ * The tree of `onto` with the work of the snapshot `left`, and its own plans. If `left` does not
  * descend from `onto`, because other steps have landed or the agent went back in history, they are merged.
  */
 export function gather(
@@ -54,7 +46,7 @@ export function keep(checkout: Checkout, commit: string): string {
   return ref;
 }
 
-const LOCK_WAIT_MS = 3000;
+const LOCK_WAIT_MS = 2000;
 
 /** An agent that is killed while it runs git leaves git's locks behind. A living holder has time to finish. */
 export async function clearGitLocks(checkout: Checkout, branch: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Draft } from "../../shared/commands/draft.ts";
 import { oneLine } from "../../shared/loop/record.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
+import { inert } from "../../shared/render/markdown.ts";
 import type { Checkout } from "./checkout.ts";
 import { definesPlans, gather, keep, snapshot } from "./gather.ts";
 import type { Loop } from "./loop.ts";
@@ -13,20 +14,12 @@ export function commitDraft(
   draft: Draft,
   message: string,
 ): string {
-  const staged = checkout.git("write-tree");
-  checkout.git("read-tree", "--reset", tree);
-  for (const { path, text } of draft.changes) if (text !== undefined) checkout.stageText(path, text);
-  const edited = checkout.git("write-tree");
-  checkout.git("read-tree", "--reset", staged);
+  const edited = checkout.withTexts(tree, draft.changes);
   return checkout.commit(edited, loop.journal.tip, inert(message), ...signing(checkout));
 }
 
 const signing = (checkout: Checkout): string[] =>
   checkout.ask("config", "--type=bool", "commit.gpgSign") === "true" ? ["--gpg-sign"] : [];
-
-/** A word joiner keeps plan text from mentioning anyone, closing an issue or skipping checks on GitHub. */
-const inert = (message: string): string =>
-  message.replace(/[#@[](?=\w)|\bGH-(?=\d)|\/(?=(?:issues|pull)\/\d)/gi, "$&\u2060");
 
 /**
  * Moves the loop's branch and work tree to `commit`. Whatever has changed there since the tip, by a
@@ -36,18 +29,19 @@ export function landBesideStrays(loop: Loop, workspace: Workspace, commit: strin
   const { home } = loop.setting;
   const { tip } = loop.journal;
   let target = commit;
-  if (home.changes || home.commitOf("HEAD") !== tip) {
+  const moved = home.commitOf("HEAD") !== tip;
+  if (moved || home.changes) {
     const left = snapshot(home);
     const gathered = gather(home, workspace, left, commit);
     const whole =
       "tree" in gathered && !home.differences(tip, left).some((path) => definesPlans(workspace, path));
-    if (!whole || home.commitOf("HEAD") !== tip)
+    if (!whole || moved)
       loop.notices.add(
         `The work tree was changed outside a run. As it was found, it is at ${keep(home, left)}.`,
       );
     if ("tree" in gathered && home.differences(commit, gathered.tree).length > 0)
       target = home.commit(gathered.tree, commit, "Keep changes made outside a run", ...signing(home));
-  }
+  } else if (commit === tip && home.branch === loop.journal.branch) return;
   land(loop, target);
 }
 

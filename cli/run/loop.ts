@@ -1,6 +1,6 @@
 import { Draft } from "../../shared/commands/draft.ts";
 import type { Tally } from "../../shared/loop/schedule.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
+import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
 import type { Shell } from "../../shared/verify/shell.ts";
 import { localContext } from "../local.ts";
 import { print, type Terminal } from "../terminal.ts";
@@ -31,6 +31,7 @@ export class Loop {
   readonly finished = new Set<string>();
   /** What the account must mention. */
   readonly notices = new Set<string>();
+  #read: { commit: string; workspace: Promise<Workspace> } | undefined;
 
   constructor(setting: Setting, journal: Journal) {
     this.setting = setting;
@@ -49,7 +50,10 @@ export class Loop {
   /** The plans as one of the loop's commits has them. */
   async draft(commit = this.journal.tip): Promise<Draft> {
     const { home, terminal } = this.setting;
-    const draft = new Draft(await openWorkspace(home.files(commit)), localContext(home.folder, terminal));
+    const read =
+      this.#read?.commit === commit ? this.#read : { commit, workspace: openWorkspace(home.files(commit)) };
+    this.#read = read;
+    const draft = new Draft(await read.workspace, localContext(home.folder, terminal));
     draft.planOption = this.journal.plan;
     return draft;
   }

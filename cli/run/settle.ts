@@ -85,7 +85,7 @@ async function judgeRun(
     const gainedOutput = missingOutputs(files, step).length < missingOutputs(draft.files, step).length;
     const worked = checkout.differences(tip, work.tree).length > 0;
     const reason = fault ?? (own?.hold ? `Held: ${own.hold}` : "The agent did not mark it done.");
-    return { ...work, reason, hold: own?.hold, progress: gainedOutput || (worked && !fault && !undone) };
+    return { ...work, reason, hold: own?.hold, progress: !undone && (gainedOutput || (worked && !fault)) };
   }
   if (step.waitsOn.length > 0)
     return {
@@ -98,7 +98,7 @@ async function judgeRun(
   const shortfall = (await shortfalls(loop, checkout.folder, files, [step])).get(step);
   // The check may have written files too.
   const tree = withPlansOf(checkout, draft.workspace, tip, checkout.stageAll());
-  const lost = missingOutputs(checkout.files(tree), step);
+  const lost = tree === work.tree ? [] : missingOutputs(checkout.files(tree), step);
   const failure = shortfall ?? (lost.length > 0 && `its verify command removes ${lost.join(", ")}.`);
   return failure ? { tree, reason: `Marked done, but ${failure}` } : { tree };
 }

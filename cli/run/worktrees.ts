@@ -24,7 +24,7 @@ export function addWorktree(home: Checkout, folder: string, base: string): void 
 export function rescueOutputs(home: Checkout, worktree: Checkout, step: Step): void {
   const files = diskFiles(worktree.folder);
   const paths = step.outputs.flatMap((output) => [...outputFiles(files, output)]);
-  const ignored = home.attempt(["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"], paths.join("\0"));
+  const ignored = home.attempt(["check-ignore", "-z", "--stdin"], paths.join("\0"));
   for (const path of ignored.stdout.toString().split("\0").filter(Boolean))
     cpSync(join(worktree.folder, path), join(home.folder, path), { force: false });
 }

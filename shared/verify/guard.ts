@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 
 /** How long a process has, once it is asked to end, before it is killed. */
@@ -11,38 +11,55 @@ kill -s 0 -- "-$1" || exit
 groups=$(ps -A -o pid= -o ppid= -o pgid= | awk -v first="$1" '
   { parent[$1] = $2; group[$1] = $3 }
   END { for (pid in group) for (up = pid; up > 1; up = parent[up]) if (group[up] == first) print group[pid] }')
-send() { none=1; for group in $2; do kill -s "$1" -- "-$group" && none=0; done; return $none; }
 groups=$(printf '%s\\n' "$1" $groups | sort -u)
-send TERM "$groups"
+send() { for group in $groups; do kill -s "$1" -- "-$group"; done; }
+living() { ps -A -o pgid= -o stat= | awk '$2 !~ /^Z/ { print $1 }' | grep -qxF "$groups"; }
+send TERM
 waits=0
-while [ $((waits += 1)) -le ${GRACE_MS / 50} ]; do send 0 "$groups" || exit; sleep 0.05; done
-send KILL "$groups"
+while living && [ $((waits += 1)) -le ${GRACE_MS / 100} ]; do sleep 0.1; done
+send KILL
 `;
 
-export interface Guard {
-  pid: number | undefined;
-  /** Resolves when the processes have ended. Safe to repeat. */
+// The command waits for a first line of input, so that it never runs without its guard.
+const GATE = 'read -r _ && exec /bin/sh -c "$0"';
+
+export interface Guarded {
+  child: ChildProcessWithoutNullStreams;
+  /** Ends the command and all that descends from it, and resolves when they have ended. Safe to repeat. */
   end(): Promise<unknown>;
 }
 
+export interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Is told which process will end the command if this one dies. */
+  onGuard?: ((pid: number) => void) | undefined;
+}
+
 /**
- * Watches over the process group that `leader` heads, and all that descends from it. The guard is a
- * process that acts when its input closes, so it also acts if this one is killed outright.
+ * Starts a shell command beside a guard: a process that ends the command's whole tree when its own
+ * input closes, and so also when this process is killed outright.
  */
-export function guardTree(leader: number): Guard {
+export async function startGuarded(command: string, { cwd, env, onGuard }: Surroundings): Promise<Guarded> {
   if (process.platform === "win32") {
-    return { pid: undefined, end: async () => spawnSync("taskkill", ["/pid", String(leader), "/t", "/f"]) };
+    const child = spawn(command, { cwd, env, shell: true });
+    const end = async (): Promise<unknown> =>
+      child.exitCode === null && spawnSync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
+    return { child, end };
   }
-  const guard = spawn("/bin/sh", ["-c", SCRIPT, "stepsync-guard", String(leader)], {
+  const child = spawn("/bin/sh", ["-c", GATE, command], { cwd, env, detached: true });
+  await once(child, "spawn");
+  const guard = spawn("/bin/sh", ["-c", SCRIPT, "stepsync-guard", String(child.pid)], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
+  await once(guard, "spawn");
   const ended = once(guard, "exit");
-  return {
-    pid: guard.pid,
-    end() {
-      guard.stdin.destroy();
-      return ended;
-    },
+  onGuard?.(guard.pid as number);
+  child.stdin.write("\n");
+  const end = (): Promise<unknown> => {
+    guard.stdin.destroy();
+    return ended;
   };
+  return { child, end };
 }

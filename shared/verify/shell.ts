@@ -1,17 +1,12 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { count } from "../render/text.ts";
-import { guardTree } from "./guard.ts";
+import { type Surroundings, startGuarded } from "./guard.ts";
 
-export interface Shell {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+export interface Shell extends Surroundings {
   /** Ends the running command. */
   signal?: AbortSignal;
-  /** Is told which process will end the command if this one dies. */
-  onGuard?(pid: number): void;
 }
 
 interface Job {
@@ -34,12 +29,10 @@ const KEPT_CHARACTERS = 1500;
 const DRAIN_MS = 500;
 
 /** Runs a shell command. However it ends, the processes that it started end with it. */
-export async function runShell(job: Job, { cwd, env, signal, onGuard }: Shell): Promise<Ending> {
+export async function runShell(job: Job, shell: Shell): Promise<Ending> {
+  const { signal } = shell;
   signal?.throwIfAborted();
-  const child = spawn(job.command, { cwd, env, shell: true, detached: process.platform !== "win32" });
-  if (child.pid === undefined) throw (await once(child, "error"))[0];
-  const guard = guardTree(child.pid);
-  if (guard.pid) onGuard?.(guard.pid);
+  const { child, end } = await startGuarded(job.command, shell);
 
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
@@ -54,7 +47,7 @@ export async function runShell(job: Job, { cwd, env, signal, onGuard }: Shell): 
   let cutShort: string | undefined;
   const cut = (why: string) => (): void => {
     cutShort ??= why;
-    void guard.end();
+    void end();
   };
   const interrupt = cut("was interrupted");
   const timer = setTimeout(cut(`timed out after ${duration(job.timeoutMs)}`), job.timeoutMs);
@@ -63,7 +56,7 @@ export async function runShell(job: Job, { cwd, env, signal, onGuard }: Shell): 
   await once(child, "exit");
   clearTimeout(timer);
   signal?.removeEventListener("abort", interrupt);
-  await guard.end();
+  await end();
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
 
