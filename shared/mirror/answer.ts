@@ -10,7 +10,7 @@ import { UnreadableFile } from "../plan/problem.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { paragraphs } from "../render/markdown.ts";
 import { markComment } from "../render/marker.ts";
-import { awaitingNote, commitLink, replyText } from "../render/reply.ts";
+import { awaitingNote, commitLink, ON_BRANCH, replyText } from "../render/reply.ts";
 import { code, type Line, line } from "../render/text.ts";
 import type { Executor, Outcome } from "./execute.ts";
 import type { Mirror } from "./mirror.ts";
@@ -50,6 +50,7 @@ export async function answer(desk: Desk, request: Request): Promise<Answer> {
     const text = paragraphs(
       replyText(lines, mirror.site.issueOf),
       commit && commitLink(commit),
+      commit && thread.pull && !awaiting && ON_BRANCH,
       awaiting && awaitingNote(awaiting),
       awaiting && restored,
     );

@@ -11,7 +11,7 @@ export interface PerformOptions extends ReviewOptions {
   dryRun?: boolean;
   /** Whether to keep report comments on pull requests. */
   comment: boolean;
-  /** A host's own checks, which count toward the verdict before it is published. */
+  /** A host's own checks of the job's pushes and pull requests, which count toward the verdict. */
   amend?(review: Review): Promise<Review>;
 }
 
@@ -41,8 +41,9 @@ export async function perform(github: GitHub, job: Job, options: PerformOptions)
   ]);
   await Promise.allSettled([mirroring, asked]);
   const reconciled = await mirroring;
+  const requested = await asked;
   // Our own commits wake nobody, so the pull requests that they moved are reviewed here.
-  const all = [...(await asked), ...(await Promise.all((reconciled?.pulls ?? []).map(ofPull)))];
+  const all = [...requested, ...(await Promise.all((reconciled?.pulls ?? []).map(ofPull)))];
   const latest = new Map(
     all.flatMap((review) => (review ? [[review.pull?.number ?? review.oid, review] as const] : [])),
   );
@@ -54,7 +55,7 @@ export async function perform(github: GitHub, job: Job, options: PerformOptions)
     warnings: [...(reconciled?.warnings ?? [])],
   };
   for (const found of latest.values()) {
-    const review = (await options.amend?.(found)) ?? found;
+    const review = (requested.includes(found) && (await options.amend?.(found))) || found;
     performed.reviews.push(review);
     try {
       if (options.checkRuns && !dryRun) await publishCheckRun(github, review);

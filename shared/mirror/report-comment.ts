@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { GitHub } from "../github/client.ts";
+import { readPull } from "../github/pulls.ts";
 import { readThread } from "../github/threads.ts";
 import type { Write } from "../github/writes.ts";
 import { DEFAULT_SETTINGS } from "../plan/settings.ts";
@@ -52,8 +53,10 @@ async function dueWrite(
   github: GitHub,
   { site, verdict, involved, pull }: Review,
 ): Promise<Write | undefined> {
-  const thread = pull && (await readThread(github, pull.number));
-  if (!thread) return undefined;
+  if (!pull) return undefined;
+  const [thread, now] = await Promise.all([readThread(github, pull.number), readPull(github, pull.number)]);
+  // A later push has its own run, whose report this one must not overwrite.
+  if (!thread || now?.headOid !== pull.headOid) return undefined;
   const existing = await findOurComment(github, thread.comments, KEY);
   if (!existing && (thread.locked || (involved.length === 0 && verdict.passed))) return undefined;
   const by = commentMarkerOf(existing?.body ?? "")?.by ?? github.viewer;

@@ -62,13 +62,21 @@ export function fitBlocks(blocks: Blocks, room: number, rest: string): string {
   return left < 0 ? "" : paragraphs(...kept, note);
 }
 
-export function bullets(items: string[], most = 50): string {
+function capped(items: string[], most: number): string[] {
   const more = items.length > most ? [`and ${items.length - most} more`] : [];
-  return [...items.slice(0, most), ...more].map((item) => `- ${item}`).join("\n");
+  return [...items.slice(0, most), ...more];
 }
 
-export const table = (head: string[], rows: string[][]): string =>
-  [head, head.map(() => "---"), ...rows]
+export const bullets = (items: string[], most = 50): string =>
+  capped(items, most)
+    .map((item) => `- ${item}`)
+    .join("\n");
+
+/** For items that name an issue: in a list, GitHub would repeat its title after each number. */
+export const rows = (items: string[], most: number): string => capped(items, most).join("\n");
+
+export const table = (head: string[], body: string[][]): string =>
+  [head, head.map(() => "---"), ...body]
     .map((cells) => `| ${cells.map((cell) => cell.replace(/(?<!\\)((?:\\\\)*)\|/g, "$1\\|")).join(" | ")} |`)
     .join("\n");
 

@@ -46,6 +46,8 @@ export function replyText(lines: Line[], issueOf: IssueOf): string {
 export const commitLink = ({ oid, url }: { oid: string; url: string }): string =>
   `Commit [${inlineCode(oid.slice(0, 7))}](${url}).`;
 
+export const ON_BRANCH = "It is on this pull request's branch, so the issues follow once that is merged.";
+
 export interface Awaiting {
   /** Markdown that leads to the pull request, or to the page that opens one. */
   link: string;

@@ -12,6 +12,7 @@ import {
   graphBlock,
   problemBlock,
   progressBar,
+  rows,
   type Site,
   shortName,
   spans,
@@ -92,9 +93,7 @@ function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
     (step) => step.state === "blocked" && tracking.pullsOf(step).length > 0,
   );
   const items = [...active, ...underReview].map((step) => stepItem(site, step) + pullNote(tracking, step));
-  return items.length > 0
-    ? bullets(items, tracking.groups.length > 0 ? 30 : 5)
-    : "Nothing is ready to start.";
+  return items.length > 0 ? rows(items, tracking.groups.length > 0 ? 30 : 5) : "Nothing is ready to start.";
 }
 
 function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
@@ -130,7 +129,7 @@ const groupTable = (groups: GroupRow[]): string =>
   );
 
 const lostList = (site: Site, plan: PlanView): string =>
-  bullets(
+  rows(
     plan.steps
       .filter((step) => lostOutputs(site.workspace.files, step).length > 0)
       .map((step) => `⚠️ ${stepItem(site, step)}`),
@@ -143,7 +142,7 @@ export function groupBody(site: Site, plan: PlanView, steps: StepView[], groups:
     `${isClosed(step) ? MARKS[step.state] : "▫️"} ${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
   return [
     `**${tally(steps)} done**`,
-    groups.length > 0 ? groupTable(groups) : bullets(steps.map(item), 100),
+    groups.length > 0 ? groupTable(groups) : rows(steps.map(item), 100),
     `<sub>Part of ${fileLink(site, plan.path)}.</sub>`,
   ];
 }
