@@ -106,6 +106,8 @@ function nextLine(
 }
 
 function nextCommands(plan: PlanView, step: StepView | undefined): string[] {
+  if (plan.file.takes)
+    return [step && plan.file.takes === "statuses" ? `complete ${stepWord(step)}` : "status"];
   if (plan.complete) return ["archive"];
   if (step?.state === "in_progress") return [`save ${stepWord(step)}`, `complete ${stepWord(step)}`];
   if (step?.state === "ready") return [`start ${stepWord(step)}`];

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { refuseConflicts } from "../conflicts.ts";
 import { error, lineFinder, nearest, type Place, type Problem, UnreadableFile, warning } from "../problem.ts";
 import { type Node, parseTree, YamlError } from "./tree.ts";
 import { isFields, offsetOf, toValue, type Value } from "./value.ts";
@@ -15,14 +16,7 @@ export interface Document {
 /** Throws `UnreadableFile`. */
 export function parseDocument(file: string, text: string): Document {
   const lineAt = lineFinder(text);
-  const conflicts = [...text.matchAll(/^<{7}(?: .*)?$/gm)].map(({ index }) =>
-    error(
-      { file, line: lineAt(index) },
-      "A merge conflict starts here.",
-      "Keep one side, and remove the markers.",
-    ),
-  );
-  if (conflicts.length > 0) throw new UnreadableFile(...conflicts.slice(0, 100));
+  refuseConflicts(file, text);
   try {
     const root = parseTree(text);
     return {
