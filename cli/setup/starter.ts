@@ -41,7 +41,7 @@ const STEP_HELP: Record<keyof typeof stepSchema.shape, string> = {
 };
 
 /** The JSON Schema that editors complete and check plans with. */
-export const editorSchema = (): object =>
+const editorSchema = (): object =>
   z.toJSONSchema(planSchema, {
     target: "draft-7",
     override({ jsonSchema: { properties = {} } }) {

@@ -6,7 +6,7 @@ import { inState, type PlanView, type StepView } from "./state.ts";
 import { placeOf } from "./validate.ts";
 
 /** A change that makes a plan easier to finish without doing its work. */
-export interface Weakening {
+interface Weakening {
   /** The step as it was. There is none if the change is to the whole plan. */
   step: StepView | undefined;
   field: keyof Step | "locked" | "step" | "plan";

@@ -11,7 +11,7 @@ export const leavesRepository = (output: string): boolean =>
   /^([\\/]|~[\\/]|[a-z]:[\\/])/i.test(output) || /^\.\.(\/|$)/.test(outputPath(output));
 
 /** The folder under which a pattern can match, or `undefined` if it is a plain path. */
-export function globBase(path: string): string | undefined {
+function globBase(path: string): string | undefined {
   const parts = path.split("/");
   const first = parts.findIndex((part) => /[*?{]/.test(part));
   return first < 0 ? undefined : parts.slice(0, first).join("/");

@@ -5,7 +5,7 @@ import { STATUSES } from "./model.ts";
 // sake: our reader hands every scalar over as the text that was typed.
 const scalars = [z.string(), z.null(), z.number(), z.boolean()] as const;
 
-export const text = z.optional(z.union(scalars, { error: "one value, in quotes if it holds a colon" }));
+const text = z.optional(z.union(scalars, { error: "one value, in quotes if it holds a colon" }));
 
 /** One value may stand for a list of one, and an empty value for an empty list. */
 export const listOf = <Item extends z.ZodMiniType>(item: Item, error: string) =>

@@ -26,7 +26,7 @@ export interface Workspace {
   archive: Map<string, ArchivedPlan>;
 }
 
-export interface ArchivedPlan {
+interface ArchivedPlan {
   path: string;
   load(): PlanFile;
 }

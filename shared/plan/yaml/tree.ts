@@ -13,7 +13,7 @@ import { readEvents } from "./events.ts";
 /** YAML with its offsets. Scalars stay text as written, so that `1.10` is not `1.1`. */
 export type Node = Scalar | Alias | Collection;
 
-export interface Scalar {
+interface Scalar {
   kind: "scalar";
   start: number;
   end: number;
@@ -21,7 +21,7 @@ export interface Scalar {
   value: string | null;
 }
 
-export interface Alias {
+interface Alias {
   kind: "alias";
   start: number;
   end: number;
