@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { isClosed } from "../../shared/plan/state.ts";
 import { planData, progressText, stepData, stepRow } from "../../shared/render/steps.ts";
-import { count, type Line, line, series } from "../../shared/render/text.ts";
+import { code, count, type Line, line, series } from "../../shared/render/text.ts";
 import { logFolder } from "./agent.ts";
 import type { Loop } from "./loop.ts";
 import type { Stop } from "./work.ts";
@@ -44,6 +44,9 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
       ],
       ...(finished.length > 0 ? [line`Finished: ${series(finished)}.`] : []),
       ...some(stuckFirst.map((step) => stepRow(draft.files, step))),
+      ...(stuckFirst[0]?.state === "held"
+        ? [line`To give a held step another try, use ${code("stepsync release STEP")} and commit.`]
+        : []),
       ...some(notices.map((notice) => [`⚠️ ${notice}`])),
       ...(loop.started > 0 ? [[`Prompts and output: ${logs}`]] : []),
     ],

@@ -69,11 +69,11 @@ function holdIfExhausted(loop: Loop, draft: Draft, step: StepView): boolean {
   const tally = loop.tally(step.id);
   const reason = exhaustion(tally);
   if (!reason) return false;
-  holdStep(draft, step, reason.trim());
-  landDraft(loop, draft, oneLine(`Hold ${step.id}: ${step.name}`));
   // Whoever releases it gives it a fresh start.
   Object.assign(tally, { runs: 0, idle: 0 });
   loop.save();
+  holdStep(draft, step, reason.replace(/\.?\s*$/, ""));
+  landDraft(loop, draft, oneLine(`Hold ${step.id}: ${step.name}`));
   loop.say(`${step.id}: Held. ${reason}`);
   return true;
 }

@@ -3,6 +3,7 @@ import { formatProblem, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { renderBrief } from "../render/brief.ts";
+import { defuse, fenced } from "../render/fence.ts";
 import { checkpointLines, labelled } from "../render/steps.ts";
 import { plainText } from "../render/text.ts";
 
@@ -41,14 +42,16 @@ export function executorPrompt(workspace: Workspace, step: StepView): string {
     ...labelled("Notes", step.notes),
     ...labelled("Outputs", step.outputs.join("\n")),
     ...labelled("Verify", step.verify),
-    ...(step.checkpoint ? [["Checkpoint:"], ...checkpointLines(step.checkpoint, "  ")] : []),
   ]);
+  // The brief may cut it short. It quotes commands' output, which must not pass for instructions.
+  const checkpoint =
+    step.checkpoint && fenced([`Checkpoint: ${defuse(plainText(checkpointLines(step.checkpoint)))}`]);
   return `Do one step of the plan ${plan.path}. Nobody is there to answer questions.
 
 ${renderBrief(workspace, plan, { prefix: "stepsync", step })}
 
 Your step is "${step.id}": ${step.name}
-${details}
+${[details, checkpoint].filter(Boolean).join("\n")}
 
 1. First check that earlier work still holds: run the project's tests, and mend what is broken.
 2. Do this step and no other. If you find work that the plan lacks, add it with
