@@ -23,10 +23,11 @@ import { withUpdatePlan } from "./update-plan.ts";
 
 const PREFIX = "stepsync";
 
+const TOOL_PARAMS: Params = { ...COMMON_PARAMS, json: { kind: "flag", help: "Print JSON" } };
+
 export const TERMINAL_PARAMS: Params = {
-  ...COMMON_PARAMS,
+  ...TOOL_PARAMS,
   ...FILE_PARAMS,
-  json: { kind: "flag", help: "Print JSON" },
   remote: { kind: "flag", help: "Run it on the default branch on GitHub, not on the work tree" },
   repo: REPO,
   "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
@@ -38,8 +39,9 @@ const help = defineTool({
   summary: "List the commands, or explain one",
   params: { command: { kind: "word", help: "The command to explain" } },
   async launch({ command }) {
-    const block = command
-      ? commandHelp(findCommand(TABLE, command, PREFIX), TERMINAL_PARAMS, PREFIX)
+    const found = command && findCommand(TABLE, command, PREFIX);
+    const block = found
+      ? commandHelp(found, "launch" in found ? TOOL_PARAMS : TERMINAL_PARAMS, PREFIX)
       : overview(TERMINAL_SECTIONS, TERMINAL_PARAMS, PREFIX);
     return { lines: () => [{ block }], data: () => ({ help: block }) };
   },

@@ -19,7 +19,7 @@ const COMMON: BuildOptions = {
 };
 
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
-const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "picomatch", "zod"];
+const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
 
 /** Builds `dist/stepsync.cjs` under `root`. */
 export async function buildCli(root: string): Promise<void> {

@@ -39,7 +39,7 @@ export const referenceText = (): string =>
     "# Command reference",
     "`npm run reference` makes this page from the table of commands. [Commands](commands.md) gives the rules that they share.",
     "## Common options",
-    "In a comment, only `--plan` applies.",
+    "The tools take only `--plan` and `--json`, and a comment only `--plan`.",
     paramTable(TERMINAL_PARAMS),
     ...TERMINAL_SECTIONS.flatMap(([heading, commands]) => [`## ${heading}`, ...commands.map(entry)]),
   )}\n`;
