@@ -74,7 +74,9 @@ function dependencyItem({ issueOf }: Site, step: StepView, link: Link, linked: b
     .join(" ");
 }
 
-function commandHint({ state }: StepView): string {
+function commandHint({ state, plan: { file } }: StepView): string {
+  if (file.takes === "nothing") return "Change it in that file.";
+  if (file.takes && state !== "done") return "Comment `/project complete` when it is done.";
   if (state === "in_progress") return "Comment `/project save` or `/project complete`.";
   if (state === "ready") return "Comment `/project start` or `/project complete`.";
   if (state === "held") return "Comment `/project release` to lift the hold.";

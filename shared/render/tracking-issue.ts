@@ -59,24 +59,29 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
     section("Dependencies", graphBlock(site, plan)),
     section("Recent sessions", bullets(sessions)),
     warnings.length > 0 && section("Warnings", problemBlock(warnings)),
-    details("Commands", COMMANDS),
+    plan.file.takes !== "nothing" && details("Commands", commandTable(plan)),
     briefBlock(site, plan),
-    `<sub>Mirrored from ${fileLink(site, plan.path)}. Change the plan there, or with a command.</sub>`,
+    `<sub>Mirrored from ${fileLink(site, plan.path)}. Change the plan there${plan.file.takes === "nothing" ? "" : ", or with a command"}.</sub>`,
   ];
 }
 
-const COMMANDS = table(
-  ["Comment", "to"],
-  [
-    [inlineCode("/project start 2"), "claim step 2 and see its checkpoint"],
-    [
-      inlineCode("/project save 2"),
-      "record a checkpoint, from `Done:`, `Remaining:` and `Notes:` lines below it",
-    ],
-    [inlineCode("/project complete 2 What was done"), "finish it, if its outputs exist"],
-    [inlineCode("/project help"), "see the rest"],
-  ],
-);
+/** Another tool's file can hold little but a step's being done. */
+function commandTable({ file }: PlanView): string {
+  const own = [
+    ["start 2", "claim step 2 and see its checkpoint"],
+    ["save 2", "record a checkpoint, from `Done:`, `Remaining:` and `Notes:` lines below it"],
+    ["add Write the docs", "add a step"],
+  ];
+  const commands = [
+    ...(file.takes ? [] : own),
+    ["complete 2", "finish step 2, if its outputs exist"],
+    ["help", "see the rest"],
+  ];
+  return table(
+    ["Comment", "to"],
+    commands.map(([words, effect = ""]) => [inlineCode(`/project ${words}`), effect]),
+  );
+}
 
 const pullNote = ({ pullsOf }: Tracking, step: StepView): string =>
   pullsOf(step)
@@ -87,7 +92,8 @@ const stepItem = (site: Site, step: StepView): string =>
   `${MARKS[step.state]} **${step.number}.** ${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
 
 function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
-  if (plan.complete) return "🎉 Every step is done. `/project archive` puts the plan away.";
+  if (plan.complete)
+    return `🎉 Every step is done.${plan.file.takes ? "" : " `/project archive` puts the plan away."}`;
   const active = [...inState(plan, "in_progress"), ...rankReady(plan).map(({ step }) => step)];
   const underReview = plan.steps.filter(
     (step) => step.state === "blocked" && tracking.pullsOf(step).length > 0,
@@ -109,7 +115,7 @@ function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
     ];
   };
   return plan.steps.length === 0
-    ? "There are none yet. Comment `/project add NAME`."
+    ? "There are none yet."
     : table(["", "Step", "State", "Issue"], plan.steps.map(row));
 }
 
