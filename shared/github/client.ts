@@ -27,8 +27,8 @@ const MAX_PARALLEL_READS = 4;
 
 /** What older Enterprise Servers lack, by the names that their refusals mention. */
 const FEATURES = {
-  subIssues: /subIssues|\bparent\b/,
-  dependencies: /blockedBy/,
+  subIssues: /subIssue|\bparent(IssueId)?\b/i,
+  dependencies: /blockedBy/i,
   stateInput: /stateInput/,
   closingPulls: /closedByPullRequestsReferences/,
 };

@@ -49,7 +49,11 @@ function kindOf({ status, message, type = "" }: Answer): Failure {
   if (says(/STALE_DATA|Expected branch to point/)) return "stale";
   if (says(/RULE_VIOLATION|protected branch|rule violations|through a pull request/i)) return "protected";
   if (says(/already been taken|already.exists|duplicate sub-issues/i)) return "taken";
-  if (says(/doesn't exist on type|Cannot query field|is not defined (on|by)|doesn't accept argument/))
+  if (
+    says(
+      /doesn't exist on type|Cannot query field|is not defined (on|by)|doesn't accept argument|isn't a defined input type/,
+    )
+  )
     return "unsupported";
   if (status === 403 || says(/FORBIDDEN|INSUFFICIENT_SCOPES|not accessible|read-only/)) return "forbidden";
   return status === 404 || status === 410 || type === "NOT_FOUND" ? "not-found" : "refused";

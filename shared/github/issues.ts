@@ -46,6 +46,9 @@ const issueFields = ({ features }: GitHub): string => `
   ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
   ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
 
+const NEWEST_FIRST = "orderBy: { field: CREATED_AT, direction: DESC }";
+const MAX_LAG_MS = 15 * 60_000;
+
 const CLOSURES: Record<string, Closure> = { NOT_PLANNED: "not_planned", DUPLICATE: "duplicate" };
 
 const toIssue = (raw: RawIssue): Issue => ({
@@ -105,20 +108,30 @@ export async function numbersLabelled(github: GitHub, label: string): Promise<nu
   return (await github.readAll(page)).map(({ number }) => number);
 }
 
-/** The newest issues that the lists show, and the highest number that they know to be in use. */
+/** The open issues with the label that were made last. */
+export async function newestLabelled(github: GitHub, label: string): Promise<number[]> {
+  const field = `issues(labels: ${literal([label])}, states: OPEN, first: 100, ${NEWEST_FIRST}) { nodes { number } }`;
+  return nodesOf(await github.read<Nodes<{ number: number }>>(field, 2)).map(({ number }) => number);
+}
+
+/** The newest issues that the lists show, and the number up to which they can be taken to show them all. */
 export async function readNewest(
   github: GitHub,
-): Promise<{ issues: { number: number; body: string }[]; highest: number }> {
-  const order = "orderBy: { field: CREATED_AT, direction: DESC }";
+): Promise<{ issues: { number: number; body: string }[]; listedUpTo: number }> {
   const [issues, pulls] = await Promise.all([
     github.read<Nodes<{ number: number; body: string }>>(
-      `issues(first: 100, ${order}) { nodes { number body } }`,
+      `issues(first: 100, ${NEWEST_FIRST}) { nodes { number body } }`,
       50,
     ),
-    github.read<Nodes<{ number: number }>>(`pullRequests(first: 1, ${order}) { nodes { number } }`),
+    github.read<Nodes<{ number: number; createdAt: string }>>(
+      `pullRequests(first: 100, ${NEWEST_FIRST}) { nodes { number createdAt } }`,
+      2,
+    ),
   ]);
-  const numbers = [...nodesOf(issues), ...nodesOf(pulls)].map(({ number }) => number);
-  return { issues: nodesOf(issues), highest: Math.max(0, ...numbers) };
+  // Each list lags by itself, so a new pull request's number says nothing of the issues just before it.
+  const settled = nodesOf(pulls).filter(({ createdAt }) => Date.parse(createdAt) < github.now() - MAX_LAG_MS);
+  const numbers = [...nodesOf(issues), ...settled].map(({ number }) => number);
+  return { issues: nodesOf(issues), listedUpTo: Math.max(0, ...numbers) };
 }
 
 export interface StateChange {

@@ -25,6 +25,7 @@ interface RawReply {
   errors?: { type?: string; message: string; path?: (string | number)[] }[];
 }
 
+const NO_CONTENT = 204;
 const TIMEOUT_MS = 25_000;
 const READ_RETRY_WAITS_MS = [250, 1000];
 
@@ -63,7 +64,11 @@ export class Transport {
   }
 
   async rest<T>(route: string, parameters: Record<string, unknown>): Promise<T> {
-    const send = async (): Promise<T> => (await this.#send<T>(route, parameters)).data;
+    const send = async (): Promise<T> => {
+      const { data, headers, status } = await this.#send<T>(route, parameters);
+      if (typeof data !== "object" && status !== NO_CONTENT) throw this.#cutShort(headers);
+      return data;
+    };
     return route.startsWith("GET") ? this.#retrying(send) : send();
   }
 
@@ -83,15 +88,17 @@ export class Transport {
     const { data: reply, headers } = await this.#send<RawReply | string>(`POST ${this.#graphqlUrl}`, {
       data: { query, variables },
     });
-    // Octokit hands over a reply that was cut short as text.
-    if (typeof reply !== "object" || !(reply.data || reply.errors?.length)) {
-      throw toError({ status: 502, headers, message: "The reply was cut short." }, this.now());
-    }
+    if (typeof reply !== "object" || !(reply.data || reply.errors?.length)) throw this.#cutShort(headers);
     const errors = (reply.errors ?? []).map(({ type, message, path = [] }) => ({
       path,
       error: toError({ status: 200, headers, type, message }, this.now()),
     }));
     return { data: reply.data ?? undefined, errors };
+  }
+
+  /** Octokit hands over a reply that was cut short as text, which must not pass for an empty answer. */
+  #cutShort(headers: Headers): GitHubError {
+    return toError({ status: 502, headers, message: "The reply was cut short." }, this.now());
   }
 
   async #retrying<T>(read: () => Promise<T>): Promise<T> {
@@ -106,7 +113,10 @@ export class Transport {
     return read();
   }
 
-  async #send<T>(route: string, parameters: Record<string, unknown>): Promise<{ data: T; headers: Headers }> {
+  async #send<T>(
+    route: string,
+    parameters: Record<string, unknown>,
+  ): Promise<{ data: T; headers: Headers; status: number }> {
     const { token, fetch } = this.#connection;
     const authorization = `Bearer ${typeof token === "string" ? token : await token(this.#turnedDown)}`;
     this.#turnedDown = false;

@@ -168,13 +168,14 @@ export async function sendWrites(
   );
   for (const { error } of errors) github.adaptTo(error);
 
+  // An error in the document itself has no path, or one that starts with the operation.
+  const general = errors.find(({ path }) => !/^w\d+$/.test(String(path[0])));
   return writes.map((_, index) => {
     const result = data?.[`w${index}`] as { made?: Made | null } | null | undefined;
     const own = errors.find(({ path }) => path[0] === `w${index}`);
     if (result && !own) return result.made ?? ({} as Made);
     return (
-      (own ?? errors.find(({ path }) => path.length === 0))?.error ??
-      new GitHubError("uncertain", "GitHub did not say whether a write landed.")
+      (own ?? general)?.error ?? new GitHubError("uncertain", "GitHub did not say whether a write landed.")
     );
   });
 }

@@ -2,8 +2,7 @@ import type { Closure, IssueRef } from "../github/issues.ts";
 import type { Label } from "../github/labels.ts";
 import type { Write } from "../github/writes.ts";
 import { fingerprint } from "../plan/names.ts";
-import type { StepView } from "../plan/state.ts";
-import { type LabelSpec, NEEDS, planLabel, SIGNATURE, STATE_LABELS } from "../render/labels.ts";
+import { type LabelSpec, NEEDS, PLAN, planLabel, SIGNATURE, STATE_LABELS } from "../render/labels.ts";
 import { type Body, formatBody, MAX_BODY, type Marker } from "../render/marker.ts";
 import { type Blocks, fileLink, fitBlocks } from "../render/page.ts";
 import { checkpointComment, freedComment } from "../render/step-issue.ts";
@@ -13,13 +12,19 @@ import type { Mirror } from "./mirror.ts";
 import type { Leftover, Notice } from "./pairing.ts";
 import { type Node, stepOf } from "./tree.ts";
 import { hasLabel } from "./trust.ts";
-import { nativeLinks, wanted } from "./wanted.ts";
+import { isUnknown, wanted } from "./wanted.ts";
 
 /** A write, or one that needs a look first: labels may have to be made, and a note may have been posted. */
-export type Change =
-  | Write
-  | { kind: "add-labels"; issue: IssueRef; specs: LabelSpec[] }
-  | { kind: "note"; issue: IssueRef; key: string; content: string };
+export type Change = Write | { kind: "add-labels"; issue: IssueRef; specs: LabelSpec[] } | Note;
+
+/** A comment that is due unless our latest on its topic has this version. */
+export interface Note {
+  kind: "note";
+  issue: IssueRef;
+  topic: "freed" | "checkpoint" | "reopened";
+  version: string | number;
+  content: string;
+}
 
 /** Kept free for the count of writes, which a marker gains after its body has been fitted. */
 const MARKER_SLACK = 4000;
@@ -51,8 +56,7 @@ export function newNotice(mirror: Mirror, { plan, problems }: Notice): string {
 /** The body comes last: its marker records that the rest was done, so a run cut short repeats nothing and skips nothing. */
 export function diffIssue(mirror: Mirror, node: Node, issue: OurIssue, spent = issue.marker.spent): Change[] {
   const step = stepOf(node);
-  // Its state is unknown while a plan that it depends on cannot be read.
-  if (step?.state === "blocked" && step.links.some((link) => !link.step) && !issue.marker.closed) return [];
+  if (step && isUnknown(step, issue)) return [];
   const { title, blocks, labels, closure, marker: fields } = wanted(mirror, node);
   const checkpoint = step?.checkpoint && fingerprint(JSON.stringify(step.checkpoint));
   const notes = issue.locked ? [] : dueNotes(mirror, node, issue, checkpoint);
@@ -60,12 +64,7 @@ export function diffIssue(mirror: Mirror, node: Node, issue: OurIssue, spent = i
   const marker: Marker = { ...fields, by: issue.marker.by, checkpoint, notes: count || undefined, spent };
   const body = (closed: boolean): string =>
     bodyWith(mirror, issue.parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
-  return [
-    ...diffLabels(issue, labels),
-    ...(step ? staleLinks(mirror, step, issue) : []),
-    ...notes,
-    ...diffState(mirror, issue, title, body, closure),
-  ];
+  return [...diffLabels(issue, labels), ...notes, ...diffState(mirror, issue, title, body, closure)];
 }
 
 /** An edit in a browser turns every line end into CRLF. */
@@ -74,10 +73,15 @@ const sameText = (a: string, b: string): boolean =>
 
 function dueNotes({ site }: Mirror, node: Node, issue: OurIssue, checkpoint: string | undefined): Change[] {
   const { marker } = issue;
-  const note = (what: string, content: string): Change => ({
+  const note = (
+    topic: Note["topic"],
+    content: string,
+    version: Note["version"] = marker.notes ?? 0,
+  ): Note => ({
     kind: "note",
     issue,
-    key: `${what}-${marker.notes ?? 0}`,
+    topic,
+    version,
     content,
   });
   const step = stepOf(node);
@@ -85,7 +89,7 @@ function dueNotes({ site }: Mirror, node: Node, issue: OurIssue, checkpoint: str
   if (step?.state === "ready" && marker.state === "blocked")
     notes.push(note("freed", freedComment(site, step)));
   if (step?.checkpoint && checkpoint !== marker.checkpoint)
-    notes.push(note(`checkpoint-${checkpoint}`, checkpointComment(site, step, step.checkpoint)));
+    notes.push(note("checkpoint", checkpointComment(site, step, step.checkpoint), checkpoint));
   if (node.kind === "plan" && issue.closure && !marker.closed && !node.plan.complete)
     notes.push(note("reopened", REOPENED_NOTE));
   return notes;
@@ -103,31 +107,12 @@ function diffLabels(issue: OurIssue, specs: LabelSpec[]): Change[] {
   ];
 }
 
-/** People have labels such as `needs:triage` too. */
+/** People have labels such as `needs:triage` and `plan:pro` too. */
 function isOurLabel({ name, description }: Label, marker: Marker): boolean {
-  if (
-    [...STATE_LABELS, planLabel(marker.plan)].some((spec) => spec.name.toLowerCase() === name.toLowerCase())
-  )
-    return true;
-  if (!name.startsWith(NEEDS)) return false;
-  return (
-    (description?.endsWith(SIGNATURE) || marker.deps?.includes(fingerprint(name.slice(NEEDS.length)))) ??
-    false
-  );
-}
-
-/** Links that we made for dependencies which have since gone. */
-function staleLinks(mirror: Mirror, step: StepView, issue: OurIssue): Change[] {
-  const keep = new Set(
-    nativeLinks(mirror, step).map((link) => link.step && mirror.byStep.get(link.step)?.issue?.id),
-  );
-  return issue.blockedBy.flatMap((blocker): Change[] => {
-    const known = mirror.issues.get(blocker.number);
-    if (known?.id !== blocker.id || keep.has(blocker.id)) return [];
-    const { plan, id } = known.marker;
-    const ours = [id, `${plan}/${id}`].some((written) => issue.marker.deps?.includes(fingerprint(written)));
-    return ours ? [{ kind: "unlink", issue, blocker }] : [];
-  });
+  const known = [...STATE_LABELS, planLabel(marker.plan)];
+  if (known.some((spec) => spec.name.toLowerCase() === name.toLowerCase())) return true;
+  if (description?.endsWith(SIGNATURE)) return name.startsWith(NEEDS) || name.startsWith(PLAN);
+  return name.startsWith(NEEDS) && (marker.deps?.includes(fingerprint(name.slice(NEEDS.length))) ?? false);
 }
 
 /** State and marker change in one write, so that a crash cannot make our own closing look like a person's. */

@@ -3,16 +3,30 @@ import type { Write } from "../github/writes.ts";
 import { depthFirst } from "../plan/graph.ts";
 import type { Mirror } from "./mirror.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
-import { MAX_LINKS, nativeLinks } from "./wanted.ts";
+import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
+
+/** Links that we made for dependencies which have since gone. */
+export function diffStaleLinks(mirror: Mirror): Write[] {
+  return mirror.nodes.flatMap((node) => {
+    const [step, issue] = [stepOf(node), node.issue];
+    if (!step || !issue || isUnknown(step, issue)) return [];
+    const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
+    const isOurs = ({ id, number }: IssueRef): boolean => {
+      const known = mirror.issues.get(number);
+      return known?.id === id && (issue.marker.links?.includes(known.marker.key ?? "") ?? false);
+    };
+    return issue.blockedBy
+      .filter((blocker) => !keep.has(blocker.id) && isOurs(blocker))
+      .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
+  });
+}
 
 /** The blocked-by links to add. People's own links count toward GitHub's limits, and can close a cycle. */
 export function diffLinks(mirror: Mirror, nodes: Node[]): Write[] {
   const links = nodes.flatMap((node) => {
     const [step, issue] = [stepOf(node), node.issue];
     if (!step || !issue) return [];
-    const blockers = nativeLinks(mirror, step).flatMap(
-      (link) => (link.step && mirror.byStep.get(link.step)?.issue) ?? [],
-    );
+    const blockers = blockersOf(mirror, step).flatMap((blocker) => blocker.issue ?? []);
     const missing = blockers.filter((blocker) => !issue.blockedBy.some(({ id }) => id === blocker.id));
     return missing
       .slice(0, MAX_LINKS - issue.blockedBy.length)

@@ -1,6 +1,6 @@
 import type { State } from "../plan/state.ts";
 import { type Change, diffIssue, diffLeftover, diffNotice } from "./diff-issue.ts";
-import { diffLinks, diffOrder, diffParents } from "./diff-structure.ts";
+import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./diff-structure.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Node, stepOf } from "./tree.ts";
 
@@ -32,6 +32,7 @@ export function backlog(mirror: Mirror): number {
     diffNodes(mirror, mirror.nodes),
     diffLeftovers(mirror),
     diffNotices(mirror),
+    diffStaleLinks(mirror),
     diffLinks(mirror, mirror.nodes),
     diffParents(mirror),
     diffOrder(mirror),

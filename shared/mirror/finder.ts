@@ -2,6 +2,7 @@ import type { GitHub } from "../github/client.ts";
 import {
   type Issue,
   type IssueRef,
+  newestLabelled,
   numbersLabelled,
   readIssue,
   readNewest,
@@ -21,6 +22,8 @@ export interface OurIssue extends Issue {
   children: IssueRef[];
 }
 
+export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
+
 /** How far past the highest listed number to look for issues that the lists do not show yet. */
 const LOOK_AHEAD = 10;
 
@@ -36,6 +39,8 @@ export class Finder {
   readonly #read = new Map<number, Issue | null | undefined>();
   readonly #expanded = new Set<number>();
   readonly #searched = new Set<string>();
+  /** Numbers to read unless they turn up below a parent. */
+  readonly #strays: number[] = [];
 
   constructor(github: GitHub, repositoryId: string) {
     this.#github = github;
@@ -62,15 +67,18 @@ export class Finder {
   async descend(workspace: Workspace): Promise<void> {
     const active = new Set(workspace.planFiles.map(({ name }) => name));
     this.#adoptUnmarkedTracking(active);
-    for (;;) {
-      const parents = [...this.issues.values()].filter(
+    const unexpanded = (): OurIssue[] =>
+      [...this.issues.values()].filter(
         ({ number, marker }) =>
           marker.kind !== "step" &&
           !this.#expanded.has(number) &&
           (active.has(marker.plan) || !marker.retired),
       );
-      if (parents.length === 0) return;
-      await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
+    for (let known = -1; known < this.issues.size; ) {
+      for (let parents = unexpanded(); parents.length > 0; parents = unexpanded())
+        await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
+      known = this.issues.size;
+      await this.#fetch([...this.#strays, ...this.#namedParents()]);
     }
   }
 
@@ -84,9 +92,14 @@ export class Finder {
       ...names.map((name) => numbersLabelled(this.#github, planLabel(name).name)),
     ]);
     const marked = newest.issues.filter(({ body }) => hasMarker(body)).map(({ number }) => number);
-    await Promise.all([this.#fetch([...marked, ...labelled.flat()]), this.#lookAhead(newest.highest + 1)]);
-    await this.#fetch([...this.issues.values()].flatMap(({ parent }) => parent?.number ?? []));
+    await Promise.all([this.#fetch([...marked, ...labelled.flat()]), this.#lookAhead(newest.listedUpTo + 1)]);
     await this.descend(workspace);
+  }
+
+  /** A step can still hang from a group that has been retired, which must not be taken for a person's issue. */
+  #namedParents(): number[] {
+    const below = [...this.issues.values()].filter(({ marker }) => marker.kind !== "plan");
+    return below.flatMap(({ parent }) => parent?.number ?? []);
   }
 
   async #lookAhead(first: number): Promise<void> {
@@ -109,13 +122,18 @@ export class Finder {
   async #expand(parent: OurIssue, workspace: Workspace): Promise<void> {
     this.#expanded.add(parent.number);
     const listed = Object.entries(parent.marker.children ?? {});
-    const subIssues = await readSubIssues(this.#github, parent.number, listed.length || 80);
+    const { kind, plan } = parent.marker;
+    // A run that died may have made issues that are neither attached nor listed.
+    const [subIssues, newest] = await Promise.all([
+      readSubIssues(this.#github, parent.number, listed.length || 80),
+      kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
+    ]);
     parent.children = subIssues.map(({ id, number }) => ({ id, number }));
     await this.take(subIssues);
+    this.#strays.push(...newest);
     await this.#fetch(listed.map(([, number]) => number));
 
     // A child whose marker was edited away is still known by its number here.
-    const { plan } = parent.marker;
     for (const [key, number] of listed) {
       const issue = this.#read.get(number);
       if (!issue || this.issues.has(number)) continue;

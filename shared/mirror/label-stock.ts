@@ -1,5 +1,4 @@
 import type { GitHub } from "../github/client.ts";
-import { GitHubError } from "../github/errors.ts";
 import { countCarriers, type Label, readLabel } from "../github/labels.ts";
 import { type LabelSpec, NEEDS, SIGNATURE } from "../render/labels.ts";
 import type { Change } from "./diff-issue.ts";
@@ -36,12 +35,7 @@ export class LabelStock {
     if (absent.size === 0) return;
     for (const [key, spec] of absent)
       writer.add({ kind: "create-label", ...spec }, ({ id }) => this.#labels.set(key, { id, ...spec }));
-    await writer.flush();
-    const refusal = writer.refusals.find(({ write }) => write.kind === "create-label");
-    if (refusal)
-      throw refusal.error.kind === "taken"
-        ? new GitHubError("uncertain", refusal.error.message)
-        : refusal.error;
+    await writer.flush({ insistingOn: "create-label" });
   }
 
   get(specs: LabelSpec[]): Label[] {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { GitHub } from "../github/client.ts";
 import { failedAs, GitHubError } from "../github/errors.ts";
 import { type Label, readLabel } from "../github/labels.ts";
@@ -10,8 +11,8 @@ import type { Writer } from "./writer.ts";
  */
 const NAME = "stepsync:lease";
 const LIFETIME_MS = 120_000;
-/** A holder stops writing early enough for its last request to have ended. */
-const USABLE_MS = 60_000;
+/** A holder stops early enough for its last request, which times out after 25 s, to have ended. */
+const USABLE_MS = 90_000;
 
 export interface Lease {
   label: Label;
@@ -20,6 +21,9 @@ export interface Lease {
 
 /** Another run holds the lease. */
 export class Busy extends Error {}
+
+/** What names one run in the lease. */
+export const newHolder = (): string => randomUUID().slice(0, 8);
 
 const describe = (holder: string, now: number): string =>
   `Held for a moment by run ${holder} since ${new Date(now).toISOString()}`;
@@ -56,6 +60,18 @@ export async function takeLease(
   if (!made || made instanceof GitHubError) throw made;
   writer.deadline = now + USABLE_MS;
   return { kind: "delete-label", label: { id: made.id, name: NAME, description } };
+}
+
+/** Polls by reading, which costs far less than trying to take the lease. Returns whether it came free in time. */
+export async function waitForLease(github: GitHub, holder: string, patienceMs: number): Promise<boolean> {
+  const giveUpAt = github.now() + patienceMs;
+  for (let pauseMs = 250; github.now() + pauseMs <= giveUpAt; pauseMs = Math.min(pauseMs * 2, 10_000)) {
+    await github.sleep(pauseMs);
+    // A failed read leaves the question to the next pass, which knows what to do about failures.
+    const lease = await readLease(github).catch(() => undefined);
+    if (!isHeld(lease, holder, github.now())) return true;
+  }
+  return false;
 }
 
 export const isLeaseWrite = (write: Write): boolean =>

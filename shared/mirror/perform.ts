@@ -2,8 +2,9 @@ import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
 import type { Job } from "./job.ts";
-import { persist, type Reconciled, reconcile } from "./reconcile.ts";
+import { type Reconciled, reconcile } from "./reconcile.ts";
 import { publishReport } from "./report-comment.ts";
+import { persist } from "./retry.ts";
 import { publishCheckRun, type Review, type ReviewOptions, reviewPull, reviewPush } from "./review.ts";
 
 export interface PerformOptions extends ReviewOptions {

@@ -1,32 +1,28 @@
-import { randomUUID } from "node:crypto";
 import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
 import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { count } from "../render/text.ts";
 import { backlog } from "./diff.ts";
-import { Busy, isHeld, isLeaseWrite, readLease } from "./lease.ts";
-import type { Mirror } from "./mirror.ts";
-import { type Observation, Unavailable } from "./observe.ts";
-import { LEAST_USEFUL, pass, type Run } from "./pass.ts";
-import type { Announced } from "./requests.ts";
-import { OutOfRoom } from "./writer.ts";
+import { Busy, isLeaseWrite, waitForLease } from "./lease.ts";
+import { Unavailable } from "./observe.ts";
+import { LEAST_USEFUL } from "./pace.ts";
+import { type PassResult, pass, passIfNeeded } from "./pass.ts";
+import { Backoff } from "./retry.ts";
+import { Run, type RunOptions } from "./run.ts";
 
-const MAX_FAILURES = 8;
-const BATCH_SIZE = 20;
+/** After so many passes in a row that got nowhere, the rest is left to a later run. */
+const MAX_IDLE_PASSES = 20;
+const LATER_MS = 60_000;
+const SOON_MS = 2000;
 
-export interface ReconcileOptions {
-  /** Comments that events have told of. */
-  announced?: Announced[];
-  /** Look for unanswered commands in every thread of the last week, not only the busiest. */
-  thorough?: boolean;
-  dryRun?: boolean;
+export interface ReconcileOptions extends RunOptions {
   /** The longest that it will wait at a stretch. Past that it stops, and says when to go on. */
   patienceMs: number;
   onProgress?(progress: { written: number; left: number; waitMs: number }): void;
 }
 
-export interface Reconciled {
+export interface Reconciled extends Pick<Run, "first" | "latest"> {
   /** What was written, the lease aside. */
   writes: Write[];
   /** Set if it stopped short: when to go on, and about how many writes are left. */
@@ -36,120 +32,75 @@ export interface Reconciled {
   warnings: string[];
   /** Pull requests whose branches commands have moved. */
   pulls: number[];
-  first: Mirror | undefined;
-  latest: { seen: Observation; mirror: Mirror } | undefined;
 }
+
+type Ending = Partial<Pick<Reconciled, "unfinished" | "unavailable" | "warnings">>;
 
 /**
  * Answers what people have asked for, and makes the issues match the default branch. Whatever goes
  * wrong, the remedy is the same: look again, and do what is still to do.
  */
 export async function reconcile(github: GitHub, options: ReconcileOptions): Promise<Reconciled> {
-  const { announced = [], thorough = false, dryRun = false, patienceMs, onProgress } = options;
-  const journal = { dryRun, written: [], batchSize: BATCH_SIZE };
-  const run: Run = {
-    github,
-    holder: randomUUID().slice(0, 8),
-    announced,
-    thorough,
-    journal,
-    acknowledged: new Set(),
-    pulls: new Set(),
-  };
-  const result = (more: Partial<Reconciled>): Reconciled => ({
-    writes: run.journal.written.filter((write) => !isLeaseWrite(write)),
-    warnings: [],
-    pulls: [...run.pulls],
-    first: run.first,
-    latest: run.latest,
-    ...more,
-  });
-  const left = (): number => Math.max(1, run.latest ? backlog(run.latest.mirror) : 0);
+  const run = new Run(github, options);
+  const ending = await passUntilDone(run, options).catch(asUnavailable);
+  const { first, latest, pulls } = run;
+  return { writes: writesOf(run), warnings: [], pulls: [...pulls], first, latest, ...ending };
+}
 
+async function passUntilDone(run: Run, { patienceMs, onProgress }: ReconcileOptions): Promise<Ending> {
+  const { github } = run;
+  const backoff = new Backoff();
   const affordable = github.budget.left(github.now(), DEFAULT_SETTINGS) >= LEAST_USEFUL;
-  let expectWorkIn = affordable
-    ? announced.find(({ comment }) => !comment.author.isBot)?.repositoryId
-    : undefined;
-  let failures = 0;
+  // Where work is as good as certain, the look before the lease is spared.
+  let workIn = affordable ? run.expected[0]?.repositoryId : undefined;
   let refusedBefore = false;
-  for (;;) {
-    let resumeAt = github.now();
-    const [repositoryId, written] = [expectWorkIn, run.journal.written.length];
-    expectWorkIn = undefined;
-    try {
-      const { unfinished, refusals } = await pass(run, repositoryId);
-      const warnings = refusals.map(
-        ({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`,
-      );
-      // A refusal may only mean that someone got there first, which one more look will show.
-      if (dryRun || (!unfinished && (refusals.length === 0 || refusedBefore))) return result({ warnings });
-      refusedBefore = refusals.length > 0;
-      const headway = run.journal.written.length > written + 3;
-      if (!headway && run.journal.written.length > written && ++failures > MAX_FAILURES)
-        return result({ warnings });
-      if (headway) failures = 0;
-      if (unfinished) resumeAt = github.budget.freeAt(github.now(), unfinished, LEAST_USEFUL);
-      if (unfinished && headway) expectWorkIn = run.latest?.seen.repository.id;
-    } catch (thrown) {
-      if (thrown instanceof Unavailable) return result({ unavailable: thrown.message });
-      if (failedAs(thrown, "forbidden"))
-        return result({
-          unavailable: `${thrown.message}. The token cannot write issues here, so nothing is mirrored.`,
-        });
-      if (thrown instanceof Busy) {
-        if (await leaseFreed(run, patienceMs)) continue;
-        return result({ unfinished: { resumeAt: github.now() + 2000, left: left() } });
-      }
-      if (run.journal.written.length > written + 3) failures = 0;
-      resumeAt = retryTime(github, thrown, ++failures);
+  for (let idle = 0; idle < MAX_IDLE_PASSES; idle++) {
+    const before = writesOf(run).length;
+    const result: PassResult | Error = await (workIn ? pass(run, workIn) : passIfNeeded(run)).catch(
+      (thrown: Error) => thrown,
+    );
+    // A single write may be no more than the tracking issue's count of writes.
+    const headway = writesOf(run).length > before + 1;
+    if (headway) {
+      backoff.reset();
+      idle = 0;
     }
+
+    workIn = undefined;
+    let resumeAt = github.now();
+    if (result instanceof Busy) {
+      if (await waitForLease(github, run.holder, patienceMs)) continue;
+      return stopped(run, github.now() + SOON_MS);
+    }
+    if (result instanceof Error) resumeAt = backoff.after(result, resumeAt);
+    else if (result.unfinished && !run.journal.dryRun) {
+      resumeAt = github.budget.freeAt(resumeAt, result.unfinished, LEAST_USEFUL);
+      if (headway) workIn = run.latest?.seen.repository.id;
+    } else if (result.refusals.length === 0 || refusedBefore) return { warnings: warningsOf(result) };
+    // A refusal may only mean that someone got there first, which one more look will show.
+    else refusedBefore = true;
+
     const waitMs = resumeAt - github.now();
-    if (waitMs > patienceMs) return result({ unfinished: { resumeAt, left: left() } });
-    onProgress?.({ written: run.journal.written.length, left: left(), waitMs });
+    if (waitMs > patienceMs) return stopped(run, resumeAt);
+    onProgress?.({ written: writesOf(run).length, left: writesLeft(run), waitMs });
     if (waitMs > 0) await github.sleep(waitMs);
   }
+  return stopped(run, github.now() + LATER_MS);
 }
 
-/** Rethrows what waiting will not cure. */
-export function retryTime(github: GitHub, thrown: unknown, failures: number): number {
-  const now = github.now();
-  if (failedAs(thrown, "limit"))
-    return Math.max(now + 1000, thrown.retryAt ?? now + 60_000 * 2 ** (Math.min(failures, 7) - 1));
-  if (thrown instanceof OutOfRoom && failures <= MAX_FAILURES) return now;
-  if (failedAs(thrown, "unsupported") && failures <= 4) return now;
-  // Each lost race is another's commit that landed, so it deserves more tries than a fault does.
-  if (failedAs(thrown, "stale") && failures <= 5 * MAX_FAILURES) return now + Math.random() * 50 * failures;
-  if (failedAs(thrown, "uncertain") && failures <= MAX_FAILURES) return now + 250 * 2 ** (failures - 1);
-  if (failedAs(thrown, "unauthorized", "refused", "not-found") && failures <= 2) return now;
-  throw thrown;
-}
+const writesOf = ({ journal }: Run): Write[] => journal.written.filter((write) => !isLeaseWrite(write));
 
-/** Polls by reading, which costs far less than trying to take the lease. */
-async function leaseFreed({ github, holder }: Run, patienceMs: number): Promise<boolean> {
-  const giveUpAt = github.now() + patienceMs;
-  for (let pauseMs = 250; github.now() + pauseMs <= giveUpAt; pauseMs = Math.min(pauseMs * 1.5, 10_000)) {
-    await github.sleep(pauseMs);
-    // A failed read leaves the question to the next pass, which knows what to do about failures.
-    const lease = await readLease(github).catch(() => undefined);
-    if (!isHeld(lease, holder, github.now())) return true;
-  }
-  return false;
-}
+const writesLeft = ({ latest }: Run): number => Math.max(1, latest ? backlog(latest.mirror) : 0);
 
-/** Tries `work` again for as long as its failures may pass. It must look before it writes. */
-export async function persist<T>(github: GitHub, patienceMs: number, work: () => Promise<T>): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await work();
-    } catch (thrown) {
-      const waitMs =
-        thrown instanceof Busy
-          ? Math.min(250 * failures, 5000)
-          : retryTime(github, thrown, failures) - github.now();
-      if (waitMs > patienceMs || (thrown instanceof Busy && failures > 50)) throw thrown;
-      await github.sleep(waitMs);
-    }
-  }
+const stopped = (run: Run, resumeAt: number): Ending => ({ unfinished: { resumeAt, left: writesLeft(run) } });
+
+const warningsOf = ({ refusals }: PassResult): string[] =>
+  refusals.map(({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`);
+
+function asUnavailable(thrown: unknown): Ending {
+  if (thrown instanceof Unavailable) return { unavailable: thrown.message };
+  if (!failedAs(thrown, "forbidden")) throw thrown;
+  return { unavailable: `${thrown.message}. The token cannot write issues here, so nothing is mirrored.` };
 }
 
 export const unfinishedText = ({ resumeAt, left }: NonNullable<Reconciled["unfinished"]>): string =>

@@ -5,7 +5,7 @@ import type { GitHub } from "../github/client.ts";
 import { compareUrl } from "./command-branch.ts";
 import { Executor, type Outcome } from "./execute.ts";
 import { locate, observe, targetsOf } from "./observe.ts";
-import { persist } from "./reconcile.ts";
+import { persist } from "./retry.ts";
 import { Writer } from "./writer.ts";
 
 /**

@@ -7,7 +7,7 @@ import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { commentMarkerOf, MAX_BODY, markComment } from "../render/marker.ts";
 import { renderReport } from "../render/report.ts";
 import { Busy, isHeld, readLease, takeLease } from "./lease.ts";
-import { persist } from "./reconcile.ts";
+import { persist } from "./retry.ts";
 import type { Review } from "./review.ts";
 import { findOurComment } from "./trust.ts";
 import { Writer } from "./writer.ts";

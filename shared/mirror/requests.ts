@@ -71,11 +71,8 @@ export async function findRequests(
 ): Promise<Request[]> {
   const { workspace } = seen.main;
   // Before stepsync came, `/project` may have meant something else here.
-  const arrivals = [...mirror.issues.values()]
-    .filter(({ marker }) => marker.kind === "plan")
-    .map(({ createdAt }) => createdAt);
-  const arrival = Math.min(
-    ...arrivals,
+  const arrival = [...mirror.issues.values()].reduce(
+    (earliest, { createdAt }) => Math.min(earliest, createdAt),
     workspace.planFiles.length > 0 ? seen.committedAt : Number.POSITIVE_INFINITY,
   );
   const since = Math.max(github.now() - HORIZON_MS, arrival);

@@ -22,15 +22,17 @@ export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): 
   (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan).name)) ||
   signedBy(github, issue.author, marker.by);
 
-/** The comment of ours that answers or announces `key`. */
+/** The first comment of ours that answers or announces `key`, or a key that passes that test. */
 export async function findOurComment(
   github: GitHub,
   comments: Comment[],
-  key: string,
-): Promise<Comment | undefined> {
+  key: string | ((key: string) => boolean),
+): Promise<(Comment & { key: string }) | undefined> {
+  const fits = typeof key === "string" ? (each: string): boolean => each === key : key;
   for (const comment of comments) {
     const marker = commentMarkerOf(comment.body);
-    if (marker?.key === key && (await signedBy(github, comment.author, marker.by))) return comment;
+    if (marker && fits(marker.key) && (await signedBy(github, comment.author, marker.by)))
+      return { ...comment, key: marker.key };
   }
   return undefined;
 }

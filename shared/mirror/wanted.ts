@@ -9,7 +9,7 @@ import type { Marker } from "../render/marker.ts";
 import type { Blocks } from "../render/page.ts";
 import { issueTitle, stepBody } from "../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../render/tracking-issue.ts";
-import { childKey } from "./finder.ts";
+import { childKey, type OurIssue } from "./finder.ts";
 import type { Mirror } from "./mirror.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 
@@ -30,6 +30,10 @@ export function closureOf(step: StepView): Closure | undefined {
   return step.status === "done" ? "completed" : "not_planned";
 }
 
+/** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
+export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
+  step.state === "blocked" && step.links.some((link) => !link.step) && !marker.closed;
+
 export function wantedLabels(files: Files, node: Node): LabelSpec[] {
   const step = stepOf(node);
   if (step) return stepLabels(step, lostOutputs(files, step).length > 0);
@@ -37,12 +41,19 @@ export function wantedLabels(files: Files, node: Node): LabelSpec[] {
 }
 
 /** The dependencies that become GitHub's own blocked-by links. */
-export function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[] {
+function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[] {
   if (!features.dependencies) return [];
   const fits = (blocker: StepView): boolean =>
     byStep.has(blocker) && blocker.dependents.slice(0, MAX_LINKS).includes(step);
   return step.links.filter((link) => gates(link) && link.step && fits(link.step)).slice(0, MAX_LINKS);
 }
+
+/** The nodes of the steps that GitHub's own links should show as blocking this one. */
+export const blockersOf = (mirror: Mirror, step: StepView): Node[] =>
+  nativeLinks(mirror, step).flatMap((link) => (link.step && mirror.byStep.get(link.step)) ?? []);
+
+/** It is known before the issue is made, unlike its number. */
+const keyOf = ({ issue, plan, id }: Node): string => issue?.marker.key ?? fingerprint(`${plan.name}/${id}`);
 
 export function wanted(mirror: Mirror, node: Node): Wanted {
   const { kind, id, plan } = node;
@@ -59,7 +70,14 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
       ...common,
       blocks: stepBody(mirror.site, step, (link) => linked.includes(link)),
       closure: closureOf(step),
-      marker: { ...identity, name: fingerprint(step.name), state: step.state, deps },
+      marker: {
+        ...identity,
+        name: fingerprint(step.name),
+        state: step.state,
+        deps,
+        key: keyOf(node),
+        links: blockersOf(mirror, step).map(keyOf),
+      },
     };
   }
 

@@ -1,4 +1,4 @@
-import type { Pace } from "../github/budget.ts";
+import { type Burst, type Pace, stillCounted } from "../github/budget.ts";
 import type { GitHub } from "../github/client.ts";
 import { failedAs, GitHubError } from "../github/errors.ts";
 import { type Made, sendWrites, type Write } from "../github/writes.ts";
@@ -20,14 +20,19 @@ export interface Journal {
   batchSize: number;
 }
 
+const BATCH_SIZE = 20;
+/** The end of the lease's time is kept for winding up. */
+const WIND_UP_MS = 30_000;
+/** A marker has room for so many bursts. */
+const MAX_BURSTS = 60;
+
+export const openJournal = (dryRun: boolean): Journal => ({ dryRun, written: [], batchSize: BATCH_SIZE });
+
 /** Making an issue is the slowest write, and a request has ten seconds. */
 const costOf = ({ write }: Queued): number => (write.kind === "create" ? 2 : 1);
 
 /** Sends one pass's writes in order, in batches, within the budget. It never sends one twice. */
 export class Writer {
-  pace: Pace;
-  /** Writes kept back for the end of the pass. */
-  reserved = 0;
   /** When the lease can no longer be relied on. */
   deadline = Number.POSITIVE_INFINITY;
   readonly refusals: { write: Write; error: GitHubError }[] = [];
@@ -35,13 +40,15 @@ export class Writer {
   readonly #repositoryId: string;
   readonly #journal: Journal;
   readonly #burst: number;
+  #pace: Pace;
+  #kept = { writes: 0, ms: WIND_UP_MS };
   #queue: Queued[] = [];
   #count = 0;
 
   constructor(github: GitHub, repositoryId: string, pace: Pace, journal: Journal) {
     this.#github = github;
     this.#repositoryId = repositoryId;
-    this.pace = pace;
+    this.#pace = pace;
     this.#journal = journal;
     this.#burst = github.budget.open(github.now());
   }
@@ -57,12 +64,37 @@ export class Writer {
   get room(): number {
     if (this.#journal.dryRun) return Number.POSITIVE_INFINITY;
     const now = this.#github.now();
-    return now > this.deadline ? 0 : this.#github.budget.left(now, this.pace) - this.reserved;
+    if (now > this.deadline - this.#kept.ms) return 0;
+    return this.#github.budget.left(now, this.#pace) - this.#kept.writes;
   }
 
-  /** Counts writes that are about to be made, so that a marker written among them can include them. */
-  foresee(writes: number): [start: number, end: number, writes: number] {
-    return [this.#burst, this.#github.now(), this.#count + writes];
+  get roomThisHour(): number {
+    return this.#github.budget.leftThisHour(this.#github.now(), this.#pace);
+  }
+
+  /** Sets the pace, and how many writes to keep back for winding up. */
+  allow(pace: Pace, { keeping } = { keeping: 0 }): void {
+    this.#pace = pace;
+    this.#kept.writes = keeping;
+  }
+
+  /** Frees the writes and the time that were kept back. */
+  windUp(pace: Pace): void {
+    this.#pace = pace;
+    this.#kept = { writes: 0, ms: 0 };
+  }
+
+  /** The count of writes to hand on to later runs: other accounts' as `recorded`, and ours with those `coming`. */
+  spending(coming: number, recorded: Record<string, Burst[]> = {}): Record<string, Burst[]> {
+    const { budget, viewer } = this.#github;
+    const now = this.#github.now();
+    const earlier = budget.recent(now).filter(([start]) => start !== this.#burst);
+    const own: Burst[] = [...earlier.slice(-MAX_BURSTS), [this.#burst, now, this.#count + coming]];
+    const others = Object.entries(recorded)
+      .filter(([account]) => account !== viewer)
+      .map(([account, bursts]) => [account, stillCounted(bursts, now).slice(-MAX_BURSTS / 3)] as const)
+      .filter(([, bursts]) => bursts.length > 0);
+    return Object.fromEntries([[viewer, own], ...others.slice(0, 2)]);
   }
 
   /** A refusal of this one write is noted, and the others go on. */
@@ -96,8 +128,16 @@ export class Writer {
     return outcome as Made;
   }
 
-  /** After any failure the rest is dropped: only a fresh look can tell what is still to do. */
-  async flush(): Promise<void> {
+  /** What is short enough stays queued, to share a request with the last writes of the pass. */
+  async flushUnlessShort(): Promise<void> {
+    if (this.queued > Math.min(this.room, 2 * this.#journal.batchSize)) await this.flush();
+  }
+
+  /**
+   * After any failure the rest is dropped: only a fresh look can tell what is still to do. A refusal
+   * counts as a failure only for the kind of write that is insisted on.
+   */
+  async flush({ insistingOn }: { insistingOn?: Write["kind"] } = {}): Promise<void> {
     const queue = this.#queue;
     this.#queue = [];
     for (let next = 0; next < queue.length; ) {
@@ -112,6 +152,8 @@ export class Writer {
         });
       next += batch.length;
       await this.#sendBatch(batch);
+      const refusal = this.refusals.find(({ write }) => write.kind === insistingOn);
+      if (refusal) throw refusal.error;
     }
   }
 

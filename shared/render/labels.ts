@@ -14,6 +14,7 @@ const MAX_STEPS_WITH_NEEDS = 100;
 /** Ends the description of each label that we made. */
 export const SIGNATURE = " (stepsync)";
 export const NEEDS = "needs:";
+export const PLAN = "plan:";
 
 function label(name: string, color: string, description: string): LabelSpec {
   // Commas separate labels in GitHub's filters.
@@ -37,7 +38,7 @@ const BY_STATE: Partial<Record<State, LabelSpec>> = {
 
 export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING];
 
-export const planLabel = (name: string): LabelSpec => label(`plan:${name}`, "c5def5", "Belongs to this plan");
+export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");
 
 export function stepLabels(step: StepView, outputsLost: boolean): LabelSpec[] {
   const state = BY_STATE[step.state];

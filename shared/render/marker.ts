@@ -17,8 +17,11 @@ const issueMarker = z.object({
   closed: z.optional(z.boolean()),
   /** Its step or plan is gone, or it is a twin. */
   retired: z.optional(z.enum(["gone", "twin"])),
-  /** Fingerprints of the dependencies, which tell our links and labels from people's. */
+  /** Fingerprints of the dependencies, which tell our labels from people's. */
   deps: z.optional(z.array(z.string())),
+  /** A step's key outlasts every renaming. `links` has its blockers' keys, which tell our links from people's. */
+  key: z.optional(z.string()),
+  links: z.optional(z.array(z.string())),
   /** A fingerprint of the checkpoint last posted, and how many times comments have been. */
   checkpoint: z.optional(z.string()),
   notes: z.optional(z.int()),

@@ -1,0 +1,13 @@
+import type { Pace } from "../github/budget.ts";
+
+/** A pass does not begin with fewer writes than this in hand, since they would all go on the lease. */
+export const LEAST_USEFUL = 10;
+
+/** The most that one request can take: a commit, a branch, a pull request, the reply and the end of the pass. */
+export const PER_REQUEST = 8;
+
+/** Mirroring in bulk leaves a little of the budget, so that commands are still answered. */
+export function paceFor(pace: Pace, purpose: "commands" | "bulk"): Pace {
+  if (purpose === "commands") return pace;
+  return { writesPerMinute: pace.writesPerMinute - 2, writesPerHour: Math.floor(pace.writesPerHour * 0.9) };
+}
