@@ -1,10 +1,18 @@
-import { spawnSync } from "node:child_process";
+import type { SpawnSyncOptionsWithBufferEncoding, SpawnSyncReturns } from "node:child_process";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { decode, type Files } from "../shared/plan/files.ts";
 import { listedFiles } from "../shared/plan/listed-files.ts";
 
+/** Most commands start no process, so the module for that is not loaded until now. */
+export const spawnGit = (
+  root: string,
+  args: string[],
+  options: SpawnSyncOptionsWithBufferEncoding,
+): SpawnSyncReturns<Buffer> =>
+  process.getBuiltinModule("node:child_process").spawnSync("git", args, { cwd: root, ...options });
+
 function gitBytes(root: string, args: string[]): Buffer | undefined {
-  const { status, stdout } = spawnSync("git", args, { cwd: root, maxBuffer: Number.POSITIVE_INFINITY });
+  const { status, stdout } = spawnGit(root, args, { maxBuffer: Number.POSITIVE_INFINITY });
   return status === 0 ? stdout : undefined;
 }
 

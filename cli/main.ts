@@ -1,11 +1,9 @@
+import { nodeStdout, output } from "./output.ts";
 import { runCli } from "./program.ts";
 
-// `stepsync status | head` closes the pipe early, which is no fault.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-
-const { env, stdout, stderr } = process;
-void runCli(process.argv.slice(2), { cwd: process.cwd(), env, stdout, stderr }).then((exitCode) => {
-  process.exitCode = exitCode;
-});
+const [stdout, stderr] = [output(1, nodeStdout), output(2, () => process.stderr)];
+void runCli(process.argv.slice(2), { cwd: process.cwd(), env: process.env, stdout, stderr }).then(
+  (exitCode) => {
+    process.exitCode = exitCode;
+  },
+);

@@ -1,4 +1,5 @@
 import { FILE_PARAMS } from "./given-file.ts";
+import { nodeStdout } from "./output.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
 export const REPO = {
@@ -91,7 +92,11 @@ const serve = defineTool({
   name: "serve",
   summary: "Run the GitHub App, or register one",
   params: {},
-  launch: async (_, terminal) => (await import("../app/serve.ts")).serve(terminal),
+  async launch(_, terminal) {
+    // The log goes through Node's own stream, and a reader that leaves must not end the server.
+    nodeStdout();
+    return (await import("../app/serve.ts")).serve(terminal);
+  },
 });
 
 const init = defineTool({

@@ -21,13 +21,22 @@ const COMMON: BuildOptions = {
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
 const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
 
-/** Builds `dist/stepsync.cjs` under `root`. */
+/** Builds `dist/` under `root`: the program, and `stepsync.cjs`, which runs it from a cache of compiled code. */
 export async function buildCli(root: string): Promise<void> {
   await build({
     ...COMMON,
     entryPoints: ["cli/main.ts"],
-    outfile: join(root, "dist/stepsync.cjs"),
+    outfile: join(root, "dist/program.cjs"),
     external: Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name)),
+    // Code from V8's cache cannot call `import()`.
+    supported: { "dynamic-import": false },
+    banner: { js: "(function (require, __dirname) {" },
+    footer: { js: "})" },
+  });
+  await build({
+    ...COMMON,
+    entryPoints: ["cli/bin.ts"],
+    outfile: join(root, "dist/stepsync.cjs"),
     banner: { js: "#!/usr/bin/env node" },
   });
 }

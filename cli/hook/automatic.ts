@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { plainText, series, shorten } from "../../shared/render/text.ts";
+import { spawnGit } from "../git.ts";
 import { openDraft } from "../local.ts";
 import { remember } from "../recall/journal.ts";
 import type { Terminal } from "../terminal.ts";
@@ -12,12 +12,12 @@ const GIT_TIMEOUT_MS = 3000;
 
 /** The agent may be running git too, so this takes no lock. A slow repository does not hold it up. */
 function gitRecords(cwd: string, ...args: string[]): string[] {
-  const { stdout } = spawnSync("git", ["--no-optional-locks", ...args, "-z"], {
-    cwd,
-    encoding: "utf8",
+  const { stdout } = spawnGit(cwd, ["--no-optional-locks", ...args, "-z"], {
     timeout: GIT_TIMEOUT_MS,
   });
-  return (stdout ?? "").split("\0").slice(0, -1);
+  return String(stdout ?? "")
+    .split("\0")
+    .slice(0, -1);
 }
 
 /** Keeps plain facts about the work: names and commit subjects, and nothing from a file or the conversation. */

@@ -9,6 +9,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { mayWrite } from "../../shared/commands/command.ts";
 import { plainText } from "../../shared/render/text.ts";
 import { runLocally } from "../local.ts";
+import { nodeStdout } from "../output.ts";
 import { LAST_SESSION, readState } from "../recall/journal.ts";
 import type { Terminal } from "../terminal.ts";
 import { workTreeOf } from "./place.ts";
@@ -25,7 +26,7 @@ export async function serveMcp(terminal: Terminal): Promise<undefined> {
   server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
     call(params.name, params.arguments ?? {}, terminal),
   );
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioServerTransport(process.stdin, nodeStdout()));
 }
 
 /** A refusal is a result, not a protocol error, so that the model reads its cause and fix. */

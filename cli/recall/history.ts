@@ -1,8 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { PLANS_FOLDER, planName } from "../../shared/plan/project-file.ts";
 import { distinct, type Memory, memoryOf } from "../../shared/recall/memory.ts";
 import { pastStepsReader } from "../../shared/recall/past-steps.ts";
-import { git } from "../git.ts";
+import { git, spawnGit } from "../git.ts";
 import { readState, writeState } from "./journal.ts";
 
 const CACHE = "history.json";
@@ -63,8 +62,7 @@ function versionsSince(root: string, commit: string | undefined): Version[] {
 /** The texts of as many of the first blobs as fit in `MAX_BYTES`. */
 function readBlobs(root: string, blobs: string[]): string[] {
   const input = `${blobs.join("\n")}\n`;
-  const { stdout } = spawnSync("git", ["cat-file", "--batch=%(objectsize)"], {
-    cwd: root,
+  const { stdout } = spawnGit(root, ["cat-file", "--batch=%(objectsize)"], {
     input,
     maxBuffer: MAX_BYTES,
   });

@@ -1,7 +1,7 @@
-import { crc32 } from "node:zlib";
-
 /** Eight hex digits that tell texts apart. It is no defence against forgery. */
-export const fingerprint = (text: string): string => crc32(text).toString(16).padStart(8, "0");
+export const fingerprint = (text: string): string =>
+  // Not imported, since few commands need it and it brings all of Node's streams along.
+  process.getBuiltinModule("node:zlib").crc32(text).toString(16).padStart(8, "0");
 
 /**
  * An id made from a step's name alone, so that branches adding different steps make different ids.
