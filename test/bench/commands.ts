@@ -1,0 +1,79 @@
+import { taskmasterText } from "./peers.ts";
+import { generateSteps, PLAN, planText, repository, SIZES } from "./plans.ts";
+import { code, number, printTable, worstTarget } from "./report.ts";
+import { story } from "./story.ts";
+import { NODE, race } from "./timing.ts";
+
+const ROUNDS = { 10: 7, 100: 7, 1000: 5, 10000: 3 };
+const MAY_TAKE_LONGER = ["recall", "import"];
+
+function contenders({ cli, seed, scratch }, size) {
+  const steps = generateSteps(seed, size);
+  const changed = (index) => planText(steps.with(index, { ...steps.at(index), notes: "Changed." }));
+  const { root, reset } = repository(scratch, {
+    [PLAN]: planText(steps),
+    "tasks.json": taskmasterText(steps),
+    "ours.yaml": changed(0),
+    "theirs.yaml": changed(-1),
+  });
+  const command = (words, name = words[0]) => ({ name, argv: [NODE, cli, ...words], cwd: root });
+  const hook = (event) => ({
+    ...command(["hook"], `hook (${event})`),
+    input: JSON.stringify({ hook_event_name: event, session_id: "bench", cwd: root }),
+  });
+  return [
+    { ...command(["check"]), prepare: reset },
+    command(["check", "--base", "HEAD"], "check --base"),
+    command(["export"]),
+    command(["emit-update-plan"]),
+    command(["merge-driver", PLAN, "ours.yaml", "theirs.yaml"]),
+    ...["SessionStart", "Stop"].map(hook),
+    ...story(steps).map((words) => command(words)),
+    { ...command(["import", "tasks.json"]), prepare: reset },
+    { ...command(["init"]), prepare: reset },
+    command(["doctor"]),
+  ];
+}
+
+export function localCommands(bench) {
+  const columns = SIZES.map((size) =>
+    race(contenders(bench, size), bench.rounds(ROUNDS[size]), { warmUp: size === SIZES[0] }),
+  );
+  const [large, largest] = columns.slice(-2);
+  const names = ["ready", ...Object.keys(largest).filter((name) => name !== "ready")];
+  const ratio = (times, name) => times[name].ms / times.ready.ms;
+  printTable(
+    "Each local command as a process, in ms (÷ `ready`)",
+    ["Command", ...SIZES.map((size) => `${number(size)} steps`), "Peak MB at 10,000"],
+    names.map((name) => [
+      code(name),
+      ...columns.map((times) => `${number(times[name].ms)} (${number(ratio(times, name), 1)})`),
+      largest[name].megabytes,
+    ]),
+  );
+
+  const each = (chosen, figure) => chosen.map((name) => [code(name), figure(name)]);
+  const others = names.filter((name) => !MAY_TAKE_LONGER.includes(name));
+  for (const [index, times] of columns.entries()) {
+    const at = `at ${number(SIZES[index])} steps ÷ \`ready\``;
+    worstTarget(
+      `A local command ${at}`,
+      each(others, (name) => ratio(times, name)),
+      1.5,
+    );
+    worstTarget(
+      `\`recall\` or \`import\` ${at}`,
+      each(MAY_TAKE_LONGER, (name) => ratio(times, name)),
+      3,
+    );
+  }
+  const growth = (key) => each(names, (name) => largest[name][key] / large[name][key]);
+  worstTarget("Time at 10,000 steps ÷ at 1,000", growth("ms"), 12, 1);
+  worstTarget("Peak memory at 10,000 steps ÷ at 1,000", growth("megabytes"), 12, 1);
+  worstTarget(
+    "Peak memory at 10,000 steps, in MB",
+    each(names, (name) => largest[name].megabytes),
+    400,
+    0,
+  );
+}

@@ -1,0 +1,68 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import { ENV } from "./timing.ts";
+
+export const PLAN = ".claude/projects/shop.yaml";
+export const SIZES = [10, 100, 1000, 10_000];
+
+const VERBS = ["Build", "Test", "Document", "Migrate", "Review", "Cache", "Translate", "Secure"];
+const NOUNS = ["cart", "checkout", "search", "catalogue", "invoices", "accounts", "shipping", "reviews"];
+
+/**
+ * The first third is done. Each step has a line of notes and up to two dependencies among the ten
+ * before it, 1.8 on average, so that 50 steps have 90.
+ */
+export function generateSteps(seed, size) {
+  let state = (seed % 2_147_483_646) + 1;
+  const below = (limit) => (state = (state * 48_271) % 2_147_483_647) % limit;
+  const pick = (list) => list[below(list.length)];
+  const steps = Array.from({ length: size }, (_, index) => ({
+    id: `step-${index + 1}`,
+    name: `${pick(VERBS)} the ${pick(NOUNS)}, part ${index + 1}`,
+    status: index < Math.floor(size / 3) ? "done" : "pending",
+    deps: [],
+    notes: `${pick(VERBS)} the ${pick(NOUNS)} first, and keep the ${pick(NOUNS)} working meanwhile.`,
+  }));
+  for (let left = Math.min(Math.round(size * 1.8), size * 2 - 3); left > 0; ) {
+    const index = 1 + below(size - 1);
+    const { deps } = steps[index];
+    const { id } = steps[index - 1 - below(Math.min(10, index))];
+    if (deps.length === 2 || deps.includes(id)) continue;
+    deps.push(id);
+    left--;
+  }
+  return steps;
+}
+
+/** All before it are done, so it is ready. */
+export const firstOpen = (steps) => steps.find(({ status }) => status !== "done");
+
+export const planText = (steps) => stringify({ name: "shop", context: "An online shop.", steps });
+
+export function writeFiles(root, files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+}
+
+/** A git repository with one commit, and a way back to that commit. */
+export function repository(scratch, files) {
+  const root = mkdtempSync(join(scratch, "repository-"));
+  const git = (...args) => execFileSync("git", args, { cwd: root, env: ENV });
+  writeFiles(root, files);
+  git("init", "--quiet", "--initial-branch=main");
+  git("config", "user.name", "maintainer");
+  git("config", "user.email", "maintainer@example.com");
+  git("add", "--all");
+  git("commit", "--quiet", "--allow-empty", "--message=Start");
+  return {
+    root,
+    reset() {
+      git("checkout", "--quiet", "--", ".");
+      git("clean", "--quiet", "-d", "--force");
+    },
+  };
+}
