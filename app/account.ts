@@ -1,6 +1,6 @@
 import { failedAs } from "../shared/github/errors.ts";
 import { Transport } from "../shared/github/transport.ts";
-import { Installation, type Token } from "./installation.ts";
+import { Installation, type Registration, type Token } from "./installation.ts";
 import type { Repository } from "./task.ts";
 
 const PAGE_SIZE = 100;
@@ -18,13 +18,13 @@ async function* pages<Item>(read: (page: object) => Promise<Item[]>): AsyncGener
 
 /** The App as GitHub knows it. Probot only signs for it: its own client resends writes and paces all installations as one. */
 export class Account {
-  readonly #apiUrl: string | undefined;
+  readonly #registration: Registration;
   readonly #transport: Transport;
   readonly #installations = new Map<number, Installation>();
 
-  constructor(apiUrl: string | undefined, jwt: () => Promise<string>) {
-    this.#apiUrl = apiUrl;
-    this.#transport = new Transport({ apiUrl, token: jwt });
+  constructor(registration: Registration, jwt: () => Promise<string>) {
+    this.#registration = registration;
+    this.#transport = new Transport({ apiUrl: registration.apiUrl, token: jwt });
   }
 
   /** The sender of the events that the App itself causes. */
@@ -34,7 +34,8 @@ export class Account {
   }
 
   installation(id: number): Installation {
-    const installation = this.#installations.get(id) ?? new Installation(this.#apiUrl, () => this.#mint(id));
+    const installation =
+      this.#installations.get(id) ?? new Installation(this.#registration, () => this.#mint(id));
     this.#installations.set(id, installation);
     return installation;
   }

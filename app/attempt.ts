@@ -6,7 +6,7 @@ import { Uninstalled } from "./account.ts";
 import { type Installation, LIMIT_WAIT_MS } from "./installation.ts";
 import { withoutQuoted } from "./log.ts";
 import type { Services } from "./services.ts";
-import { putOff, type Task } from "./task.ts";
+import { hasCommand, putOff, type Task } from "./task.ts";
 
 /** Any longer wait is spent in the queue, where it holds no worker. */
 const PATIENCE_MS = 2000;
@@ -49,7 +49,7 @@ export async function attempt(services: Services, installation: Installation, ta
     patienceMs: PATIENCE_MS,
   }).then(
     (performed) => afterRun(installation, task, performed, localTime),
-    (thrown) => afterFailure(installation, task, thrown, localTime),
+    (thrown) => afterFailure(task, thrown, localTime),
   );
 
   const { requests } = github;
@@ -89,23 +89,17 @@ function afterRun(
   // Had the wait been for a limit and this short, the run would have sat it out.
   if (dueAt <= Date.now() + PATIENCE_MS) return delayed(whileBusy(rest));
   // A command may still be unanswered, and must not wait behind bulk work.
-  if (rest.job.announced.length > 0) return delayed(putOff(rest, dueAt));
+  if (hasCommand(rest)) return delayed(putOff(rest, dueAt));
   installation.hold("bulk", dueAt);
   return delayed({ ...rest, kind: "bulk", dueAt });
 }
 
-function afterFailure(
-  installation: Installation,
-  task: Task,
-  err: unknown,
-  localTime: (time: number) => number,
-): Ending {
+function afterFailure(task: Task, err: unknown, localTime: (time: number) => number): Ending {
   if (err instanceof Uninstalled)
     return { outcome: "unavailable", left: [], details: { reason: "The App is not installed here." } };
   if (err instanceof Busy) return { outcome: "delayed", left: [whileBusy(task)] };
   if (failedAs(err, "limit")) {
     const until = err.retryAt ? localTime(err.retryAt) : Date.now() + LIMIT_WAIT_MS;
-    installation.hold("all", until);
     return { outcome: "delayed", left: [putOff(task, until)], details: { err, until: new Date(until) } };
   }
   const waitMs = RETRY_WAITS_MS[task.failures];

@@ -5,8 +5,7 @@ import type { Repository } from "./task.ts";
 
 const SPACING_MS = 100;
 const RETRY_MS = 60_000;
-/** Replicas that start within this time of each other catch up once. */
-const START_MS = 60_000;
+const MAX_RETRIES = 6;
 
 /** Looks at every repository now and then, since GitHub never resends a webhook that was missed. */
 export class CatchUp {
@@ -18,9 +17,15 @@ export class CatchUp {
     this.#services = services;
   }
 
+  /** Now, and then on a timer, which one replica acts on for all. */
   start(everyMs: number): void {
-    void this.#everywhere("start", START_MS);
-    setInterval(() => void this.#everywhere("timer", everyMs * 0.9), everyMs).unref();
+    const { queue } = this.#services;
+    void this.#insisting(() => this.#everywhere());
+    const onTimer = async (): Promise<void> => {
+      if (await queue.claim("catch-up", everyMs - 1000).catch(() => true))
+        await this.#insisting(() => this.#everywhere());
+    };
+    setInterval(onTimer, everyMs).unref();
   }
 
   /** An installation's event need not name its repositories. */
@@ -37,13 +42,9 @@ export class CatchUp {
     await Promise.all(repositories.map(this.#spreader()));
   }
 
-  #everywhere(duty: string, claimMs: number): Promise<void> {
-    const { account, queue } = this.#services;
-    return this.#insisting(async () => {
-      if (!(await queue.claim(`catch-up-${duty}`, claimMs))) return;
-      const spread = this.#spreader();
-      for await (const id of account.installationIds()) await this.installation(id, spread);
-    });
+  async #everywhere(): Promise<void> {
+    const spread = this.#spreader();
+    for await (const id of this.#services.account.installationIds()) await this.installation(id, spread);
   }
 
   /** Queues repositories so that they come due one after another. */
@@ -70,7 +71,7 @@ export class CatchUp {
     } catch (err) {
       if (err instanceof Uninstalled) return;
       this.#services.log.warn({ err }, "Repositories could not be listed for a catch-up");
-      if (failures < 6)
+      if (failures < MAX_RETRIES)
         setTimeout(() => this.#insisting(list, failures + 1), RETRY_MS * 2 ** failures).unref();
     } finally {
       this.listing--;

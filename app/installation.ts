@@ -1,35 +1,55 @@
-import { Budget } from "../shared/github/budget.ts";
+import { Budget, type Pace } from "../shared/github/budget.ts";
 import { GitHub } from "../shared/github/client.ts";
 import { toError } from "../shared/github/errors.ts";
 import type { Connection } from "../shared/github/transport.ts";
-import { isBackground, type Task } from "./task.ts";
+import { hasCommand, isBackground, type Task } from "./task.ts";
 
 /** How long GitHub asks clients to wait when a limit names no time. */
 export const LIMIT_WAIT_MS = 60_000;
 const TOKEN_MARGIN_MS = 5 * 60_000;
 /** The share of the hourly requests that background work leaves for events. */
 const RESERVE = 0.25;
-/** Background work that has to wait comes back this far apart. */
+/** Work that has to wait for other work comes back this far apart. */
 const SPACING_MS = 250;
+/** Commands aside, so that an installation whose requests are slow cannot take every worker. */
+const MAX_RUNNING = 4;
+/** What a run writes without asking the budget: its lease, the lease's removal, and a commit or a reaction. */
+const UNASKED_WRITES = 3;
+
+export interface Registration {
+  appId: number;
+  apiUrl: string | undefined;
+}
 
 export interface Token {
   token: string;
   expiresAt: number;
 }
 
+/** A budget that keeps room for each of the other runs that draw on it. */
+class SharedBudget extends Budget {
+  runs = 0;
+
+  override left(now: number, pace: Pace): number {
+    return super.left(now, pace) - Math.max(0, this.runs - 1) * UNASKED_WRITES;
+  }
+}
+
 /** What the jobs of one installation share: GitHub counts their requests and writes together. */
 export class Installation {
-  readonly budget = new Budget();
+  readonly budget = new SharedBudget();
   readonly connection: Connection;
+  readonly #appId: number;
   readonly #mint: () => Promise<Token>;
   #token: Token | undefined;
   #minting: Promise<Token> | undefined;
   /** Until when all work, background work and bulk work must wait. */
   readonly #held = { all: 0, background: 0, bulk: 0 };
   #inBackground = false;
-  #lastInLine = 0;
+  #lastInLine = { live: 0, background: 0 };
 
-  constructor(apiUrl: string | undefined, mint: () => Promise<Token>) {
+  constructor({ appId, apiUrl }: Registration, mint: () => Promise<Token>) {
+    this.#appId = appId;
     this.#mint = mint;
     this.connection = {
       apiUrl,
@@ -39,7 +59,7 @@ export class Installation {
   }
 
   client(repo: string): GitHub {
-    return new GitHub({ ...this.connection, repo, budget: this.budget });
+    return new GitHub({ ...this.connection, repo, budget: this.budget, appId: this.#appId });
   }
 
   hold(work: "all" | "background" | "bulk", until: number): void {
@@ -49,19 +69,21 @@ export class Installation {
   /** When the task may try again, unless it may run now. Background tasks run one at a time. */
   delayFor(task: Task, now: number): number | undefined {
     const { all, background, bulk } = this.#held;
-    if (!isBackground(task)) return all > now ? all : undefined;
-    const freeAt = Math.max(all, background, task.kind === "bulk" ? bulk : 0);
+    const freeAt = Math.max(all, isBackground(task) ? background : 0, task.kind === "bulk" ? bulk : 0);
     if (freeAt > now) return freeAt;
-    if (!this.#inBackground) return undefined;
-    this.#lastInLine = Math.max(this.#lastInLine, now) + SPACING_MS;
-    return this.#lastInLine;
+    const isFull = this.budget.runs >= MAX_RUNNING || (isBackground(task) && this.#inBackground);
+    if (!isFull || hasCommand(task)) return undefined;
+    const line = isBackground(task) ? "background" : "live";
+    this.#lastInLine[line] = Math.max(this.#lastInLine[line], now) + SPACING_MS;
+    return this.#lastInLine[line];
   }
 
   async running<T>(task: Task, work: () => Promise<T>): Promise<T> {
-    if (!isBackground(task)) return work();
-    this.#inBackground = true;
+    this.budget.runs++;
+    if (isBackground(task)) this.#inBackground = true;
     return work().finally(() => {
-      this.#inBackground = false;
+      this.budget.runs--;
+      if (isBackground(task)) this.#inBackground = false;
     });
   }
 

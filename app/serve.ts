@@ -58,7 +58,7 @@ async function host(credentials: Credentials, settings: Settings, log: Logger): 
   const probot = await new Promise<Probot>((resolve, reject) => server.load(resolve).catch(reject));
   const signer = await probot.auth();
   const account = new Account(
-    apiUrlOf(settings),
+    { appId: credentials.appId, apiUrl: apiUrlOf(settings) },
     async () => ((await signer.auth({ type: "app" })) as { token: string }).token,
   );
   const login = await account.login().catch((thrown) => {

@@ -25,7 +25,7 @@ export interface Task {
 
 export const isBackground = ({ kind }: Task): boolean => kind === "catch-up" || kind === "bulk";
 
-const hasCommand = ({ job }: Task): boolean => job.announced.length > 0;
+export const hasCommand = ({ job }: Task): boolean => job.announced.length > 0;
 
 export function eventTask(repository: Repository, job: Job, now: number): Task {
   const task: Task = { repository, job, kind: "event", queuedAt: now, dueAt: now, failures: 0 };

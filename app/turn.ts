@@ -10,7 +10,10 @@ export async function takeTurn(services: Services, tasks: Task[]): Promise<Task[
 
   // The newest task knows the repository's present name and installation.
   const { repository } = mergeTasks(tasks);
-  const isDue = ({ kind, dueAt }: Task): boolean => kind === "event" || dueAt <= now;
+  // Each replica that starts asks for a catch-up, and one will do for all.
+  const dueKinds = new Set(tasks.filter(({ dueAt }) => dueAt <= now).map(({ kind }) => kind));
+  const isDue = ({ kind, dueAt }: Task): boolean =>
+    dueAt <= now || kind === "event" || (kind === "catch-up" && dueKinds.has(kind));
   const task = { ...mergeTasks(tasks.filter(isDue)), repository };
   const withOthers = (left: Task[]): Task[] =>
     compact([...tasks.filter((each) => !isDue(each)), ...left].map((each) => ({ ...each, repository })));
@@ -21,7 +24,7 @@ export async function takeTurn(services: Services, tasks: Task[]): Promise<Task[
 
   const shareBudget = (): Promise<void> =>
     queue
-      .share(repository.installation, installation.budget, now)
+      .share(repository.installation, installation.budget)
       .catch((err) => log.warn({ err }, "The count of writes could not be shared"));
   metrics.waits.observe({ kind: task.kind }, Math.max(0, now - task.dueAt) / 1000);
   return installation.running(task, async () => {

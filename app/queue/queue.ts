@@ -18,8 +18,8 @@ export interface Queue {
   work(turn: Turn, concurrency: number): void;
   /** Whether this replica is the first to ask for `duty` in `ms`. */
   claim(duty: string, ms: number): Promise<boolean>;
-  /** Tells other replicas of the budget's writes since that time, and the budget of theirs. */
-  share(installation: number, budget: Budget, since: number): Promise<void>;
+  /** Tells other replicas of the budget's writes, and the budget of theirs. */
+  share(installation: number, budget: Budget): Promise<void>;
   load(): Promise<Load>;
   /** Lets turns that have begun finish. */
   close(): Promise<void>;

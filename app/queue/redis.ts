@@ -82,17 +82,19 @@ export class RedisQueue implements Queue {
     return (await this.#redis.set(`${this.#prefix}:duty:${duty}`, "", "PX", ms, "NX")) !== null;
   }
 
-  async share(installation: number, budget: Budget, since: number): Promise<void> {
+  async share(installation: number, budget: Budget): Promise<void> {
     const key = `${this.#prefix}:writes:${installation}`;
-    const fresh = budget.recent(Date.now()).filter(([, end]) => end >= since);
-    if (fresh.length > 0)
-      await this.#redis
-        .multi()
-        .zadd(key, ...fresh.flatMap((burst) => [burst[1], JSON.stringify(burst)]))
-        .zremrangebyscore(key, 0, since - BUDGET_LIFETIME_MS)
-        .pexpire(key, BUDGET_LIFETIME_MS)
-        .exec();
-    for (const burst of await this.#redis.zrange(key, 0, -1)) budget.record(JSON.parse(burst));
+    const shared = new Set(await this.#redis.zrange(key, 0, -1));
+    for (const burst of shared) budget.record(JSON.parse(burst));
+    const now = Date.now();
+    const fresh = budget.recent(now).filter((burst) => !shared.has(JSON.stringify(burst)));
+    if (fresh.length === 0) return;
+    await this.#redis
+      .multi()
+      .zadd(key, ...fresh.flatMap((burst) => [burst[1], JSON.stringify(burst)]))
+      .zremrangebyscore(key, 0, now - BUDGET_LIFETIME_MS)
+      .pexpire(key, BUDGET_LIFETIME_MS)
+      .exec();
   }
 
   async load(): Promise<Load> {

@@ -1,5 +1,8 @@
 import type { Problem } from "../plan/problem.ts";
+import { DEFAULT_SETTINGS } from "../plan/settings.ts";
+import type { Pace } from "./budget.ts";
 import { type GitHub, literal, nodesOf } from "./client.ts";
+import { GitHubError } from "./errors.ts";
 
 const NAME = "stepsync";
 const MAX_ANNOTATIONS = 50;
@@ -19,9 +22,11 @@ export async function readCheckKey(github: GitHub, oid: string): Promise<string 
   type Suites = {
     nodes: ({ checkRuns: { nodes: ({ externalId: string | null } | null)[] } | null } | null)[];
   };
-  const named = `filterBy: { checkName: "${NAME}" }`;
+  // A workflow's job can have our name, and each of its runs is a suite of its own.
+  const ours = `checkName: "${NAME}", appId: ${github.appId ?? null}`;
+  const runs = `checkRuns(last: 1, filterBy: { ${ours}, checkType: LATEST }) { nodes { externalId } }`;
   const commit = await github.read<{ checkSuites: Suites | null } | null>(
-    `object(oid: ${literal(oid)}) { ... on Commit { checkSuites(last: 5, ${named}) { nodes { checkRuns(last: 1, ${named}) { nodes { externalId } } } } } }`,
+    `object(oid: ${literal(oid)}) { ... on Commit { checkSuites(last: 5, filterBy: { ${ours} }) { nodes { ${runs} } } } }`,
   );
   const keys = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) =>
     nodesOf(checkRuns).map(({ externalId }) => externalId),
@@ -29,10 +34,21 @@ export async function readCheckKey(github: GitHub, oid: string): Promise<string 
   return keys.findLast((key) => key?.startsWith(NAME))?.slice(NAME.length + 1);
 }
 
+/** Fails as a limit does if the budget has no room for it. */
 export async function createCheckRun(
   github: GitHub,
   { oid, key, passed, title, summary, problems }: CheckRun,
+  { writesPerMinute, writesPerHour }: Pace,
 ): Promise<void> {
+  // The settings are those of the commit, so a stranger's pull request must not be able to slow the checks.
+  const pace = {
+    writesPerMinute: Math.max(writesPerMinute, DEFAULT_SETTINGS.writesPerMinute),
+    writesPerHour: Math.max(writesPerHour, DEFAULT_SETTINGS.writesPerHour),
+  };
+  const { budget } = github;
+  const now = github.now();
+  if (budget.left(now, pace) < 1)
+    throw new GitHubError("limit", "The budget of writes is spent.", budget.freeAt(now, pace, 1));
   const annotations = problems.slice(0, MAX_ANNOTATIONS).map(({ severity, file, line, cause, fix }) => ({
     path: file,
     start_line: line,
@@ -40,7 +56,7 @@ export async function createCheckRun(
     annotation_level: severity === "error" ? "failure" : "warning",
     message: `${cause} ${fix}`.slice(0, 4000),
   }));
-  github.budget.spend(github.budget.open(github.now()), github.now(), 1);
+  budget.spend(budget.open(now), now, 1);
   await github.call("POST", "/check-runs", {
     name: NAME,
     head_sha: oid,

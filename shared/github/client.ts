@@ -7,6 +7,8 @@ export interface GitHubOptions extends Connection {
   repo: string;
   /** Share one between clients that write as the same account. */
   budget?: Budget;
+  /** The App whose token this is, if it is known. */
+  appId?: number;
 }
 
 export interface Page<Node> {
@@ -45,6 +47,7 @@ export const nodesOf = <Node>(page: { nodes: (Node | null)[] } | null | undefine
 export class GitHub extends Transport {
   readonly repo: string;
   readonly budget: Budget;
+  readonly appId: number | undefined;
   readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
   /** The token's login without `[bot]`, once something has been read. */
   viewer = "";
@@ -54,6 +57,7 @@ export class GitHub extends Transport {
   constructor(options: GitHubOptions) {
     super(options);
     this.repo = options.repo;
+    this.appId = options.appId;
     this.budget = options.budget ?? new Budget();
   }
 

@@ -18,6 +18,8 @@ export interface Journal {
   written: Write[];
   /** Halved when GitHub times out on a batch. */
   batchSize: number;
+  /** Set once a label is refused, as an archived one is. Each is then applied by itself, and holds nothing else up. */
+  labelRefused?: boolean;
 }
 
 const BATCH_SIZE = 20;
@@ -68,6 +70,10 @@ export class Writer {
     return this.#github.budget.left(now, this.#pace) - this.#kept.writes;
   }
 
+  get labelsSingly(): boolean {
+    return this.#journal.labelRefused ?? false;
+  }
+
   get roomThisHour(): number {
     return this.#github.budget.leftThisHour(this.#github.now(), this.#pace);
   }
@@ -102,8 +108,9 @@ export class Writer {
     this.#queue.push({
       write,
       settled: (outcome) => {
-        if (outcome instanceof GitHubError) this.refusals.push({ write, error: outcome });
-        else landed?.(outcome);
+        if (!(outcome instanceof GitHubError)) return landed?.(outcome);
+        this.refusals.push({ write, error: outcome });
+        this.#journal.labelRefused ||= outcome.kind === "refused" && /label/i.test(outcome.message);
       },
     });
   }
@@ -113,12 +120,14 @@ export class Writer {
     if (this.#journal.dryRun) return writes.map((write) => this.#pretend(write));
     const { budget } = this.#github;
     this.#count += writes.length;
+    // Counted before they are sent, since the App's runs share a budget, and dated when they have ended.
+    budget.spend(this.#burst, this.#github.now(), writes.length);
     try {
       const outcomes = await sendWrites(this.#github, this.#repositoryId, writes);
       this.#journal.written.push(...writes.filter((_, index) => !(outcomes[index] instanceof GitHubError)));
       return outcomes;
     } finally {
-      budget.spend(this.#burst, this.#github.now(), writes.length);
+      budget.spend(this.#burst, this.#github.now(), 0);
     }
   }
 

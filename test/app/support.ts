@@ -1,15 +1,25 @@
+import { randomInt } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
 import { startStandIn } from "../stand-in/index.ts";
-import { startApp } from "../support/app.ts";
+import { jumpingClock, startApp } from "../support/app.ts";
 import { mirrorOf } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
+
+export const REDIS_URL = process.env.STEPSYNC_TEST_REDIS_URL;
+export const QUEUES = [
+  { where: "the process", env: {} },
+  ...(REDIS_URL ? [{ where: "Redis", env: { REDIS_URL } }] : []),
+];
 
 export const STEPS = [{ id: "cart" }, { id: "pay", deps: ["cart"], outputs: ["pay.ts"] }];
 export const planned = (steps = STEPS) => ({ [PLAN]: planText(steps) });
 
 /** A listening stand-in, and a way to start Apps on it that end with the test. */
 export async function hosted(files = planned(), options = {}) {
-  const github = await startStandIn({ limits: false, openapi: false, files, ...options });
+  // Keys in Redis begin with the App's id, so this keeps tests apart.
+  const app = { id: randomInt(2 ** 30, 2 ** 31) };
+  const clock = jumpingClock();
+  const github = await startStandIn({ clock, limits: false, openapi: false, files, app, ...options });
   const apps = [];
   onTestFinished(async () => {
     await Promise.all(apps.map((app) => app.stop("SIGKILL")));
@@ -20,6 +30,7 @@ export async function hosted(files = planned(), options = {}) {
   return {
     ...mirrorOf(github.repo),
     github,
+    clock,
     repo: github.repo,
     maintainer: github.repo.as("write-maintainer"),
     async start(env = {}) {

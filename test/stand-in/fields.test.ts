@@ -43,6 +43,8 @@ function everyField(typeName) {
 }
 
 const events = (kind) => `issue(number: 1) { timelineItems(first: 1, itemTypes: ${kind}) { nodes { $ } } }`;
+const suites = (fields) =>
+  `object(expression: "topic") { ... on Commit { checkSuites(first: 1) { nodes { ${fields} } } } }`;
 
 test.each([
   ["Repository", "$"],
@@ -58,11 +60,13 @@ test.each([
   ["ReopenedEvent", events("REOPENED_EVENT")],
   ["Ref", 'ref(qualifiedName: "topic") { $ }'],
   ["Commit", 'object(expression: "topic") { $ }'],
+  ["CheckSuite", suites("$")],
+  ["CheckRun", suites("checkRuns(first: 1) { nodes { $ } }")],
   ["Tree", 'object(expression: "topic:") { $ }'],
   ["TreeEntry", 'object(expression: "topic:") { ... on Tree { entries { $ } } }'],
   ["Blob", 'object(expression: "topic:README.md") { $ }'],
 ])("every implemented field of %s satisfies the schema", async (type, path) => {
-  const { repo, maintainer, read } = setUp();
+  const { github, repo, maintainer, read } = setUp();
   maintainer.openIssue({ title: "plan", labels: ["bug"] });
   repo.as("actions").openIssue({ title: "step", parent: 1 });
   maintainer.block(1, 2);
@@ -71,6 +75,11 @@ test.each([
   maintainer.push({ x: "1" }, { branch: "topic" });
   maintainer.merge(maintainer.openPull({ head: "topic", body: "Closes #1" }).number);
   maintainer.reopen(1);
+  await github.fetch(`${github.url}/repos/acme/shop/check-runs`, {
+    method: "POST",
+    headers: { authorization: "Bearer actions", "content-type": "application/json" },
+    body: JSON.stringify({ name: "build", head_sha: repo.head("topic"), conclusion: "success" }),
+  });
 
   const reply = await read(path.replace("$", `... on ${type} { reached: __typename ${everyField(type)} }`));
 

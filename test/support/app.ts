@@ -16,12 +16,18 @@ export async function freePort() {
 }
 
 /** Polls until `check` gives something, and returns that. */
-export async function until(check, what = String(check), timeoutMs = 60_000) {
+export async function until(check, what = String(check), timeoutMs = 45_000) {
   for (const giveUpAt = Date.now() + timeoutMs; Date.now() < giveUpAt; await sleep(25)) {
     const result = await check();
     if (result) return result;
   }
   throw new Error(`Gave up waiting for ${what}`);
+}
+
+/** Real time, which a test can move on rather than wait for a lease to run out. */
+export function jumpingClock() {
+  let aheadMs = 0;
+  return { now: () => Date.now() + aheadMs, sleep: (ms) => sleep(ms), jump: (ms) => void (aheadMs += ms) };
 }
 
 /** Gives the stand-in's App a key and a secret, once, and returns the variables that `serve` needs. */

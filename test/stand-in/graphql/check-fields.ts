@@ -1,20 +1,22 @@
 import type { CheckRun as Run } from "../model/types.ts";
+import type { World } from "../model/world.ts";
+import { appJson } from "../shapes/accounts.ts";
 import { connection, connectionById } from "./connections.ts";
-import { type Arguments, type GitNode, type Resolvers, rejectOthers } from "./resolvers.ts";
+import { type Arguments, type Context, type GitNode, type Resolvers, rejectOthers } from "./resolvers.ts";
 
 /** An App's check runs on one commit. */
 interface Suite {
   runs: Run[];
 }
 
-const named = (runs: Run[], checkName?: string | null) =>
-  runs.filter(({ name }) => !checkName || name === checkName);
+const matching = (world: World, runs: Run[], { checkName, appId }: Arguments) =>
+  runs.filter(
+    ({ name, app }) => (!checkName || name === checkName) && (!appId || appJson(world, app).id === appId),
+  );
 
-export function checkSuites({ repo, oid }: GitNode, { filterBy, ...page }: Arguments) {
-  const { checkName, ...others } = filterBy ?? {};
-  rejectOthers("Commit.checkSuites", others);
+export function checkSuites({ repo, oid }: GitNode, { filterBy, ...page }: Arguments, { world }: Context) {
   const runs = repo.checkRuns.filter(({ headSha }) => headSha === oid);
-  const apps = new Set(named(runs, checkName).map(({ app }) => app));
+  const apps = new Set(matching(world, runs, filterBy ?? {}).map(({ app }) => app));
   return connection(
     [...apps].map((owner): Suite => ({ runs: runs.filter(({ app }) => app === owner) })),
     page,
@@ -22,12 +24,12 @@ export function checkSuites({ repo, oid }: GitNode, { filterBy, ...page }: Argum
 }
 
 const CheckSuite: Resolvers<Suite> = {
-  checkRuns({ runs }, { filterBy, ...page }) {
-    const { checkName, checkType, ...others } = filterBy ?? {};
+  checkRuns({ runs }, { filterBy, ...page }, { world }) {
+    const { checkName, appId, checkType, ...others } = filterBy ?? {};
     rejectOthers("CheckSuite.checkRuns", others);
-    const isLatest = (run: Run) => named(runs, run.name).at(-1) === run;
+    const isLatest = (run: Run) => runs.findLast(({ name }) => name === run.name) === run;
     return connectionById(
-      named(runs, checkName).filter((run) => checkType !== "LATEST" || isLatest(run)),
+      matching(world, runs, { checkName, appId }).filter((run) => checkType !== "LATEST" || isLatest(run)),
       page,
     );
   },
