@@ -8,7 +8,7 @@ import { join } from "node:path";
 export async function runAction(
   github,
   event,
-  { bundle = undefined, token = "actions", inputs = {}, workspace = undefined } = {},
+  { bundle = undefined, token = "actions", inputs = {}, workspace = undefined, detached = false } = {},
 ) {
   const folder = mkdtempSync(join(tmpdir(), "stepsync-runner-"));
   const file = (name, text = "") => {
@@ -32,7 +32,7 @@ export async function runAction(
     ),
   };
   const main = bundle ?? join(process.env.STEPSYNC_TEST_BUILD, "action/dist/index.cjs");
-  const child = spawn(process.execPath, [main], { cwd: env.GITHUB_WORKSPACE, env });
+  const child = spawn(process.execPath, [main], { cwd: env.GITHUB_WORKSPACE, env, detached });
   let log = "";
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text) => (log += text));
