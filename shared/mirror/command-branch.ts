@@ -78,7 +78,7 @@ export async function openCommandBranch(
   return branch;
 }
 
-/** Outputs land on the default branch, so commands must see it. After a conflict they go on without. */
+/** Outputs land on the default branch, so commands must see it. If the merge is refused they go on without. */
 export async function catchUp(writer: Writer, branch: CommandBranch, base: string): Promise<void> {
   if (!branch.behind) return;
   branch.behind = false;
@@ -86,7 +86,7 @@ export async function catchUp(writer: Writer, branch: CommandBranch, base: strin
     branch.oid =
       (await writer.send({ kind: "merge-branch", branch: branch.name, from: base })).oid || branch.oid;
   } catch (thrown) {
-    if (!failedAs(thrown, "refused")) throw thrown;
+    if (!failedAs(thrown, "refused", "forbidden", "protected")) throw thrown;
   }
 }
 

@@ -18,12 +18,32 @@ export const inert = (text: string): string =>
     )
     .replace(/<(?=!--)|--(?=!?>)/g, `$&${BREAK}`);
 
+const ADDRESS = /(https?:\/\/[\w#-&(-;=?@~]{0,2000}[\w#/=~-])/;
+
 /** Text for one line of Markdown or a table's cell. */
-export const escapeInline = (text: string): string =>
-  inert(text.replace(/[\r\n]\s*/g, " "))
-    .replace(/[\\`*[\]<>|~&$]|(?<![a-z\d])_|_(?![a-z\d])|(?<![a-z\d]):(?=[\w+-]+:)/gi, "\\$&")
+export function escapeInline(text: string): string {
+  const mayBeMaths = text.indexOf("$") !== text.lastIndexOf("$");
+  return text
+    .replace(/[\r\n]\s*/g, " ")
+    .split(ADDRESS)
+    .map((part, index) => (index % 2 === 1 ? address(part) : escapeWords(part, mayBeMaths)))
+    .join("")
     .replace(/^(\s*)([#=+/-])/, "$1\\$2")
     .replace(/^(\s*\d+)([.)])/, "$1\\$2");
+}
+
+function escapeWords(text: string, mayBeMaths: boolean): string {
+  const escaped = inert(text).replace(
+    /[\\`*[\]<>|~&]|(?<![a-z\d])_|_(?![a-z\d])|(?<![a-z\d]):(?=[\w+-]+:)/gi,
+    "\\$&",
+  );
+  // A backslash does not keep GitHub from reading a pair of dollar signs as maths.
+  return mayBeMaths ? escaped.replaceAll("$", "<span>$$</span>") : escaped;
+}
+
+/** An escape would become part of the link. An issue's address would be noted in that issue, so it is shown as code. */
+const address = (url: string): string =>
+  /\/(issues|pull|discussions)\/\d/i.test(url) ? `\`${url}\`` : `<${url}>`;
 
 /** Text of several lines. Its bullets stay bullets; nothing else in it is markup. */
 export const escapeBlock = (text: string): string =>
