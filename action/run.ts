@@ -12,6 +12,7 @@ import type { StepView } from "../shared/plan/state.ts";
 import { escapeInline, paragraphs } from "../shared/render/markdown.ts";
 import { briefBlock, progressBar, type Site } from "../shared/render/page.ts";
 import { renderReport, verdictTitle } from "../shared/render/report.ts";
+import { runnerFetch } from "./fetch.ts";
 import { readInputs } from "./inputs.ts";
 import { annotate, fail, log, warn } from "./log.ts";
 import { setOutputs } from "./outputs.ts";
@@ -32,6 +33,7 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     token,
     apiUrl: env.GITHUB_API_URL,
     graphqlUrl: env.GITHUB_GRAPHQL_URL,
+    fetch: runnerFetch,
   });
 
   const job = jobFor(event, payload);
