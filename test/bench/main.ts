@@ -14,6 +14,9 @@ const SECTIONS = {
   commands: async () => (await import("./commands.ts")).localCommands,
   mcp: async () => (await import("./mcp.ts")).mcpCalls,
   corpus: async () => (await import("./corpus.ts")).corpusFiles,
+  mirror: async () => (await import("./first-mirror.ts")).firstMirrors,
+  hosts: async () => (await import("./hosts.ts")).hosts,
+  comments: async () => (await import("./hosts.ts")).comments,
 };
 
 const { values, positionals } = parseArgs({

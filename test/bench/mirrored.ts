@@ -1,0 +1,26 @@
+import { deepStrictEqual } from "node:assert";
+import { GitHub } from "../../shared/github/client.ts";
+import { NO_JOB } from "../../shared/mirror/job.ts";
+import { perform } from "../../shared/mirror/perform.ts";
+import { createStandIn } from "../stand-in/index.ts";
+import { generateSteps, PLAN, planText } from "./plans.ts";
+
+export const LATENCY_MS = 100;
+
+const UNPACED = { ".github/stepsync.yml": "writes_per_minute: 1000000\nwrites_per_hour: 1000000\n" };
+
+/** A stand-in that holds a generated plan. Unless `paced`, neither it nor stepsync keeps to GitHub's rate limits. */
+export function standInWithPlan(seed, size, { paced, ...options }) {
+  const steps = generateSteps(seed, size);
+  const files = { [PLAN]: planText(steps), ...(!paced && UNPACED) };
+  return { steps, github: createStandIn({ files, openapi: false, limits: paced ? {} : false, ...options }) };
+}
+
+/** Mirrors in this process, waiting as long as it takes. */
+export async function mirror(github) {
+  const { url: apiUrl, fetch, clock } = github;
+  const client = new GitHub({ repo: "acme/shop", token: "actions", apiUrl, fetch, clock });
+  const options = { comment: true, patienceMs: Number.POSITIVE_INFINITY };
+  const { reconciled } = await perform(client, { ...NO_JOB, mirror: true }, options);
+  deepStrictEqual([reconciled.unfinished, reconciled.warnings, github.brokenLimits], [undefined, [], []]);
+}
