@@ -2,7 +2,7 @@ import { timestamp, timestampOrNull } from "../clock.ts";
 import { association } from "../model/access.ts";
 import { commentPage, issuePage } from "../model/addresses.ts";
 import { issueOf, ownReaction, reactionNames } from "../model/comments.ts";
-import { closingIssues, pullState, pullsOf } from "../model/pull-state.ts";
+import { closingIssues, pullState } from "../model/pull-state.ts";
 import { dependenciesSummary, subIssuesSummary } from "../model/summaries.ts";
 import type { Comment, Issue, Reaction, StateEvent } from "../model/types.ts";
 import { connection, connectionById, directed } from "./connections.ts";
@@ -98,7 +98,7 @@ const IssueFields: Resolvers<Issue> = {
   issueDependenciesSummary: dependenciesSummary,
   closedByPullRequestsReferences(issue, { includeClosedPrs, orderByState, userLinkedOnly, ...page }) {
     rejectOthers("closedByPullRequestsReferences", { orderByState, userLinkedOnly });
-    const pulls = pullsOf(issue.repo).filter(
+    const pulls = issue.repo.pulls.filter(
       (pull) => (includeClosedPrs || pullState(pull) !== "closed") && closingIssues(pull).includes(issue),
     );
     return connection(pulls, page);

@@ -1,7 +1,17 @@
 import { announceIssue } from "../webhooks/payloads.ts";
 import { authorize, can } from "./access.ts";
 import { assignable, checkIssuesEnabled, checkLabels, checkWording } from "./issue-rules.ts";
-import type { Account, Caller, CloseReason, Issue, Label, Pull, Repo, StateEvent } from "./types.ts";
+import type {
+  Account,
+  Caller,
+  CloseReason,
+  Issue,
+  Label,
+  Pull,
+  PullRequest,
+  Repo,
+  StateEvent,
+} from "./types.ts";
 
 interface Wording {
   title?: string | null;
@@ -43,6 +53,7 @@ export function openIssue(caller: Caller, repo: Repo, fields: NewIssue, pull?: P
     pull,
   });
   repo.issues.set(issue.number, issue);
+  if (pull) repo.pulls.push(issue as PullRequest);
   touch(caller, issue);
   publishBody(caller, issue);
   announceIssue(caller, issue, "opened");

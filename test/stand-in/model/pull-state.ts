@@ -8,9 +8,7 @@ import type { Caller, Issue, PullRequest, Repo } from "./types.ts";
 
 export const isPull = (issue: Issue): issue is PullRequest => issue.pull !== undefined;
 
-export const pullsOf = (repo: Repo): PullRequest[] => [...repo.issues.values()].filter(isPull);
-
-export const openPulls = (repo: Repo): PullRequest[] => pullsOf(repo).filter(({ state }) => state === "open");
+export const openPulls = (repo: Repo): PullRequest[] => repo.pulls.filter(({ state }) => state === "open");
 
 export const pullState = ({ pull, state }: PullRequest): string => (pull.merge ? "merged" : state);
 

@@ -52,6 +52,7 @@ function register(world: World, owner: Account, name: string, git: GitStore): Re
     protections: new Map(),
     lastNumber: 0,
     issues: new Map(),
+    pulls: [],
     departed: new Map(),
     labels: new Map(),
     checkRuns: [],

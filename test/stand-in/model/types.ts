@@ -40,6 +40,8 @@ export interface Repo extends Entity<"Repository"> {
   lastNumber: number;
   /** Issues and pull requests, by number. */
   issues: Map<number, Issue>;
+  /** The pull requests among them. */
+  pulls: PullRequest[];
   /** Numbers that no longer hold an issue: where it went, or null if it was deleted. */
   departed: Map<number, Issue | null>;
   /** By name in lower case. */
