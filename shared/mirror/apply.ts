@@ -7,6 +7,7 @@ import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./diff-struct
 import { deleteSpentLabels } from "./label-stock.ts";
 import type { Mirror } from "./mirror.ts";
 import { Outbox } from "./outbox.ts";
+import { bulkPace, LEAST_USEFUL } from "./pace.ts";
 import type { Node } from "./tree.ts";
 import { wantedLabels } from "./wanted.ts";
 import { OutOfRoom, type Writer } from "./writer.ts";
@@ -99,6 +100,7 @@ export class Applier {
     const [mirror, writer, outbox] = [this.#mirror, this.#writer, this.#outbox];
     const missing = missingNodes(mirror);
     if (missing.length === 0) return;
+    await this.#slowDownFor(missing);
     const [leaves, groups] = [ofKind(missing, "step"), ofKind(missing, "group")];
     await outbox.labels.make(this.#labelsOf(missing), writer);
     await createIssues(outbox, writer.roomThisHour >= leaves.length * 2 ? leaves : mostUsefulFirst(leaves));
@@ -110,10 +112,22 @@ export class Applier {
 
   async #arrange(steps: Node[]): Promise<void> {
     const [mirror, outbox] = [this.#mirror, this.#outbox];
-    const moves = diffParents(mirror);
-    outbox.queue([...diffLinks(mirror, steps), ...moves]);
+    const [links, moves] = [diffLinks(mirror, steps), diffParents(mirror)];
+    await this.#slowDownFor([...links, ...moves]);
+    outbox.queue([...links, ...moves]);
     if (moves.length > 0) await this.#writer.flush();
-    outbox.queue([...diffNodes(mirror, ofKind(mirror.nodes, "group")), ...diffOrder(mirror)]);
+    outbox.queue(diffNodes(mirror, ofKind(mirror.nodes, "group")));
+    const order = diffOrder(mirror);
+    await this.#slowDownFor(order);
+    outbox.queue(order);
+  }
+
+  /** What a command has changed goes out at the full pace, but a backlog behind it does not. */
+  async #slowDownFor(backlog: unknown[]): Promise<void> {
+    const pace = bulkPace(this.#mirror.site.workspace.settings);
+    if (backlog.length <= LEAST_USEFUL || this.#writer.pace.writesPerHour <= pace.writesPerHour) return;
+    await this.#writer.flush();
+    this.#writer.pace = pace;
   }
 
   #labelsOf(nodes: Node[]): LabelSpec[] {

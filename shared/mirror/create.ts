@@ -34,7 +34,7 @@ async function createWithParents(outbox: Outbox, wanted: Node[]): Promise<void> 
       kind: "create",
       title,
       body,
-      labels: labels.get(wantedLabels(mirror.site.workspace.files, node)),
+      labels: writer.labelsSingly ? [] : labels.get(wantedLabels(mirror.site.workspace.files, node)),
       parent: above && above.children.length + siblings < MAX_SUB_ISSUES ? above : undefined,
     } as const;
     writer.add(write, (made) => {

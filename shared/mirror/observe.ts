@@ -94,6 +94,8 @@ export async function locate(
       .filter(({ kind }) => worthSearching(kind))
       .map(({ plan }) => plan.name),
     ...mirror.notices.filter(({ issue }) => !issue && worthSearching("plan")).map(({ plan }) => plan),
+    // With the tracking label deleted, nothing else leads to the issues of a plan that has just been archived.
+    ...(mirror.issues.size === 0 ? workspace.archive.keys() : []),
   ]);
   if (incomplete.size === 0) return mirror;
   await finder.search([...incomplete], workspace);

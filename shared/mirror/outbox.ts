@@ -39,7 +39,9 @@ export class Outbox {
   #writesFor(change: Change): Write[] {
     if (change.kind === "add-labels") {
       const labels = this.labels.get(change.specs);
-      return labels.length > 0 ? [{ kind: "label", issue: change.issue, labels }] : [];
+      const sets =
+        this.writer.labelsSingly || labels.length === 0 ? labels.map((label) => [label]) : [labels];
+      return sets.map((set) => ({ kind: "label", issue: change.issue, labels: set }));
     }
     if (change.kind !== "note") return [change];
     const body = markComment(

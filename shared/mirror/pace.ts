@@ -7,7 +7,7 @@ export const LEAST_USEFUL = 10;
 export const PER_REQUEST = 8;
 
 /** Mirroring in bulk leaves a little of the budget, so that commands are still answered. */
-export function paceFor(pace: Pace, purpose: "commands" | "bulk"): Pace {
-  if (purpose === "commands") return pace;
-  return { writesPerMinute: pace.writesPerMinute - 2, writesPerHour: Math.floor(pace.writesPerHour * 0.9) };
-}
+export const bulkPace = ({ writesPerMinute, writesPerHour }: Pace): Pace => ({
+  writesPerMinute: writesPerMinute - 2,
+  writesPerHour: Math.floor(writesPerHour * 0.9),
+});

@@ -2,7 +2,7 @@ import type { Pace } from "../github/budget.ts";
 import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { backlog } from "./diff.ts";
 import { Busy, isHeld, isLeaseWrite, type Lease, takeLease } from "./lease.ts";
-import { LEAST_USEFUL, paceFor } from "./pace.ts";
+import { bulkPace, LEAST_USEFUL } from "./pace.ts";
 import type { Run } from "./run.ts";
 import { work } from "./work.ts";
 import { Writer } from "./writer.ts";
@@ -24,7 +24,8 @@ export async function passIfNeeded(run: Run): Promise<PassResult> {
   // A holder may be about to write an older plan's state, so a look taken meanwhile proves nothing.
   if (isHeld(seen.lease, holder, github.now())) throw new Busy();
   if (requests.length === 0 && !seen.lease && backlog(mirror) === 0) return { refusals: [] };
-  const pace = paceFor(seen.main.workspace.settings, requests.length > 0 ? "commands" : "bulk");
+  const { settings } = seen.main.workspace;
+  const pace = requests.length > 0 ? settings : bulkPace(settings);
   if (github.budget.left(github.now(), pace) < LEAST_USEFUL) return { unfinished: pace, refusals: [] };
   return pass(run, seen.repository.id, seen.lease);
 }

@@ -2,10 +2,9 @@ import type { Pace } from "../github/budget.ts";
 import type { Write } from "../github/writes.ts";
 import { answer } from "./answer.ts";
 import { Applier } from "./apply.ts";
-import { missingNodes } from "./diff.ts";
 import { Executor } from "./execute.ts";
 import type { Mirror } from "./mirror.ts";
-import { LEAST_USEFUL, PER_REQUEST, paceFor } from "./pace.ts";
+import { bulkPace, PER_REQUEST } from "./pace.ts";
 import { changedByHand, type Request } from "./requests.ts";
 import type { Look, Run } from "./run.ts";
 import type { Node } from "./tree.ts";
@@ -21,24 +20,24 @@ const SUMMED_UP = 3;
 export async function work(run: Run, writer: Writer, look: Look): Promise<Pace | undefined> {
   const { seen, requests } = look;
   const { settings } = seen.main.workspace;
-  writer.allow(settings);
+  writer.pace = settings;
   const { replies, waiting } = await answerInTurn(run, writer, look);
 
   const mirror = requests.length > 0 ? await run.relocate(seen) : look.mirror;
   const unanswered = unansweredClosings(look.mirror, mirror, waiting);
-  const inBulk = requests.length === 0 || missingNodes(mirror).length > LEAST_USEFUL;
   const afterTracking = replies.length + 1;
-  writer.allow(paceFor(settings, inBulk ? "bulk" : "commands"), {
-    keeping: Math.min(mirror.roots.length, SUMMED_UP) + afterTracking,
-  });
+  const bulk = bulkPace(settings);
+  writer.pace = requests.length > 0 ? settings : bulk;
+  writer.keepBack(Math.min(mirror.roots.length, SUMMED_UP) + afterTracking);
   const applier = new Applier(run.github, writer, mirror);
   const mirrored = await applier.apply(unanswered);
 
-  writer.windUp(settings);
+  writer.pace = settings;
+  writer.windUp();
   await applier.sumUp(afterTracking);
   for (const write of replies) writer.add(write);
-  if (waiting.length > 0 || unanswered.size > 0) return paceFor(settings, "commands");
-  return mirrored ? undefined : paceFor(settings, "bulk");
+  if (waiting.length > 0 || unanswered.size > 0) return settings;
+  return mirrored ? undefined : bulk;
 }
 
 /** Carries requests out, oldest first, for as long as there is room. Returns the replies still to be sent. */

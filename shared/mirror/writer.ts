@@ -35,6 +35,7 @@ const costOf = ({ write }: Queued): number => (write.kind === "create" ? 2 : 1);
 
 /** Sends one pass's writes in order, in batches, within the budget. It never sends one twice. */
 export class Writer {
+  pace: Pace;
   /** When the lease can no longer be relied on. */
   deadline = Number.POSITIVE_INFINITY;
   readonly refusals: { write: Write; error: GitHubError }[] = [];
@@ -42,7 +43,6 @@ export class Writer {
   readonly #repositoryId: string;
   readonly #journal: Journal;
   readonly #burst: number;
-  #pace: Pace;
   #kept = { writes: 0, ms: WIND_UP_MS };
   #queue: Queued[] = [];
   #count = 0;
@@ -50,7 +50,7 @@ export class Writer {
   constructor(github: GitHub, repositoryId: string, pace: Pace, journal: Journal) {
     this.#github = github;
     this.#repositoryId = repositoryId;
-    this.#pace = pace;
+    this.pace = pace;
     this.#journal = journal;
     this.#burst = github.budget.open(github.now());
   }
@@ -67,7 +67,7 @@ export class Writer {
     if (this.#journal.dryRun) return Number.POSITIVE_INFINITY;
     const now = this.#github.now();
     if (now > this.deadline - this.#kept.ms) return 0;
-    return this.#github.budget.left(now, this.#pace) - this.#kept.writes;
+    return this.#github.budget.left(now, this.pace) - this.#kept.writes;
   }
 
   get labelsSingly(): boolean {
@@ -75,18 +75,16 @@ export class Writer {
   }
 
   get roomThisHour(): number {
-    return this.#github.budget.leftThisHour(this.#github.now(), this.#pace);
+    return this.#github.budget.leftThisHour(this.#github.now(), this.pace);
   }
 
-  /** Sets the pace, and how many writes to keep back for winding up. */
-  allow(pace: Pace, { keeping } = { keeping: 0 }): void {
-    this.#pace = pace;
-    this.#kept.writes = keeping;
+  /** Keeps so many writes for winding up. */
+  keepBack(writes: number): void {
+    this.#kept.writes = writes;
   }
 
   /** Frees the writes and the time that were kept back. */
-  windUp(pace: Pace): void {
-    this.#pace = pace;
+  windUp(): void {
     this.#kept = { writes: 0, ms: 0 };
   }
 

@@ -3,9 +3,10 @@ import { GitHub } from "../../shared/github/client.ts";
 import { CATCH_UP, jobFor, NO_JOB } from "../../shared/mirror/job.ts";
 import { perform } from "../../shared/mirror/perform.ts";
 import { createStandIn, virtualClock } from "../stand-in/index.ts";
+import { markerOf } from "./marker.ts";
 import { PLAN, planText } from "./project.ts";
 
-export const markerOf = (text) => JSON.parse(/^<!-- stepsync:v1 (.*) -->/m.exec(text)?.[1] ?? "null");
+export { markerOf };
 
 /** What a test can ask of a stand-in's repository, in the words of a plan. */
 export function mirrorOf(repo) {
