@@ -1,8 +1,8 @@
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { code, line } from "../render/text.ts";
 import { COMMON_PARAMS, type Invocation } from "./command.ts";
 import { COMMAND_LINE } from "./command-line.ts";
 import { parseCommand } from "./grammar.ts";
+import { rowsInProse } from "./prose.ts";
 import { UsageError } from "./refusal.ts";
 import { COMMENT_COMMANDS } from "./table.ts";
 
@@ -15,7 +15,7 @@ export interface WrittenCommand {
 }
 
 /** Where an e-mail's signature or unquoted original begins. */
-const END_OF_MESSAGE = /^(-- ?|-{2,} ?(Original Message|原始邮件).*|_{20,}|(From|发件人)[:：].*@.*)$/im;
+const END_OF_MESSAGE = /^(-- ?|-{2,} ?(Original Message|原始邮件).*|_{20,}|(From|发件人)[:：][^@\n]*@.*)$/im;
 const END_OF_SECTIONS = /^(On .* wrote:$|在.*写道[:：]$|Sent from my |发自我的|>)/;
 const SECTION = /^[#*_ ]{0,8}(done|remaining|notes|已完成|待完成|注意)[*_ ]{0,4}[:：](?:\*\*|__)?(.*)$/i;
 const SECTION_NAMES: Record<string, string> = { 已完成: "done", 待完成: "remaining", 注意: "notes" };
@@ -27,16 +27,16 @@ export function findCommands(body: string): WrittenCommand[] {
     .replace(/\r\n?/g, "\n")
     .split(END_OF_MESSAGE, 1);
   if (!COMMAND_LINE.test(text)) return [];
-  const inert = inertRanges(text);
-  const commands: WrittenCommand[] = [];
-  let offset = 0;
-  for (const row of text.split("\n")) {
+  const rows = text.split("\n");
+  const starts = rows.map((row) => {
     const prefix = COMMAND_LINE.exec(row);
-    const at = offset + (prefix?.[0].length ?? 0) - 1;
-    if (prefix?.index === 0 && !inert.some(([start, end]) => start <= at && at < end)) {
-      commands.push({ text: row.slice(prefix[0].length), below: [] });
-    } else commands.at(-1)?.below.push(row);
-    offset += row.length + 1;
+    return prefix?.index === 0 ? prefix[0].length : undefined;
+  });
+  const meant = rowsInProse(rows, starts);
+  const commands: WrittenCommand[] = [];
+  for (const [index, row] of rows.entries()) {
+    if (meant.has(index)) commands.push({ text: row.slice(starts[index]), below: [] });
+    else commands.at(-1)?.below.push(row);
   }
   return commands;
 }
@@ -57,27 +57,6 @@ export function parseCommands(commands: WrittenCommand[]): Invocation[] {
       ? { ...invocation, options: { ...checkpointSections(below), ...options } }
       : invocation;
   });
-}
-
-interface MarkdownNode {
-  type: string;
-  position?: { start: { offset?: number | undefined }; end: { offset?: number | undefined } } | undefined;
-  children?: MarkdownNode[];
-}
-
-function inertRanges(text: string): [start: number, end: number][] {
-  const ranges: [number, number][] = [];
-  const pending: MarkdownNode[] = [fromMarkdown(text)];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (["blockquote", "code", "inlineCode", "html"].includes(node.type)) {
-      ranges.push([node.position?.start.offset ?? 0, node.position?.end.offset ?? 0]);
-    } else for (const child of node.children ?? []) pending.push(child);
-  }
-  // To Markdown these tags end at a blank line; to the reader they go on.
-  for (const { index, 0: element } of text.matchAll(/^<(blockquote|code|pre)\b.*?(<\/\1>|(?!.))/gims)) {
-    ranges.push([index, index + element.length]);
-  }
-  return ranges;
 }
 
 /** Splits at spaces. A quote groups words only if it opens one word and closes another, so "it's" is safe. */

@@ -31,7 +31,7 @@ const UPDATES = new Map<string, (event: Fields, item: Fields) => Fields>([
   ],
 ]);
 
-const seqOf = (record: Fields | undefined): number => Number(record?.seq) || 0;
+const seqOf = (record: Fields | undefined): number => Number(textOf(record?.seq)) || 0;
 const isCheckpoint = (record: Fields): boolean => "items" in record && !record.op;
 
 /** Takes the last checkpoint, then the events of higher `seq`. A snapshot is a checkpoint alone. */
@@ -59,7 +59,7 @@ export function replay(path: string, json: Json): StState {
     for (const item of json.records(record.items, record)) add(item, record);
   }
 
-  for (const record of records.filter(({ v }) => Number(v) > 4)) {
+  for (const record of records.filter(({ v }) => Number(textOf(v)) > 4)) {
     const cause = `This record is of version ${textOf(record.v)}, and st's versions 3 and 4 are known.`;
     throw unreadable(path, json.lineOf(record), cause, "Read a snapshot from `st export` instead.");
   }
