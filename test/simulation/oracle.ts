@@ -1,0 +1,124 @@
+import { markerOf } from "../support/marker.ts";
+import { isClosed, readPlan, waitsOn } from "./plan.ts";
+import { byHost } from "./witness.ts";
+
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const OUR_LABEL = /^(project:|needs:(?!triage)|plan:(?!enterprise))/;
+
+/** What is wrong once all has settled. It goes by the plan's text and the stand-in's state, never by the engine's diff. */
+export function* violations({ repo, features }, witness, expected) {
+  const all = new Map(repo.issues().map((issue) => [issue.number, issue]));
+  const ours = [...all.values()].filter(byHost).map((issue) => ({ ...issue, marker: markerOf(issue.body) }));
+  const plan = readPlan(repo);
+  yield* ofMirror(plan, ours, features, expected);
+  yield* ofCommands(repo, all, witness, expected);
+  yield* ofNotes(ours, witness);
+  for (const { number, what, isThere } of expected.work)
+    if (all.has(number) && !isThere(all.get(number))) yield `#${number} lost ${what}.`;
+  for (const { id, number } of expected.canceled) {
+    const step = plan.steps.find((each) => each.id === id);
+    const refused = all.get(number).comments.some(({ body }) => body.includes("❌"));
+    if (step && !isClosed(step) && !refused && !expected.everLocked.has(number))
+      yield `The closing of #${number} was neither taken nor refused.`;
+  }
+  if (repo.labels().some(({ name }) => name === "stepsync:lease")) yield "The lease was left behind.";
+}
+
+function* ofMirror(plan, ours, features, expected) {
+  const live = ours.filter(({ marker }) => marker && !marker.retired);
+  const steps = plan.archived ? [] : plan.steps;
+  const found = live.map(({ marker: { kind, plan, id } }) => `${kind} ${plan} ${id}`).sort();
+  const wanted = plan.archived
+    ? []
+    : [`plan ${plan.name} `, ...steps.map(({ id }) => `step ${plan.name} ${id}`)];
+  if (!same(found, wanted.sort())) return yield `The live issues are [${found}], and should be [${wanted}].`;
+
+  const reopened = (number) => expected.work.some((each) => each.reopened && each.number === number);
+  for (const { number, state, marker } of ours)
+    if (marker?.retired && state === "open" && !reopened(number)) yield `#${number} is retired but open.`;
+  if (plan.archived) return;
+
+  const numberOf = (id) => live.find(({ marker }) => marker.kind === "step" && marker.id === id).number;
+  const isOurs = (number) => ours.some((issue) => issue.number === number);
+  const tracking = live.find(({ marker }) => marker.kind === "plan");
+  const counted = steps.filter(({ status }) => status !== "canceled");
+  const complete = counted.length > 0 && counted.every(({ status }) => status === "done");
+  yield* differences(tracking, {
+    state: [tracking.state, complete ? "closed" : "open"],
+    labels: [
+      tracking.labels.filter((name) => OUR_LABEL.test(name)),
+      [`plan:${plan.name}`, "project:tracking"],
+    ],
+    order: [tracking.subIssues.filter(isOurs), features.subIssues ? steps.map(({ id }) => numberOf(id)) : []],
+    rows: [tracking.body.match(/#\d+(?= \|$)/gm) ?? [], steps.map(({ id }) => `#${numberOf(id)}`)],
+    notice: [tracking.body.includes("The plan is invalid"), false],
+  });
+
+  for (const step of steps) {
+    const issue = live.find(({ number }) => number === numberOf(step.id));
+    const closure = { done: "completed", canceled: "not_planned" }[step.status] ?? "open";
+    const checkpoint = issue.comments.findLast(({ body }) => body.includes("📍"))?.body ?? "";
+    yield* differences(issue, {
+      title: [issue.title, step.name],
+      state: [issue.state === "open" ? "open" : issue.stateReason, closure],
+      labels: [issue.labels.filter((name) => OUR_LABEL.test(name)), labelsOf(step, plan)],
+      links: [
+        issue.blockedBy.filter(isOurs).sort(),
+        features.dependencies ? (step.deps ?? []).map(numberOf).sort() : [],
+      ],
+      checkpoint: [issue.locked || checkpoint.includes(step.checkpoint?.done ?? ""), true],
+    });
+  }
+}
+
+function* differences({ number }, aspects) {
+  for (const [aspect, [is, should]] of Object.entries(aspects)) {
+    if (!same(is, should))
+      yield `#${number} has ${aspect} ${JSON.stringify(is)}, and should have ${JSON.stringify(should)}.`;
+  }
+}
+
+function labelsOf(step, { name, steps }) {
+  if (isClosed(step)) return [`plan:${name}`];
+  const waiting = waitsOn(step, steps);
+  const state =
+    { in_progress: "in-progress", deferred: "deferred" }[step.status] ??
+    (waiting.length > 0 ? "blocked" : "ready");
+  return [`plan:${name}`, `project:${state}`, ...waiting.map((id) => `needs:${id}`)].sort();
+}
+
+/** A force push can discard a command's commit, after which it may rightly be made again. */
+function* ofCommands(repo, all, witness, expected) {
+  const commits = repo.commits();
+  for (const { comment, token, allowed, accepted } of expected.commands) {
+    const name = comment ? `"${comment.body}"` : `The remote command ${token}`;
+    const thread = comment && all.get(comment.issue);
+    const replies = thread?.comments.filter(({ body }) => markerOf(body)?.key === comment.nodeId) ?? [];
+    if (replies.length > 1 || (thread && !thread.locked && replies.length === 0))
+      yield `${name} has ${replies.length} replies.`;
+
+    const effects = witness.effects.get(token) ?? [];
+    const standing = commits.filter(
+      ({ oid, message }) => effects.includes(oid) || (comment && message.endsWith(comment.nodeId)),
+    );
+    const refused = replies[0]?.body.includes("❌");
+    if (standing.length > 1) yield `${name} took effect ${standing.length} times.`;
+    if (standing.length > 0 && (refused || !allowed)) yield `${name} took effect, though it was refused.`;
+    if (token && effects.length === 0 && (accepted || refused === false))
+      yield `${name} was accepted, and took no effect.`;
+  }
+}
+
+function* ofNotes(ours, witness) {
+  for (const { number, comments } of ours) {
+    const notes = (mark) =>
+      comments
+        .filter((comment) => byHost(comment) && comment.body.includes(mark))
+        .map(({ body }) => body.slice(body.indexOf("\n")));
+    const [freed, checkpoints] = [notes("is unblocked and ready"), notes("📍 **Checkpoint**")];
+    if (freed.length > witness.issues.get(number).timesBlocked)
+      yield `#${number} was told twice that it is free.`;
+    if (checkpoints.some((text, index) => text === checkpoints[index - 1]))
+      yield `#${number} has one checkpoint twice.`;
+  }
+}

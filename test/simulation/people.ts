@@ -1,0 +1,245 @@
+import { markerOf } from "../support/marker.ts";
+import { dependsOn, FLAW, isClosed, pathOf, readPlan, textOf } from "./plan.ts";
+import { byHost } from "./witness.ts";
+
+const STATUSES = ["done", "in_progress", "pending", "done", "canceled", "deferred", "blocked"];
+const OUR_LABELS = ["project:tracking", "plan:shop", "project:ready", "project:blocked"];
+const pick = (items, index) => items[index % items.length];
+
+/** What people do in a history. It keeps a record of what they may expect for it. */
+export function people({ repo }, hosts, witness) {
+  const maintainer = repo.as("admin-maintainer");
+  const expected = {
+    commands: [],
+    /** People's work on issues, each with a test of whether it is still there. */
+    work: [],
+    /** Issues closed as not planned, whose steps nothing else has touched. */
+    canceled: new Set(),
+    everLocked: new Set(),
+  };
+  const contested = new Set();
+  let tokens = 0;
+  let mishap = false;
+  const token = () => `T${++tokens}x`;
+  const newStep = (deps) => {
+    const signed = token();
+    return { id: `s${tokens}`, name: `Step ${signed}`, status: "pending", deps };
+  };
+  const ours = () => repo.issues().filter((issue) => byHost(issue) && markerOf(issue.body));
+  const leased = () => repo.labels().some(({ name }) => name === "stepsync:lease");
+  const contest = (id) => {
+    contested.add(id);
+    for (const entry of expected.canceled)
+      if (id === "all" || entry.id === id) expected.canceled.delete(entry);
+  };
+
+  /** Every push mends a plan that was invalid. */
+  function push(edit, flaw = "") {
+    const plan = readPlan(repo);
+    const path = pathOf(plan);
+    edit(plan);
+    maintainer.push({ [path]: null, [pathOf(plan)]: textOf(plan) + flaw });
+  }
+  const pushStep = (edit) => (a, b) =>
+    push(({ steps }) => steps.length > 0 && edit(pick(steps, a), steps, b));
+  const onIssue =
+    (act, fits = () => true) =>
+    (a, b) => {
+      const issue = pick(ours().filter(fits), a);
+      if (issue) act(issue, b);
+    };
+  const isStep = ({ body }) => markerOf(body).kind === "step";
+  /** Any one of these can be mended from what is left. Several can leave nothing to go by. */
+  const once =
+    (act) =>
+    (...args) => {
+      if (mishap) return;
+      mishap = true;
+      witness.namesLost = true;
+      contest("all");
+      act(...args);
+    };
+  const keep = ({ number }, what, isThere) => expected.work.push({ number, what, isThere });
+  const ownIssue = () => maintainer.openIssue({ title: "A person's issue" }).number;
+
+  const say = (words, person = maintainer) =>
+    onIssue(
+      ({ number }, b) => {
+        const [signed, id = "none"] = [token(), pick(readPlan(repo).steps, b)?.id];
+        const text = words(id, signed);
+        const comment = person.comment(number, `/project ${text.replaceAll("\n/", "\n/project ")}`);
+        if (/^(start|reopen|complete)/.test(text)) contest(id);
+        expected.commands.push({
+          comment,
+          token: text.includes(signed) && signed,
+          allowed: person === maintainer,
+        });
+      },
+      ({ locked }) => !locked,
+    );
+  const remote = (words) => (a) => {
+    const command = { token: token(), allowed: true };
+    expected.commands.push(command);
+    hosts.remote(words(pick(readPlan(repo).steps, a)?.id ?? "none", command.token), () => {
+      command.accepted = true;
+    });
+  };
+  const close = (reason) =>
+    onIssue(
+      ({ number, body }) => {
+        const { kind, id, closed, retired } = markerOf(body);
+        maintainer.close(number, reason);
+        const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
+        if (kind === "step" && reason === "not_planned" && uncontested) expected.canceled.add({ id, number });
+      },
+      ({ state }) => state === "open",
+    );
+
+  const acts = {
+    "push add": (a, b) =>
+      push(({ steps }) =>
+        steps.splice(a % (steps.length + 1), 0, newStep(steps[b % 4] ? [steps[b % 4].id] : [])),
+      ),
+    "push remove": pushStep((step, steps) => {
+      witness.namesLost = true;
+      steps.splice(steps.indexOf(step), 1);
+      for (const other of steps) other.deps = other.deps?.filter((id) => id !== step.id);
+    }),
+    "push rename": pushStep((step) => {
+      witness.namesLost = true;
+      step.name = `Step ${token()}`;
+    }),
+    "push new id": pushStep((step, steps) => {
+      const [old, { id }] = [step.id, newStep([])];
+      contest(old);
+      contest(id);
+      step.id = id;
+      for (const other of steps) other.deps = other.deps?.map((dep) => (dep === old ? id : dep));
+    }),
+    "push reorder": pushStep((step, steps, b) => {
+      steps.splice(b % steps.length, 0, ...steps.splice(steps.indexOf(step), 1));
+    }),
+    "push deps": pushStep((step, steps, b) => {
+      const [other, deps] = [pick(steps, b), step.deps ?? []];
+      if (deps.includes(other.id)) step.deps = deps.filter((id) => id !== other.id);
+      else if (!dependsOn(other, step.id, steps)) step.deps = [...deps, other.id];
+      else step.deps = [];
+    }),
+    "push status": pushStep((step, _, b) => {
+      contest(step.id);
+      step.status = pick(STATUSES, b);
+      if (isClosed(step)) step.checkpoint = undefined;
+    }),
+    "push invalid": () => push(() => {}, FLAW),
+    "push plan renamed": (a) =>
+      push((plan) => {
+        contest("all");
+        plan.name = pick(
+          ["shop", "store", "market"].filter((name) => name !== plan.name),
+          a,
+        );
+      }),
+    "push plan archived": () =>
+      push((plan) => {
+        contest("all");
+        witness.namesLost = true;
+        plan.archived = !plan.archived;
+      }),
+    "force push": (a) => {
+      contest("all");
+      witness.namesLost = true;
+      const { oid } = pick(repo.commits().slice(0, -1), a);
+      maintainer.push({ "README.md": `Rewritten ${token()}\n` }, { from: oid, force: true });
+    },
+    "say add": say((_, signed) => `add Step ${signed}`),
+    "say save": say((id, signed) => `start ${id} --force\n/save ${id} --done ${signed}`),
+    "say add-comment": say((id, signed) => `add-comment ${id} ${signed}`),
+    "say complete": say((id) => `complete ${id}`),
+    "say reopen": say((id) => `reopen ${id}`),
+    "stranger says add": say((_, signed) => `add Step ${signed}`, repo.as("none-stranger")),
+    "remote add": remote((_, signed) => `add Step ${signed}`),
+    "remote add-comment": remote((id, signed) => `add-comment ${id} ${signed}`),
+    sync: () => hosts.sync(),
+    "close completed": close("completed"),
+    "close not planned": close("not_planned"),
+    reopen: onIssue(
+      ({ number, body }) => {
+        contest(markerOf(body).id);
+        // Nothing asks for a retired issue to stay closed.
+        expected.work.push({ number, reopened: true, isThere: () => true });
+        maintainer.reopen(number);
+      },
+      ({ state }) => state === "closed",
+    ),
+    "write in body": onIssue((issue, b) => {
+      const signed = token();
+      maintainer.edit(issue.number, {
+        body: b % 2 ? `${signed}\n\n${issue.body}` : `${issue.body}\n\n${signed}`,
+      });
+      // GitHub has no conditional edit, so text saved between a holder's look and its write can be overwritten.
+      if (!leased()) keep(issue, `the text ${signed}`, ({ body }) => body.includes(signed));
+    }),
+    label: onIssue((issue, b) => {
+      const name = pick(["bug", "needs:triage", "plan:enterprise"], b);
+      maintainer.label(issue.number, name);
+      keep(issue, `the label ${name}`, ({ labels }) => labels.includes(name));
+    }),
+    link: onIssue((issue) => {
+      const blocker = ownIssue();
+      maintainer.block(issue.number, blocker);
+      keep(issue, `the link to #${blocker}`, ({ blockedBy }) => blockedBy.includes(blocker));
+    }),
+    "attach own issue": onIssue((issue) => {
+      const child = ownIssue();
+      maintainer.attach(issue.number, child);
+      keep(issue, `the sub-issue #${child}`, ({ subIssues }) => subIssues.includes(child));
+    }),
+    "open pull request": () => {
+      const branch = token();
+      maintainer.push({ "README.md": branch }, { branch });
+      maintainer.openPull({ head: branch });
+    },
+    "copy marker": onIssue(({ title, body }) => {
+      const copy = repo.as("none-stranger").openIssue({ title, body });
+      keep(copy, "a stranger's copy", (now) => JSON.stringify(now) === JSON.stringify(copy));
+    }),
+    detach: onIssue(
+      ({ number }) => maintainer.detach(number),
+      ({ parent }) => parent !== undefined,
+    ),
+    lock: onIssue(({ number }) => {
+      expected.everLocked.add(number);
+      maintainer.lock(number);
+    }),
+    "delete issue": onIssue(
+      once(({ number }) => {
+        maintainer.deleteIssue(number);
+        witness.issues.delete(number);
+      }),
+    ),
+    "delete label": once((a) => {
+      const name = pick(OUR_LABELS, a);
+      if (repo.labels().some((label) => label.name === name)) maintainer.deleteLabel(name);
+    }),
+    "erase marker": onIssue(
+      once(({ number, body }) =>
+        maintainer.edit(number, { body: body.replace(/^<!-- stepsync:v1 .*$/m, "") }),
+      ),
+      (issue) =>
+        !leased() &&
+        isStep(issue) &&
+        ours().some(({ body }) => Object.values(markerOf(body).children ?? {}).includes(issue.number)),
+    ),
+  };
+
+  return {
+    expected,
+    begin(size) {
+      const steps = [];
+      while (steps.length < size) steps.push(newStep(steps.slice(-1).map(({ id }) => id)));
+      maintainer.push({ [pathOf({ name: "shop" })]: textOf({ content: { steps } }) });
+    },
+    act: ({ does, a, b }) => acts[does](a, b),
+    mend: () => readPlan(repo).invalid && push(() => {}),
+  };
+}

@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { createStandIn, virtualClock } from "../stand-in/index.ts";
+import { history, ratesOf } from "./history.ts";
+import { Hosts } from "./hosts.ts";
+import { violations } from "./oracle.ts";
+import { people } from "./people.ts";
+import { Witness } from "./witness.ts";
+
+/** Long enough for a dead run's lease, an injected limit and a list's lag to end. */
+const CALM_MS = 180_000;
+const LINKING = ["link", "attach own issue"];
+
+/** Plays one history through. Returns what went wrong, and the stand-in as it ended. */
+export async function simulate(story) {
+  const clock = virtualClock();
+  const modern = !story.olderServer;
+  const github = createStandIn({
+    clock,
+    openapi: false,
+    seed: story.seed,
+    faults: ratesOf(story.faults),
+    features: { subIssues: modern, dependencies: modern },
+  });
+  const witness = new Witness(github.repo);
+  const hosts = new Hosts(github, witness, story);
+  const team = people(github, hosts, witness);
+
+  team.begin(story.steps);
+  hosts.deliver();
+  for (const event of story.events) {
+    await clock.sleep(event.afterMs);
+    if (modern || !LINKING.includes(event.does)) team.act(event);
+    hosts.deliver();
+  }
+  await hosts.idle();
+
+  github.faults.stop();
+  team.mend();
+  await clock.sleep(CALM_MS);
+  const { reconciled } = await hosts.catchUp("actions");
+  if (reconciled.unfinished || reconciled.unavailable || reconciled.warnings.length > 0)
+    witness.report(`The last run did not finish: ${JSON.stringify({ ...reconciled, first: 0, latest: 0 })}`);
+  const found = [...witness.violations, ...violations(github, witness, team.expected), ...github.complaints];
+
+  const written = github.writes.length;
+  await hosts.catchUp(github.repo.installationToken());
+  const more = github.writes.slice(written).map(({ name, issue }) => `${name} ${issue ?? ""}`);
+  if (more.length > 0) found.push(`One more run wrote: ${more.join(", ")}.`);
+  return { violations: found, github };
+}
+
+/** Throws with the smallest failing history that it can find. `played` sees each one that passes. */
+export function checkHistories({ seed, histories, shrink = true }, played = () => {}) {
+  const property = fc.asyncProperty(history, async (story) => {
+    const outcome = await simulate(story);
+    if (outcome.violations.length > 0)
+      throw new Error(
+        `${outcome.violations.join("\n")}\nnpm run soak -- --replay '${JSON.stringify(story)}'`,
+      );
+    played(outcome.github);
+  });
+  return fc.assert(property, { seed, numRuns: histories, endOnFailure: !shrink, unbiased: true });
+}

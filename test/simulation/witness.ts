@@ -1,0 +1,71 @@
+import { markerOf } from "../support/marker.ts";
+import { countTokens } from "./plan.ts";
+
+const HOSTS = ["stepsync[bot]", "github-actions[bot]", "developer"];
+
+export const byHost = ({ author }) => HOSTS.includes(author);
+
+/** Sees every write as it lands, so that it knows what the end state no longer shows. */
+export class Witness {
+  violations = [];
+  /** By number: each issue that a host has made, as last seen. */
+  issues = new Map();
+  /** By token: the hosts' commits that wrote it into the plan. */
+  effects = new Map();
+  /** A plan that is renamed is known by its steps' names, so once some are gone it may count as a new one. */
+  namesLost = false;
+
+  constructor(repo) {
+    this.repo = repo;
+  }
+
+  report(violation) {
+    this.violations.push(violation);
+  }
+
+  async watch(init, send) {
+    if (!String(init.body).startsWith('{"query":"mutation')) return send();
+    const head = this.repo.head();
+    try {
+      return await send();
+    } finally {
+      if (this.repo.head() !== head) this.#noteCommit(head, this.repo.head());
+      for (const issue of this.repo.issues().filter(byHost)) this.#noteIssue(issue);
+    }
+  }
+
+  #noteCommit(parent, commit) {
+    const [before, after] = [countTokens(this.repo, parent), countTokens(this.repo, commit)];
+    for (const token of before.keys())
+      if (!after.has(token)) this.report(`Lost update: a command's commit dropped ${token}.`);
+    for (const [token, count] of after) {
+      if (count > (before.get(token) ?? 0))
+        this.effects.set(token, [...(this.effects.get(token) ?? []), commit]);
+    }
+  }
+
+  #noteIssue({ number, title, body, labels }) {
+    const known = this.issues.get(number);
+    const blocked = labels.includes("project:blocked");
+    const issue = {
+      number,
+      title,
+      marker: markerOf(body) ?? known.marker,
+      blocked,
+      timesBlocked: (known?.timesBlocked ?? 0) + Number(blocked && !known?.blocked),
+    };
+    // The engine closes twins, so they have to be caught as they are made.
+    const original = !known && [...this.issues.values()].find((other) => this.#areTwins(other, issue));
+    if (original) this.report(`Twin: #${number} "${title}" was made although there was #${original.number}.`);
+    this.issues.set(number, issue);
+  }
+
+  #areTwins(old, made) {
+    const [a, b] = [old.marker, made.marker];
+    if (a.kind !== b.kind) return false;
+    if (a.kind === "plan") return a.plan === b.plan;
+    if (a.plan !== b.plan && this.namesLost) return false;
+    const [sameId, sameName] = [a.id === b.id, old.title === made.title];
+    return a.retired ? sameId && sameName : sameId || sameName;
+  }
+}
