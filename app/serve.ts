@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { Probot, Server } from "probot";
+import { Probot, ProbotOctokit, Server } from "probot";
 import { Refusal } from "../shared/commands/refusal.ts";
 import { failedAs } from "../shared/github/errors.ts";
 import { Account } from "./account.ts";
@@ -24,6 +24,13 @@ import { receiveWebhooks } from "./webhooks.ts";
 
 /** Kubernetes waits 30 seconds before it kills. */
 const SHUTDOWN_MS = 25_000;
+
+/** Probot builds a client for each delivery. We send nothing through it, so it can do without its costly parts. */
+const UnusedOctokit = ProbotOctokit.defaults((options: object) => ({
+  ...options,
+  throttle: { enabled: false },
+  retry: { enabled: false },
+}));
 
 /** Runs the App until the process is told to stop. With no App configured, it offers to register one. */
 export async function serve({
@@ -53,7 +60,7 @@ async function host(credentials: Credentials, settings: Settings, log: Logger): 
     webhookPath: settings.WEBHOOK_PATH,
     webhookProxy: settings.WEBHOOK_PROXY_URL,
     enableStaticFiles: false,
-    Probot: Probot.defaults({ ...credentials, baseUrl: apiUrlOf(settings) }),
+    Probot: Probot.defaults({ ...credentials, baseUrl: apiUrlOf(settings), Octokit: UnusedOctokit }),
   });
   const probot = await new Promise<Probot>((resolve, reject) => server.load(resolve).catch(reject));
   const signer = await probot.auth();

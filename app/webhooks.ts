@@ -44,7 +44,6 @@ export function receiveWebhooks(
     return "queued";
   }
 
-  // With `on`, Probot would build an Octokit for each delivery.
   probot.onAny(async ({ name, payload }) => {
     const outcome = await receive(name, payload as AppPayload).catch((thrown) => {
       metrics.webhooks.inc({ outcome: "failed" });

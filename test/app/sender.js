@@ -1,0 +1,23 @@
+// A thread of its own, so that the stand-in's work is not counted in the time to acknowledge.
+import { once } from "node:events";
+import { request } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parentPort, workerData } from "node:worker_threads";
+
+const { deliveries, urls, perSecond } = workerData;
+
+async function post({ headers, body }, turn, dueAt) {
+  const sent = request(urls[turn % urls.length], { method: "POST", headers }).end(body);
+  const [response] = await once(sent, "response");
+  response.resume();
+  return { status: response.statusCode, ms: performance.now() - dueAt };
+}
+
+const start = performance.now();
+const answers = [];
+for (const [index, delivery] of deliveries.entries()) {
+  const dueAt = start + (index * 1000) / perSecond;
+  while (dueAt > performance.now()) await sleep(dueAt - performance.now());
+  answers.push(post(delivery, index, dueAt).catch(() => post(delivery, index + 1, dueAt)));
+}
+parentPort.postMessage(await Promise.all(answers));
