@@ -1,4 +1,3 @@
-import { stringify } from "yaml";
 import type { Report } from "../../shared/commands/command.ts";
 import { type Draft, refuseWeakening } from "../../shared/commands/draft.ts";
 import { newPlanPath } from "../../shared/commands/plans.ts";
@@ -11,6 +10,7 @@ import { formatProblem, isError, UnreadableFile } from "../../shared/plan/proble
 import { parseProjectFile } from "../../shared/plan/project-file.ts";
 import type { PlanView } from "../../shared/plan/state.ts";
 import { sameName } from "../../shared/plan/workspace.ts";
+import { emitDocument } from "../../shared/plan/yaml/emit.ts";
 import { code, count, line, series } from "../../shared/render/text.ts";
 import { findFile } from "../given-file.ts";
 import { changePlans } from "../local.ts";
@@ -31,8 +31,7 @@ export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<
   if (source.problems.some(isError)) throw new UnreadableFile(...source.problems.filter(isError));
   const name = args.name ?? args.plan ?? (source.ownName || source.name);
   // Our own YAML is taken as it is, comments and all.
-  const text =
-    source.asYaml ?? stringify(storedPlan({ ...source.plan, title: titleOf(source, name) }), YAML_STYLE);
+  const text = source.asYaml ?? emitDocument(storedPlan({ ...source.plan, title: titleOf(source, name) }));
 
   const { plan, next } = await changePlans(findRoot(terminal.cwd), terminal, (draft) => {
     const old = fileToReplace(draft, name, args.replace);
@@ -69,8 +68,6 @@ export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<
     }),
   };
 }
-
-const YAML_STYLE = { lineWidth: 0, aliasDuplicateObjects: false };
 
 /** A file with no title of its own goes by the plan's name. */
 const titleOf = ({ plan, name, ownName }: SourceFile, newName: string): string =>

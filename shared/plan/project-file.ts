@@ -26,9 +26,12 @@ export const loadProjectFile = (files: Files, path: string): PlanFile =>
     parseProjectFile(path, files.read(path) ?? ""),
   );
 
+/** A server is asked about one plan again and again, and most commits leave it as it was. */
+let latest: PlanFile | undefined;
+
 /** Reads a plan in our own YAML format. Throws `UnreadableFile`. */
 export const parseProjectFile = (path: string, text: string): PlanFile =>
-  projectFile(path, parseDocument(path, text));
+  latest?.path === path && latest.text === text ? latest : projectFile(path, parseDocument(path, text));
 
 function projectFile(path: string, document: Document): PlanFile {
   const name = planName(path);
@@ -48,6 +51,7 @@ function projectFile(path: string, document: Document): PlanFile {
       return projectFile(path, patched(path, document, patches)).edit(edits.slice(count));
     },
   };
+  latest = file;
   return file;
 }
 

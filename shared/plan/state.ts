@@ -75,8 +75,11 @@ export function linkSteps(plan: PlanView, findPlan: (name: string) => PlanView |
 }
 
 /** The steps that gate this one, done or not. */
-export const blockersOf = (step: StepView): StepView[] =>
-  step.links.flatMap((link) => (gates(link) && link.step ? link.step : []));
+export function blockersOf(step: StepView): StepView[] {
+  const blockers: StepView[] = [];
+  for (const link of step.links) if (link.step && gates(link)) blockers.push(link.step);
+  return blockers;
+}
 
 function stateOf({ status, hold }: Step, waits: boolean): State {
   if (status !== "pending" && status !== "blocked") return status;

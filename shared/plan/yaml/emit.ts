@@ -10,11 +10,15 @@ export interface Manner {
   like?: Node | undefined;
 }
 
+const OPTIONS = { schema: CORE_SCHEMA, lineWidth: -1, noRefs: true, skipInvalid: true };
 const SHORT_LISTS = new Set(["deps", "outputs", "waived"]);
 /** What YAML can hold only as an escape in double quotes. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
 
 const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** Writes a whole new file. */
+export const emitDocument = (value: object): string => dump(value, { ...OPTIONS, quoteStyle: "double" });
 
 /** Writes `key: value` as YAML, and returns what follows the colon. Later lines start at `column`. */
 export function emitValue(key: string, value: unknown, column: number, manner: Manner): string {
@@ -48,10 +52,7 @@ function emit(value: unknown, { inline, like }: Manner): string {
   const style = sample?.kind === "scalar" ? sample.style : undefined;
   const keepBlockList = like?.kind === "list" && !like.flow;
   const written = dump(value, {
-    schema: CORE_SCHEMA,
-    lineWidth: -1,
-    noRefs: true,
-    skipInvalid: true,
+    ...OPTIONS,
     flowLevel: inline ? 0 : -1,
     quoteStyle: style === SCALAR_STYLE.SINGLE_QUOTED ? "single" : "double",
     transform: (documents) =>

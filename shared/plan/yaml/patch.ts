@@ -3,7 +3,7 @@ import { insertItem, moveItem, removeItem } from "./edit-list.ts";
 import { editMap } from "./edit-map.ts";
 import { applySplices, type Splice } from "./layout.ts";
 import type { Node } from "./tree.ts";
-import { entryOf, isFields, toValue } from "./value.ts";
+import { entryOf, isFields } from "./value.ts";
 
 /** A change to the map at `path`, or to the list under its `key`. */
 export type Patch = { path: Path } & (
@@ -22,9 +22,19 @@ export const patchText = (document: Document, patches: Patch[]): string =>
 
 /** Whether `after` holds what the patches should have made of `before`, and nothing else. */
 export function patchHolds(before: Document, patches: Patch[], after: Document): boolean {
-  const expected = toValue(before.root);
+  const copies = new Set<unknown>();
+  // Only what lies on the way to a change is copied, and that only once.
+  const copy = (value: unknown): unknown => {
+    if (copies.has(value) || typeof value !== "object" || !value) return value;
+    const own = Array.isArray(value) ? [...value] : { ...value };
+    copies.add(own);
+    return own;
+  };
+  const descend = (parent: unknown, part: PropertyKey): unknown =>
+    child(Object.assign(parent as object, { [part]: copy(child(parent, part)) }), part);
+  const expected = copy(before.value);
   for (const patch of patches) {
-    const map = patch.path.reduce<unknown>(child, expected) as object;
+    const map = patch.path.reduce(descend, expected) as object;
     const fields =
       patch.kind === "set" ? patch.fields : { [patch.key]: patchList(child(map, patch.key), patch) };
     Object.assign(map, merge(map, fields));
@@ -72,6 +82,9 @@ function same(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b))
     return a.length === b.length && a.every((item, at) => same(item, b[at]));
-  if (isFields(a) && isFields(b)) return Object.keys({ ...a, ...b }).every((key) => same(a[key], b[key]));
-  return !isFields(a) && !isFields(b) && String(a ?? "").trim() === String(b ?? "").trim();
+  if (!isFields(a) || !isFields(b))
+    return !isFields(a) && !isFields(b) && String(a ?? "").trim() === String(b ?? "").trim();
+  for (const key in a) if (!same(a[key], b[key])) return false;
+  for (const key in b) if (!Object.hasOwn(a, key) && !same(a[key], b[key])) return false;
+  return true;
 }
