@@ -22,6 +22,11 @@ import {
 import { takeTurn } from "./turn.ts";
 import { receiveWebhooks } from "./webhooks.ts";
 
+interface Place {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
 /** Kubernetes waits 30 seconds before it kills. */
 const SHUTDOWN_MS = 25_000;
 
@@ -33,13 +38,7 @@ const UnusedOctokit = ProbotOctokit.defaults((options: object) => ({
 }));
 
 /** Runs the App until the process is told to stop. With no App configured, it offers to register one. */
-export async function serve({
-  cwd,
-  env: given,
-}: {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}): Promise<undefined> {
+export async function serve({ cwd, env: given }: Place): Promise<undefined> {
   const env = readEnvironment(cwd, given);
   const settings = parseSettings(env);
   const credentials = readCredentials(cwd, env, settings);

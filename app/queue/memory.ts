@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { nextTurn, type Task } from "../task.ts";
+import { isBackground, nextTurn, type Task } from "../task.ts";
 import type { Load, Queue, Turn } from "./queue.ts";
+
+const DRAIN_MS = 20_000;
 
 /** The queue of a single process. What waits in it when the process dies is left to the next catch-up. */
 export class MemoryQueue implements Queue {
@@ -41,8 +43,10 @@ export class MemoryQueue implements Queue {
   /** Events that were acknowledged have nowhere else to wait, so they are seen to first. */
   async close(): Promise<void> {
     this.#closing = true;
-    const hasEvents = (): boolean => [...this.#tasks.values()].flat().some(({ kind }) => kind === "event");
-    while (this.#running.size > 0 || hasEvents()) await sleep(50);
+    const lastCall = Date.now() + DRAIN_MS;
+    const isWorthWaitingFor = (task: Task): boolean => !isBackground(task) && task.dueAt < lastCall;
+    while (this.#running.size > 0 || [...this.#tasks.values()].flat().some(isWorthWaitingFor))
+      await sleep(50);
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 

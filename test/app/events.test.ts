@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { until } from "../support/app.ts";
 import { mirrorOf } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
-import { hosted, planned, QUEUES, STEPS, served } from "./support.ts";
+import { hosted, planned, QUEUES, running, STEPS } from "./support.ts";
 
 const EMPTY = { "README.md": "Shop\n" };
 const claimed = planned([
@@ -12,7 +12,7 @@ const claimed = planned([
 
 describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   test("a pushed plan becomes issues, and a redelivery writes nothing", async () => {
-    const { github, app, maintainer, steps, repo } = await served(EMPTY, { env });
+    const { github, app, maintainer, steps, repo } = await running(EMPTY, { env });
     maintainer.push(planned());
     await app.idle();
     expect(steps().map(({ title }) => title)).toEqual(["Build cart", "Build pay"]);
@@ -26,7 +26,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   });
 
   test("commands that come together, and twice, each take effect once", async () => {
-    const { github, app, maintainer, tracking, repliesTo, repo } = await served(planned(), { env });
+    const { github, app, maintainer, tracking, repliesTo, repo } = await running(planned(), { env });
     const { number } = tracking();
     const comments = ["Ship", "Refund", "Audit"].map((name) =>
       maintainer.comment(number, `/project add ${name}`),
@@ -40,7 +40,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   });
 
   test("50 quick pushes cost at most 3 runs", async () => {
-    const { app, maintainer, step } = await served(planned(), { env });
+    const { app, maintainer, step } = await running(planned(), { env });
     for (let push = 1; push <= 50; push++) maintainer.push(planned([{ id: "cart", name: `Cart ${push}` }]));
     await app.idle();
 
@@ -49,7 +49,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   });
 
   test("a push and a command that came while the App was down are caught up with", async () => {
-    const { app, start, maintainer, step, repliesTo } = await served(planned(), { env });
+    const { app, start, maintainer, step, repliesTo } = await running(planned(), { env });
     await app.stop();
     maintainer.push(planned([...STEPS, { id: "ship" }]));
     const comment = maintainer.comment(step("cart").number, "/project complete");
@@ -62,7 +62,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   });
 
   test("told to stop, it loses no event that it has acknowledged", async () => {
-    const { github, app, start, maintainer, repo } = await served(planned(), { env, latencyMs: 50 });
+    const { github, app, start, maintainer, repo } = await running(planned(), { env, latencyMs: 50 });
     maintainer.push(claimed, { branch: "topic" });
     maintainer.comment(1, "/project start cart");
     await github.webhooks.settled();
@@ -76,7 +76,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
 });
 
 test("its own events and those that are no concern of its cost no request", async () => {
-  const { github, app, maintainer, step } = await served();
+  const { github, app, maintainer, step } = await running();
   maintainer.comment(step("cart").number, "/project complete");
   await app.idle();
   const own = github.webhooks.events.filter(({ sender }) => sender === "stepsync[bot]");
@@ -93,7 +93,7 @@ test("its own events and those that are no concern of its cost no request", asyn
 });
 
 test("a pull request's check run fails on the line of a false claim, and passes once it is true", async () => {
-  const { github, app, maintainer, repo } = await served(planned(), { openapi: true });
+  const { github, app, maintainer, repo } = await running(planned(), { openapi: true });
   maintainer.push(claimed, { branch: "topic" });
   const { number } = maintainer.openPull({ head: "topic" });
   await app.idle();
@@ -116,7 +116,7 @@ test("a pull request's check run fails on the line of a false claim, and passes 
 });
 
 test("installing it mirrors the plans that are there, whether or not the event names their repository", async () => {
-  const { github, app } = await served(EMPTY);
+  const { github, app } = await running(EMPTY);
   const [added, first, unnamed] = ["acme/blog", "globex/shop", "initech/shop"].map((name) =>
     github.addRepo(name, { files: planned(), installed: false }),
   );
@@ -143,7 +143,7 @@ test("a catch-up reads every page of repositories, and skips archived ones", asy
 });
 
 test("events from before and after a rename are one job, under the new name", async () => {
-  const { app, maintainer, repo, step } = await served();
+  const { app, maintainer, repo, step } = await running();
   maintainer.push(planned([...STEPS, { id: "ship" }]));
   repo.rename("store");
   maintainer.push({ "README.md": "Store\n" });
@@ -154,7 +154,7 @@ test("events from before and after a rename are one job, under the new name", as
 });
 
 test("a token that has died is replaced, and a job that fails is tried again", async () => {
-  const { github, app, maintainer, step } = await served();
+  const { github, app, maintainer, step } = await running();
   github.faults.next("expired-token");
   github.faults.next("server-error", { match: "apps/create-installation-access-token", shape: "503" });
   maintainer.comment(step("cart").number, "/project complete");
@@ -165,7 +165,7 @@ test("a token that has died is replaced, and a job that fails is tried again", a
 });
 
 test("a commit that GitHub cannot find does not keep other branches from being checked", async () => {
-  const { github, app, maintainer, repo } = await served();
+  const { github, app, maintainer, repo } = await running();
   maintainer.push({ [PLAN]: planText([{ id: "cart" }]) }, { branch: "topic" });
   const event = github.webhooks.last("push");
   await github.webhooks.deliver({
@@ -178,11 +178,23 @@ test("a commit that GitHub cannot find does not keep other branches from being c
 });
 
 test("work for an account that has removed the App is dropped", async () => {
-  const { github, app, maintainer, repo } = await served();
+  const { github, app, maintainer, repo } = await running();
   maintainer.push(planned([{ id: "ship" }]));
   repo.uninstall();
   await app.idle();
 
   expect(app.runs().at(-1)).toMatchObject({ outcome: "unavailable" });
   expect(github.writes).toEqual([]);
+});
+
+test("a job for a repository that is gone is given up", async () => {
+  const { github, app, maintainer } = await running();
+  maintainer.comment(1, "/project status");
+  const event = github.webhooks.last("issue_comment");
+  const repository = { id: 1, node_id: "R_gone", full_name: "acme/gone", default_branch: "main" };
+  await github.webhooks.deliver({ ...event, payload: { ...event.payload, repository } });
+  await app.idle();
+
+  const outcomes = app.runs().flatMap((run) => (run.repository === "acme/gone" ? [run.outcome] : []));
+  expect(outcomes).toEqual(["failed", "abandoned"]);
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { until } from "../support/app.ts";
 import { mirrorOf } from "../support/hub.ts";
 import { planText } from "../support/project.ts";
-import { hosted, planned, QUEUES, served } from "./support.ts";
+import { hosted, planned, QUEUES, running } from "./support.ts";
 
 const many = (length) => planned(Array.from({ length }, (_, index) => ({ id: `s${index + 1}` })));
 
@@ -30,7 +30,7 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
   });
 
   test("a secondary limit after 20 issues is waited out in the queue, and leaves no twin", async () => {
-    const { github, app, clock, maintainer, steps } = await served({ "README.md": "" }, { env });
+    const { github, app, clock, maintainer, steps } = await running({ "README.md": "" }, { env });
     github.faults.blockMs = 3000;
     github.faults.next("secondary-limit", { shape: "403-retry-after", match: () => steps().length >= 20 });
 
@@ -45,7 +45,8 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
         .map(({ title }) => title)
         .sort(),
     ).toEqual(Array.from({ length: 60 }, (_, index) => `Build s${index + 1}`).sort());
-    expect(github.requests.filter(({ status }) => status === 403).length).toBeLessThanOrEqual(2);
+    // The batch, the lease's removal and the check run, all in the first run.
+    expect(github.requests.filter(({ status }) => status === 403).length).toBeLessThanOrEqual(3);
   });
 
   test("a command does not wait for its repository's delayed bulk work", async () => {
@@ -85,7 +86,7 @@ test("repositories that are pushed together stay within their installation's lim
 });
 
 test("check runs wait for the budget too", async () => {
-  const { github, app, maintainer, repo } = await served(many(55), { limits: {} });
+  const { github, app, maintainer, repo } = await running(many(55), { limits: {} });
   const branches = Array.from({ length: 25 }, (_, index) => `topic-${index}`);
 
   for (const branch of branches)

@@ -8,8 +8,10 @@ const { deliveries, urls, perSecond } = workerData;
 
 async function post({ headers, body }, turn, dueAt) {
   const sent = request(urls[turn % urls.length], { method: "POST", headers }).end(body);
+  // A replica that is killed can reset the connection after it has answered.
+  sent.on("error", () => {});
   const [response] = await once(sent, "response");
-  response.resume();
+  response.on("error", () => {}).resume();
   return { status: response.statusCode, ms: performance.now() - dueAt };
 }
 

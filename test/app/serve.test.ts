@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { freePort, register, until } from "../support/app.ts";
 import { CLI, runProcess, scratchFolder } from "../support/project.ts";
-import { hosted, planned, served } from "./support.ts";
+import { hosted, planned, running } from "./support.ts";
 
 /** Runs `serve` in a folder until it answers. */
 async function serveIn(cwd, port, env) {
@@ -100,7 +100,7 @@ test("with no App, it registers one from any folder, and then serves with what i
 
 test("a wrong signature runs nothing, and the log holds no secret and nothing that a user wrote", async () => {
   const files = planned([{ id: "cart", name: "Marmalade" }]);
-  const { github, app, maintainer, repliesTo } = await served(files, { env: { LOG_LEVEL: "trace" } });
+  const { github, app, maintainer, repliesTo } = await running(files, { env: { LOG_LEVEL: "trace" } });
   const comment = maintainer.comment(1, "/project add Marmalade jar");
   const event = github.webhooks.last("issue_comment");
   github.webhooks.drop(event);
@@ -121,7 +121,7 @@ test("a wrong signature runs nothing, and the log holds no secret and nothing th
 });
 
 test("metrics count deliveries, runs and requests", async () => {
-  const { github, app, maintainer } = await served({ "README.md": "" });
+  const { github, app, maintainer } = await running({ "README.md": "" });
   maintainer.push({ "README.md": "Shop\n" });
   maintainer.openIssue({ title: "Typo" });
   await app.idle();

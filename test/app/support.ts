@@ -1,9 +1,8 @@
 import { randomInt } from "node:crypto";
-import { expect, onTestFinished } from "vitest";
-import { startStandIn } from "../stand-in/index.ts";
+import { onTestFinished } from "vitest";
 import { jumpingClock, startApp } from "../support/app.ts";
-import { mirrorOf } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
+import { served } from "../support/served.ts";
 
 export const REDIS_URL = process.env.STEPSYNC_TEST_REDIS_URL;
 export const QUEUES = [
@@ -19,30 +18,17 @@ export async function hosted(files = planned(), options = {}) {
   // Keys in Redis begin with the App's id, so this keeps tests apart.
   const app = { id: randomInt(2 ** 30, 2 ** 31) };
   const clock = jumpingClock();
-  const github = await startStandIn({ clock, limits: false, openapi: false, files, app, ...options });
-  const apps = [];
-  onTestFinished(async () => {
-    await Promise.all(apps.map((app) => app.stop("SIGKILL")));
-    await github.close();
-    expect(github.complaints).toEqual([]);
-    expect(github.brokenLimits).toEqual([]);
-  });
-  return {
-    ...mirrorOf(github.repo),
-    github,
-    clock,
-    repo: github.repo,
-    maintainer: github.repo.as("write-maintainer"),
-    async start(env = {}) {
-      const app = await startApp(github, { env });
-      apps.push(app);
-      return app;
-    },
-  };
+  const shop = await served(files, { clock, app, limits: false, openapi: false, ...options });
+  async function start(env = {}) {
+    const started = await startApp(shop.github, { env });
+    onTestFinished(() => started.stop("SIGKILL"));
+    return started;
+  }
+  return { ...shop, clock, start };
 }
 
 /** The same, with an App that has caught up, and the logs cleared. */
-export async function served(files = planned(), { env = {}, ...options } = {}) {
+export async function running(files = planned(), { env = {}, ...options } = {}) {
   const shop = await hosted(files, options);
   const app = await shop.start(env);
   await app.idle();

@@ -1,10 +1,12 @@
-/** Measures the App against the stand-in: `npx tsx test/bench/app.ts [command] [burst] [fleet] [failover]`. */
+/** Measures the App against the stand-in: `npm run bench:app -- [command] [burst] [fleet] [failover]`. */
 import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { buildCli, PROJECT_ROOT } from "../../scripts/bundles.ts";
+import { GitHub } from "../../shared/github/client.ts";
+import { reconcile } from "../../shared/mirror/reconcile.ts";
 import { addRepos, busyDay, deliverAll, killMidJob, PLAN, tokensUsed, UNPACED } from "../app/fleet.ts";
 import { startStandIn } from "../stand-in/index.ts";
 import { freePort, startApp, until } from "../support/app.ts";
@@ -74,6 +76,9 @@ async function command() {
       (_, index) => `  - { id: s${index}, deps: [${index ? `s${index - 1}` : ""}] }\n`,
     );
     const { github, start } = await stage({ files: { ...UNPACED, [PLAN]: `steps:\n${steps.join("")}` } });
+    // By another account, so that the App has not just spent its budget.
+    const action = new GitHub({ repo: "acme/shop", token: "actions", apiUrl: github.url });
+    await reconcile(action, { patienceMs: LONG_MS });
     const app = await start(env);
     await app.idle(LONG_MS);
     const times = [];
