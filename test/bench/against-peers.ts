@@ -1,9 +1,10 @@
 import { ok } from "node:assert";
 import { execFileSync } from "node:child_process";
-import { warmMcpCalls } from "./mcp.ts";
+import { AFTER_A_CHANGE, warmMcpCalls } from "./mcp.ts";
 import { installPeers } from "./peers.ts";
-import { firstOpen, generateSteps, PLAN, planText, repository } from "./plans.ts";
+import { firstOpen, generateSteps, repository } from "./plans.ts";
 import { code, number, printTable, target, worstTarget } from "./report.ts";
+import { ourInstallations } from "./stepsync.ts";
 import { ENV, NODE, race } from "./timing.ts";
 
 const JOBS = ["ready", "complete"];
@@ -12,71 +13,76 @@ const BARE = code("node -e 0");
 /** `ready` must name a step that is ready, and `complete` must change a file. */
 function contenders(tool, steps, { scratch }) {
   const { root, reset } = repository(scratch, tool.files(steps));
-  const common = { cwd: root, env: { HOME: scratch, ...tool.env } };
-  const program = [tool.program].flat();
+  const contender = (job, words, check) => ({
+    name: `${tool.name} ${job}`,
+    argv: [tool.program, words].flat(),
+    cwd: root,
+    env: { HOME: scratch, ...tool.env },
+    prepare() {
+      reset();
+      tool.prepare?.();
+    },
+    check,
+  });
   const done = new Set(steps.filter(({ status }) => status === "done").map(({ id }) => id));
   const ready = steps.filter(({ id, deps }) => !done.has(id) && deps.every((dep) => done.has(dep)));
+  const namesOne = (output) => ready.some(({ name }) => output.includes(name));
+  const changed = () => execFileSync("git", ["diff", "--name-only"], { cwd: root, env: ENV }).length > 0;
   return [
-    {
-      ...common,
-      name: `${tool.name} ready`,
-      argv: [...program, ...tool.ready],
-      prepare: reset,
-      check: (output) =>
-        ok(
-          ready.some(({ name }) => output.includes(name)),
-          `${tool.name} listed:\n${output}`,
-        ),
-    },
-    {
-      ...common,
-      name: `${tool.name} complete`,
-      argv: [...program, ...tool.complete(firstOpen(steps).id)],
-      check: () => ok(execFileSync("git", ["diff", "--name-only"], { cwd: root, env: ENV }).length > 0),
-    },
+    contender("ready", tool.ready, (output) => ok(namesOne(output), `${tool.name} listed:\n${output}`)),
+    contender("complete", tool.complete(firstOpen(steps).id), () =>
+      ok(changed(), `${tool.name} did nothing`),
+    ),
   ];
 }
 
-export async function againstPeers(bench) {
-  const { cli, seed, rounds } = bench;
-  const peers = installPeers();
-  const ours = {
-    name: "stepsync",
-    program: [NODE, cli],
-    files: (steps) => ({ [PLAN]: planText(steps) }),
-    ready: ["ready"],
-    complete: (id) => ["complete", id],
-  };
-  const tools = [ours, ...peers];
-  const timeAll = (size, chosen) => {
-    const steps = generateSteps(seed, size);
-    const all = chosen.flatMap((tool) => contenders(tool, steps, bench));
-    const times = race([{ name: BARE, argv: [NODE, "-e", "0"] }, ...all], rounds(9));
-    const fastest = (job) => Math.min(...peers.map(({ name }) => times[`${name} ${job}`]?.ms ?? Infinity));
-    return { size, times, fastest: (job) => (peers.length > 0 ? fastest(job) : Number.NaN) };
-  };
+/** A column of the table for each job. */
+function timeJobs(bench, size, tools) {
+  const steps = generateSteps(bench.seed, size);
+  const all = tools.flatMap((tool) => contenders(tool, steps, bench));
+  const times = race([{ name: BARE, argv: [NODE, "-e", "0"] }, ...all], bench.rounds(9));
+  return JOBS.map((job) => ({
+    job,
+    title: `${code(job)} at ${number(size)} steps`,
+    bareMs: times[BARE].ms,
+    msOf: (tool) => (tool ? times[`${tool.name} ${job}`].ms : Number.NaN),
+  }));
+}
 
-  const races = [50, 1000].map((size) => timeAll(size, tools));
-  const columns = races.flatMap((each) => JOBS.map((job) => ({ ...each, job })));
+export async function againstPeers(bench) {
+  const peers = installPeers();
+  const fastest = ({ msOf }) => peers.toSorted((a, b) => msOf(a) - msOf(b))[0];
+  const { usual, cold, close } = ourInstallations(bench);
+  const tools = [usual, ...cold, ...peers];
+  let columns;
+  try {
+    columns = [50, 1000].flatMap((size) => timeJobs(bench, size, tools));
+  } finally {
+    close();
+  }
   printTable(
     "Beside the peers, in ms",
-    ["Tool", ...columns.map(({ size, job }) => `${code(job)}, ${number(size)} steps`)],
+    ["Tool", ...columns.map(({ title }) => title)],
     [
-      [BARE, ...columns.map(({ times }) => times[BARE].ms)],
-      ...tools.map(({ name }) => [name, ...columns.map(({ times, job }) => times[`${name} ${job}`].ms)]),
+      [BARE, ...columns.map(({ bareMs }) => bareMs)],
+      ...tools.map((tool) => [tool.name, ...columns.map(({ msOf }) => msOf(tool))]),
     ],
   );
-  for (const { size, job, times, fastest } of columns) {
-    const { ms } = times[`stepsync ${job}`];
-    target(`${code(job)} at ${number(size)} steps ÷ the fastest peer`, ms / fastest(job), 0.5);
-    if (size === 50) target(`${code(job)} at 50 steps ÷ ${BARE}`, ms / times[BARE].ms, 2.5);
-  }
+  for (const column of columns)
+    target(`${column.title} ÷ the fastest peer`, column.msOf(usual) / column.msOf(fastest(column)), 0.5);
+  for (const { title, msOf, bareMs } of columns.slice(0, JOBS.length))
+    target(`${title} ÷ ${BARE}`, msOf(usual) / bareMs, 2.5);
 
-  const { fastest } = timeAll(
-    100,
-    peers.filter(({ name }) => races[0].times[`${name} ready`].ms < 3 * races[0].fastest("ready")),
+  // Only those that were fastest at 50 or at 1,000 steps are timed at 100.
+  const leaders = [...new Set(columns.flatMap((column) => fastest(column) ?? []))];
+  if (leaders.length === 0) return;
+  const [readyMs, completeMs] = timeJobs(bench, 100, leaders).map(({ msOf }) =>
+    Math.min(...leaders.map(msOf)),
   );
-  const calls = await warmMcpCalls(bench, 100, rounds(9));
-  const ratios = JOBS.map((job) => [code(job), calls[job] / fastest(job)]);
+  const calls = await warmMcpCalls(bench, 100, bench.rounds(9));
+  const ratios = [
+    [AFTER_A_CHANGE, calls[AFTER_A_CHANGE] / readyMs],
+    [code("complete"), calls[code("complete")] / completeMs],
+  ];
   worstTarget("A warm MCP call at 100 steps ÷ the fastest peer's process", ratios, 0.1);
 }

@@ -23,12 +23,12 @@ function contenders({ cli, seed, scratch }, size) {
   });
   return [
     { ...command(["check"]), prepare: reset },
-    command(["check", "--base", "HEAD"], "check --base"),
     command(["export"]),
     command(["emit-update-plan"]),
     command(["merge-driver", PLAN, "ours.yaml", "theirs.yaml"]),
     ...["SessionStart", "Stop"].map(hook),
     ...story(steps).map((words) => command(words)),
+    command(["check", "--base", "HEAD"], "check --base"),
     { ...command(["import", "tasks.json"]), prepare: reset },
     { ...command(["init"]), prepare: reset },
     command(["doctor"]),

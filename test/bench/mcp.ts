@@ -7,6 +7,8 @@ import { code, number, printTable } from "./report.ts";
 import { story } from "./story.ts";
 import { ENV, median, NODE } from "./timing.ts";
 
+export const AFTER_A_CHANGE = "`ready`, after a change from outside";
+
 /** Each command's median time from request to reply, in a server that has run all of them once before. */
 export async function warmMcpCalls({ cli, seed, scratch }, size, rounds) {
   const steps = generateSteps(seed, size);
@@ -27,14 +29,20 @@ export async function warmMcpCalls({ cli, seed, scratch }, size, rounds) {
   try {
     const clientInfo = { name: "bench", version: "0" };
     await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
-    const lines = story(steps);
+    // The first call finds that another process has changed the file, so it parses it afresh.
+    const lines = [["ready"], ...story(steps)];
     const times = lines.map(() => []);
     for (let round = 0; round <= rounds; round++) {
       reset();
       for (const [index, args] of lines.entries())
         times[index].push(await ask("tools/call", { name: "command", arguments: { args } }));
     }
-    return Object.fromEntries(lines.map(([name], index) => [name, median(times[index].slice(1))]));
+    return Object.fromEntries(
+      lines.map(([name], index) => [
+        index === 0 ? AFTER_A_CHANGE : code(name),
+        median(times[index].slice(1)),
+      ]),
+    );
   } finally {
     server.stdin.end();
     await once(server, "close");
@@ -47,6 +55,6 @@ export async function mcpCalls(bench) {
   printTable(
     "A warm MCP call, in ms",
     ["Command", ...SIZES.map((size) => `${number(size)} steps`)],
-    Object.keys(columns[0]).map((name) => [code(name), ...columns.map((times) => number(times[name], 1))]),
+    Object.keys(columns[0]).map((name) => [name, ...columns.map((times) => number(times[name], 1))]),
   );
 }
