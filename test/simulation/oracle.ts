@@ -57,15 +57,18 @@ function* ofMirror(plan, ours, features, expected) {
   for (const step of steps) {
     const issue = live.find(({ number }) => number === numberOf(step.id));
     const closure = { done: "completed", canceled: "not_planned" }[step.status] ?? "open";
+    const blockers = features.dependencies ? (step.deps ?? []).map(numberOf) : [];
+    // A link that only an erased marker told from a person's has to stay.
+    const mayStay = (number) => expected.unmarked.has(number) || expected.unmarked.has(issue.number);
+    const links = issue.blockedBy.filter(
+      (number) => blockers.includes(number) || (isOurs(number) && !mayStay(number)),
+    );
     const checkpoint = issue.comments.findLast(({ body }) => body.includes("📍"))?.body ?? "";
     yield* differences(issue, {
       title: [issue.title, step.name],
       state: [issue.state === "open" ? "open" : issue.stateReason, closure],
       labels: [issue.labels.filter((name) => OUR_LABEL.test(name)), labelsOf(step, plan)],
-      links: [
-        issue.blockedBy.filter(isOurs).sort(),
-        features.dependencies ? (step.deps ?? []).map(numberOf).sort() : [],
-      ],
+      links: [links.sort(), blockers.sort()],
       checkpoint: [issue.locked || checkpoint.includes(step.checkpoint?.done ?? ""), true],
     });
   }

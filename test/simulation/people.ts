@@ -16,6 +16,7 @@ export function people({ repo }, hosts, witness) {
     /** Issues closed as not planned, whose steps nothing else has touched. */
     canceled: new Set(),
     everLocked: new Set(),
+    unmarked: new Set(),
   };
   const contested = new Set();
   let tokens = 0;
@@ -222,9 +223,10 @@ export function people({ repo }, hosts, witness) {
       if (repo.labels().some((label) => label.name === name)) maintainer.deleteLabel(name);
     }),
     "erase marker": onIssue(
-      once(({ number, body }) =>
-        maintainer.edit(number, { body: body.replace(/^<!-- stepsync:v1 .*$/m, "") }),
-      ),
+      once(({ number, body }) => {
+        expected.unmarked.add(number);
+        maintainer.edit(number, { body: body.replace(/^<!-- stepsync:v1 .*$/m, "") });
+      }),
       (issue) =>
         !leased() &&
         isStep(issue) &&
