@@ -41,11 +41,18 @@ function writeCache(program: Buffer, script: Script, commands: string[]): void {
   } catch {}
 }
 
+/** A command with its options' names, such as `status--json`. What the user typed after them is left out. */
+function nameOf([first = "status", ...rest]: string[]): string {
+  return [first, ...rest.filter((word) => word.startsWith("--"))]
+    .filter((word) => /^[a-z-]+$/.test(word))
+    .join("");
+}
+
 const program = readFileSync(PROGRAM);
 const cache = readCache(program);
 const script = new Script(program.toString(), { filename: PROGRAM, cachedData: cache.code });
 const known = script.cachedDataRejected ? [] : cache.commands;
-const command = /^[a-z][a-z-]*$/.exec(process.argv[2] ?? "")?.[0] ?? "status";
+const command = nameOf(process.argv.slice(2));
 if (!known.includes(command))
   process.on("exit", (code) => code === 0 && writeCache(program, script, [...known, command]));
 script.runInThisContext()(require, __dirname);

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type BuildOptions, build, type Plugin } from "esbuild";
@@ -21,18 +22,27 @@ const COMMON: BuildOptions = {
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
 const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
 
+/**
+ * Node decodes ASCII much faster, but esbuild escapes nothing in patterns and tagged templates.
+ * An escape means the same in both, as long as `String.raw` is kept for patterns.
+ */
+const inAscii = (source: string): string =>
+  source.replace(/[\u0080-\uFFFF]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 /** Builds `dist/` under `root`: the program, and `stepsync.cjs`, which runs it from a cache of compiled code. */
 export async function buildCli(root: string): Promise<void> {
+  const program = join(root, "dist/program.cjs");
   await build({
     ...COMMON,
     entryPoints: ["cli/main.ts"],
-    outfile: join(root, "dist/program.cjs"),
+    outfile: program,
     external: Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name)),
     // Code from V8's cache cannot call `import()`.
     supported: { "dynamic-import": false },
     banner: { js: "(function (require, __dirname) {" },
     footer: { js: "})" },
   });
+  writeFileSync(program, inAscii(readFileSync(program, "utf8")));
   await build({
     ...COMMON,
     entryPoints: ["cli/bin.ts"],
