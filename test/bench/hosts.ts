@@ -91,10 +91,12 @@ async function atSize({ seed, cli, scratch, rounds }, size) {
     writeFileSync(bundle, "");
     const idle = [];
     for (let round = 0; round < rounds(size > 100 ? 1 : 7); round++) {
+      // An empty bundle shows what acting as the runner takes.
       const empty = await timed(() => runAction(github, github.webhooks.last("push"), { bundle }));
       const action = await timed(() => act("push"));
       strictEqual(action.writes, 0);
-      idle.push({ ...action, beyondNodeMs: action.ms - action.servingMs - empty.ms });
+      const { bare } = race([{ name: "bare", argv: [NODE, "-e", "0"] }], 3);
+      idle.push({ ...action, ratio: (bare.ms + action.ms - action.servingMs - empty.ms) / bare.ms });
     }
     const runs = {
       "Action: a push with nothing to change": { ...idle[0], ms: median(idle.map(({ ms }) => ms)) },
@@ -104,17 +106,15 @@ async function atSize({ seed, cli, scratch, rounds }, size) {
     };
     const app = await withApp(shop, cli, (answer) => say(["complete", id], answer));
     runs["App: `complete` in a comment, to the last write"] = { ...app, ms: app.lastWriteMs };
-    return { size, runs, app, beyondNodeMs: median(idle.map(({ beyondNodeMs }) => beyondNodeMs)) };
+    return { size, runs, app, ratio: median(idle.map(({ ratio }) => ratio)) };
   } finally {
     await github.close();
   }
 }
 
 export async function hosts(bench) {
-  const { bare } = race([{ name: "bare", argv: [NODE, "-e", "0"] }], 15);
   const columns = [];
   for (const size of SIZES) columns.push(await atSize(bench, size));
-  const ratio = ({ beyondNodeMs }) => (bare.ms + beyondNodeMs) / bare.ms;
   printTable(
     "On a mirrored plan, in ms (requests, writes)",
     ["Run", ...SIZES.map((size) => `${number(size)} steps`)],
@@ -124,27 +124,19 @@ export async function hosts(bench) {
         ...columns.map(({ runs }) => cell(runs[name].ms, runs[name])),
       ]),
       ["App: the same, to the reaction", ...columns.map(({ app }) => app.reactionMs)],
-      ["That push, less its requests, ÷ `node -e 0`", ...columns.map((column) => number(ratio(column), 1))],
+      ["That push, less its requests, ÷ `node -e 0`", ...columns.map(({ ratio }) => number(ratio, 1))],
     ],
   );
-  for (const [index, size] of SIZES.entries())
-    if (size <= 100)
-      target(
-        `The Action with nothing to change at ${size} steps, less its requests, ÷ \`node -e 0\``,
-        ratio(columns[index]),
-        5,
-      );
-  const each = (figure) => columns.map(({ size, app }) => [`${number(size)} steps`, figure(app)]);
-  worstTarget(
-    "The App's reaction, in request times",
-    each((app) => app.reactionMs / LATENCY_MS),
-    3,
-  );
-  worstTarget(
-    "The App's whole result, in seconds",
-    each((app) => app.lastWriteMs / 1000),
-    5,
-  );
+  const each = (most, figure) =>
+    columns
+      .filter(({ size }) => size <= most)
+      .map((column) => [`${number(column.size)} steps`, figure(column)]);
+  const ratios = each(100, ({ ratio }) => ratio);
+  worstTarget("The Action with nothing to change, less its requests, ÷ `node -e 0`, to 100 steps", ratios, 5);
+  const reactions = each(10_000, ({ app }) => app.reactionMs / LATENCY_MS);
+  worstTarget("The App's reaction, in request times", reactions, 3);
+  for (const { size, app } of columns.slice(-2))
+    target(`The App's whole result at ${number(size)} steps, in seconds`, app.lastWriteMs / 1000, 5);
 }
 
 /** Each command that a comment can give, on a plan of 50 steps. */
