@@ -15,11 +15,20 @@ async function post({ headers, body }, turn, dueAt) {
   return { status: response.statusCode, ms: performance.now() - dueAt };
 }
 
+/** A live replica can fail too, by closing an idle connection just as it is used again. */
+function deliver(delivery, turn, dueAt, tries = 6) {
+  return post(delivery, turn, dueAt).catch(({ code }) =>
+    tries > 1
+      ? deliver(delivery, turn + 1, dueAt, tries - 1)
+      : { status: code, ms: performance.now() - dueAt },
+  );
+}
+
 const start = performance.now();
 const answers = [];
 for (const [index, delivery] of deliveries.entries()) {
   const dueAt = start + (index * 1000) / perSecond;
   while (dueAt > performance.now()) await sleep(dueAt - performance.now());
-  answers.push(post(delivery, index, dueAt).catch(() => post(delivery, index + 1, dueAt)));
+  answers.push(deliver(delivery, index, dueAt));
 }
 parentPort.postMessage(await Promise.all(answers));
