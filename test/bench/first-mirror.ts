@@ -3,8 +3,7 @@ import { virtualClock } from "../stand-in/index.ts";
 import { LATENCY_MS, mirror, standInWithPlan } from "./mirrored.ts";
 import { number, printTable, target } from "./report.ts";
 
-const SIZES = [10, 50, 100, 1000, 10_000];
-const MOST_PACED = 1000;
+const SIZES = [10, 50, 100, 1000];
 
 /**
  * One mutation makes an issue with its labels and parent, and GitHub has none that makes it closed or
@@ -28,9 +27,8 @@ function leastSeconds(writes, { contentPerMinute, contentPerHour }) {
 }
 
 async function firstMirror(seed, size) {
-  const paced = size <= MOST_PACED;
   const { github, steps } = standInWithPlan(seed, size, {
-    paced,
+    paced: true,
     clock: virtualClock(),
     latencyMs: LATENCY_MS,
   });
@@ -45,8 +43,8 @@ async function firstMirror(seed, size) {
   await mirror(github);
   strictEqual(github.writes.length, 0);
   const least = Object.values(parts).reduce((sum, part) => sum + part);
-  const leastWait = paced ? leastSeconds(writes, github.limits) : Number.NaN;
-  return { size, requests, writes, parts, least, seconds, leastWait, again: github.requests.length };
+  const leastWait = leastSeconds(writes, github.limits);
+  return { size, requests, writes, parts, least, seconds, leastWait };
 }
 
 export async function firstMirrors({ seed }) {
@@ -54,17 +52,9 @@ export async function firstMirrors({ seed }) {
   for (const size of SIZES) runs.push(await firstMirror(seed, size));
   printTable(
     "A first mirror, in virtual time",
-    [
-      "Steps",
-      "Requests",
-      "Mutations",
-      "Least mutations",
-      "Seconds",
-      "Least wait, s",
-      "Requests of a second run",
-    ],
-    runs.map(({ size, requests, writes, parts, least, seconds, leastWait, again }) => [
-      `${number(size)}${size > MOST_PACED ? ", limits lifted" : ""}`,
+    ["Steps", "Requests", "Mutations", "Least mutations", "Seconds", "Least wait, s"],
+    runs.map(({ size, requests, writes, parts, least, seconds, leastWait }) => [
+      size,
       requests,
       writes,
       `${Object.values(parts)
@@ -72,7 +62,6 @@ export async function firstMirrors({ seed }) {
         .join(" + ")} = ${number(least)}`,
       seconds,
       leastWait,
-      again,
     ]),
   );
   const { requests, writes, least, seconds, leastWait } = runs[SIZES.indexOf(50)];

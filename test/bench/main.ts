@@ -17,7 +17,10 @@ const SECTIONS = {
   mirror: async () => (await import("./first-mirror.ts")).firstMirrors,
   hosts: async () => (await import("./hosts.ts")).hosts,
   comments: async () => (await import("./hosts.ts")).comments,
+  loop: async () => (await import("./loop.ts")).loop,
 };
+// The loop's figures belong to its own page.
+const USUAL = Object.keys(SECTIONS).filter((name) => name !== "loop");
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -47,7 +50,7 @@ console.log(
 );
 try {
   for (const [name, load] of Object.entries(SECTIONS)) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    if (!(positionals.length > 0 ? positionals : USUAL).includes(name)) continue;
     const started = performance.now();
     await (await load())(bench);
     console.error(`(${name} took ${number((performance.now() - started) / 1000)} s)\n`);

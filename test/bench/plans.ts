@@ -41,7 +41,7 @@ export const firstOpen = (steps) => steps.find(({ status }) => status !== "done"
 
 export const planText = (steps) => stringify({ name: "shop", context: "An online shop.", steps });
 
-export function writeFiles(root, files) {
+function writeFiles(root, files) {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
