@@ -51,6 +51,7 @@ export class GitHub extends Transport {
   readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
   /** The token's login without `[bot]`, once something has been read. */
   viewer = "";
+  viewerIsBot = false;
   #waiting: Read[] = [];
   readonly #remembered = new Map<string, Promise<unknown>>();
 
@@ -138,6 +139,7 @@ export class GitHub extends Transport {
         repository: Record<string, unknown>;
       };
       this.viewer = viewer.login.replace(/\[bot\]$/, "");
+      this.viewerIsBot = this.viewer !== viewer.login;
       for (const { field, resolve } of reads) resolve(repository[aliases.get(field) ?? ""]);
     } catch (thrown) {
       this.adaptTo(thrown);

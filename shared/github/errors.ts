@@ -47,7 +47,12 @@ function kindOf({ status, message, type = "" }: Answer): Failure {
     return "uncertain";
   if (status === 401) return "unauthorized";
   if (says(/STALE_DATA|Expected branch to point/)) return "stale";
-  if (says(/RULE_VIOLATION|protected branch|rule violations|through a pull request/i)) return "protected";
+  if (
+    says(
+      /RULE_VIOLATION|protected branch|rule violations|through a pull request|not authorized to push|required status check/i,
+    )
+  )
+    return "protected";
   if (says(/already been taken|already.exists|duplicate sub-issues/i)) return "taken";
   if (
     says(

@@ -80,9 +80,14 @@ export async function readIssue(github: GitHub, number: number): Promise<Issue |
 /** In their order on GitHub. `expected` is a guess at how many there are. */
 export async function readSubIssues(github: GitHub, parent: number, expected: number): Promise<Issue[]> {
   if (!github.features.subIssues) return [];
-  const field = `issue(number: ${parent}) { subIssues(first: 100) { nodes { ${issueFields(github)} } } }`;
-  const raw = await github.read<{ subIssues: Nodes<RawIssue> } | null>(field, Math.max(10, expected));
-  return nodesOf(raw?.subIssues).map(toIssue);
+  // A query is charged for as many as it asks for.
+  const size = Math.min(100, expected + 10);
+  const page = async (after: string): Promise<Page<RawIssue> | undefined> => {
+    const field = `issue(number: ${parent}) { subIssues(first: ${size}, ${after}) { ${PAGE_INFO} nodes { ${issueFields(github)} } } }`;
+    return (await github.read<{ subIssues: Page<RawIssue> } | null>(field, Math.max(10, expected)))
+      ?.subIssues;
+  };
+  return (await github.readAll(page)).map(toIssue);
 }
 
 /** Every open issue with the label, and the closed ones that changed last. */
@@ -110,7 +115,9 @@ export async function numbersLabelled(github: GitHub, label: string): Promise<nu
 
 /** The open issues with the label that were made last. */
 export async function newestLabelled(github: GitHub, label: string): Promise<number[]> {
-  const field = `issues(labels: ${literal([label])}, states: OPEN, first: 100, ${NEWEST_FIRST}) { nodes { number } }`;
+  // Without sub-issues, nothing else leads to one that was closed before its parent listed it.
+  const states = github.features.subIssues ? "OPEN" : "[OPEN, CLOSED]";
+  const field = `issues(labels: ${literal([label])}, states: ${states}, first: 100, ${NEWEST_FIRST}) { nodes { number } }`;
   return nodesOf(await github.read<Nodes<{ number: number }>>(field, 2)).map(({ number }) => number);
 }
 

@@ -1,4 +1,4 @@
-import { type GitHub, literal } from "./client.ts";
+import { type GitHub, literal, nodesOf } from "./client.ts";
 
 export interface Label {
   id: string;
@@ -13,6 +13,15 @@ export const readLabel = (
   name: string,
 ): Promise<(Label & { createdAt: string | null }) | null> =>
   github.read(`label(name: ${literal(name)}) { ${LABEL} createdAt }`, 0.5);
+
+export async function listLabelNames(github: GitHub, prefix: string): Promise<string[]> {
+  const labels = await github.read<{ nodes: ({ name: string } | null)[] } | null>(
+    `labels(query: ${literal(prefix)}, first: 20) { nodes { name } }`,
+  );
+  return nodesOf(labels)
+    .map(({ name }) => name)
+    .filter((name) => name.startsWith(prefix));
+}
 
 /** How many issues and pull requests carry a label. */
 export async function countCarriers(github: GitHub, name: string): Promise<number> {

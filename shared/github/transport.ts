@@ -32,6 +32,17 @@ const READ_RETRY_WAITS_MS = [250, 1000];
 const systemClock: Clock = { now: Date.now, sleep: (ms) => new Promise((wake) => setTimeout(wake, ms)) };
 const silent = (): void => {};
 
+/** Fields that can lead to a project or to another repository, which the token may not read. */
+const OUTWARD = ["closer", "parent", "headRef", "blockedBy", "subIssues", "pulls", "closingIssuesReferences"];
+
+function isAbsence({ path, error }: GraphqlReply["errors"][number]): boolean {
+  if (error.kind === "not-found") return path.length >= 2;
+  // A whole list that is forbidden is not an empty one, so only its items count.
+  const last = path.findLastIndex((part) => OUTWARD.includes(String(part)));
+  const isList = !["closer", "parent", "headRef"].includes(String(path[last]));
+  return error.kind === "forbidden" && last >= 0 && (!isList || path.length > last + 2);
+}
+
 /** Plain Octokit, with no retry or throttling plug-in: a write that is sent again can make a twin. */
 export class Transport {
   requests = 0;
@@ -72,11 +83,11 @@ export class Transport {
     return route.startsWith("GET") ? this.#retrying(send) : send();
   }
 
-  /** Fails unless all of it was read. Only "not found" is left for the caller, as a null. */
+  /** Fails unless all of it was read, bar what is absent or lies elsewhere out of reach. Those are null. */
   query(query: string): Promise<Record<string, unknown>> {
     return this.#retrying(async () => {
       const { data, errors } = await this.graphql(query, {});
-      const failures = errors.filter(({ path, error }) => error.kind !== "not-found" || path.length < 2);
+      const failures = errors.filter((each) => !isAbsence(each));
       const [first] = failures;
       if (!first) return data ?? {};
       first.error.message = [...new Set(failures.map(({ error }) => error.message))].join(" ");

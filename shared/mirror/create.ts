@@ -8,7 +8,7 @@ import { recordCreation } from "./record.ts";
 import { MAX_SUB_ISSUES, type Node } from "./tree.ts";
 import { wantedLabels } from "./wanted.ts";
 
-const CREATED_TOGETHER = 10;
+const CREATED_TOGETHER = 5;
 
 /** Makes the issues in the order given, each after its parent, and queues what a new issue cannot be made with. */
 export async function createIssues(outbox: Outbox, nodes: Node[]): Promise<void> {

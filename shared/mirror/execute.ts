@@ -11,6 +11,7 @@ import { foreignId } from "../plan/state.ts";
 import { sameName, type Workspace } from "../plan/workspace.ts";
 import { type Awaiting, commitMessage, linesOfCommit } from "../render/reply.ts";
 import type { Line } from "../render/text.ts";
+import { WORKFLOW_BOT } from "./apps.ts";
 import {
   branchesOf,
   branchLink,
@@ -97,7 +98,7 @@ export class Executor {
     branch.waiting ||= outcome.commit !== undefined;
     if (!branch.waiting) return outcome;
     const refusal = await ensurePull(this.#writer, branch, main.name, plan);
-    const byWorkflow = this.#github.viewer === "github-actions";
+    const byWorkflow = this.#github.viewer === WORKFLOW_BOT;
     return {
       ...outcome,
       awaiting: { link: branchLink(repository, branch), refusal, byWorkflow, pull: branch.pull, branch },

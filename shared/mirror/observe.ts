@@ -3,6 +3,7 @@ import type { GitHub } from "../github/client.ts";
 import { listLabelled } from "../github/issues.ts";
 import { type Repository, readRepository } from "../github/repository.ts";
 import { TRACKING } from "../render/labels.ts";
+import { loadApps } from "./apps.ts";
 import {
   branchesOf,
   branchLink,
@@ -16,6 +17,8 @@ import { type Lease, readLease } from "./lease.ts";
 import { buildMirror, type Mirror } from "./mirror.ts";
 import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
 import type { Node } from "./tree.ts";
+
+const CLOCK_ERROR_MS = 60_000;
 
 /** A branch's plans, which follow each commit that this pass makes on it. */
 export interface Branch extends Snapshot {
@@ -47,6 +50,7 @@ export async function observe(
     readLease(github),
     listLabelled(github, TRACKING.name),
     listCommandBranches(github),
+    loadApps(github),
   ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
@@ -58,8 +62,11 @@ export async function observe(
     finder.descend(snapshot.workspace),
     alongside?.(target.oid),
   ]);
-  for (const { marker } of finder.issues.values())
-    github.budget.record(...(new Map(Object.entries(marker.spent ?? {})).get(github.viewer) ?? []));
+  for (const { marker } of finder.issues.values()) {
+    const bursts = new Map(Object.entries(marker.spent ?? {})).get(github.viewer) ?? [];
+    // A count dated in the future would stop all writing until then.
+    github.budget.record(...bursts.filter(([, end]) => end <= github.now() + CLOCK_ERROR_MS));
+  }
   const main = { ...snapshot, name, seenOid: snapshot.oid };
   return { repository, main, committedAt: Date.parse(target.committedDate), lease, finder, commandBranches };
 }

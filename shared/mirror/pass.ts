@@ -1,5 +1,6 @@
 import type { Pace } from "../github/budget.ts";
 import { DEFAULT_SETTINGS } from "../plan/settings.ts";
+import { registerApp } from "./apps.ts";
 import { backlog } from "./diff.ts";
 import { Busy, isHeld, isLeaseWrite, type Lease, takeLease } from "./lease.ts";
 import { bulkPace, LEAST_USEFUL } from "./pace.ts";
@@ -40,7 +41,9 @@ export async function pass(run: Run, repositoryId: string, dead?: Lease): Promis
   const release = await takeLease(github, writer, holder, dead, reactions);
   let released = false;
   try {
-    const unfinished = await work(run, writer, await run.look("held"));
+    const look = await run.look("held");
+    await registerApp(github, writer);
+    const unfinished = await work(run, writer, look);
     writer.add(release, () => {
       released = true;
     });

@@ -6,7 +6,7 @@ import { compareUrl } from "./command-branch.ts";
 import { Executor, type Outcome } from "./execute.ts";
 import { locate, observe, targetsOf } from "./observe.ts";
 import { persist } from "./retry.ts";
-import { Writer } from "./writer.ts";
+import { openJournal, Writer } from "./writer.ts";
 
 /**
  * Runs one command on the default branch. It takes no lease: the commit's expected head is enough
@@ -22,11 +22,7 @@ export function runRemotely(
   return persist(github, patienceMs, async () => {
     const seen = await observe(github);
     const targets = targetsOf(await locate(github, seen, () => false));
-    const writer = new Writer(github, seen.repository.id, seen.main.workspace.settings, {
-      dryRun: false,
-      written: [],
-      batchSize: 1,
-    });
+    const writer = new Writer(github, seen.repository.id, seen.main.workspace.settings, openJournal(false));
     const order = {
       key,
       givenAt,

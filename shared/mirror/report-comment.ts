@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { GitHub } from "../github/client.ts";
 import { readPull } from "../github/pulls.ts";
 import { readThread } from "../github/threads.ts";
@@ -6,11 +5,12 @@ import type { Write } from "../github/writes.ts";
 import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { commentMarkerOf, MAX_BODY, markComment } from "../render/marker.ts";
 import { renderReport } from "../render/report.ts";
-import { Busy, isHeld, readLease, takeLease } from "./lease.ts";
+import { loadApps, registerApp } from "./apps.ts";
+import { Busy, isHeld, newHolder, readLease, takeLease } from "./lease.ts";
 import { persist } from "./retry.ts";
 import type { Review } from "./review.ts";
 import { findOurComment } from "./trust.ts";
-import { Writer } from "./writer.ts";
+import { openJournal, Writer } from "./writer.ts";
 
 const KEY = "report";
 
@@ -20,7 +20,7 @@ export function publishReport(
   review: Review,
   options: { dryRun: boolean; patienceMs: number },
 ): Promise<Write[]> {
-  const holder = randomUUID().slice(0, 8);
+  const holder = newHolder();
   return persist(github, options.patienceMs, async () => {
     const [first, lease, repositoryId] = await Promise.all([
       dueWrite(github, review),
@@ -29,11 +29,7 @@ export function publishReport(
     ]);
     const ownLease = lease?.label.description?.includes(holder);
     if (!first && !ownLease) return [];
-    const writer = new Writer(github, repositoryId, DEFAULT_SETTINGS, {
-      dryRun: options.dryRun,
-      written: [],
-      batchSize: 1,
-    });
+    const writer = new Writer(github, repositoryId, DEFAULT_SETTINGS, openJournal(options.dryRun));
     // An edit is safe to repeat. Only making the comment needs the lease.
     if (first?.kind === "edit-comment" && !ownLease) return writer.send(first).then(() => [first]);
 
@@ -41,6 +37,7 @@ export function publishReport(
     const release = await takeLease(github, writer, holder, lease, []);
     try {
       const write = await dueWrite(github, review);
+      await registerApp(github, writer);
       if (write) await writer.send(write);
       return write ? [write] : [];
     } finally {
@@ -54,7 +51,11 @@ async function dueWrite(
   { site, verdict, involved, pull }: Review,
 ): Promise<Write | undefined> {
   if (!pull) return undefined;
-  const [thread, now] = await Promise.all([readThread(github, pull.number), readPull(github, pull.number)]);
+  const [thread, now] = await Promise.all([
+    readThread(github, pull.number),
+    readPull(github, pull.number),
+    loadApps(github),
+  ]);
   // A later push has its own run, whose report this one must not overwrite.
   if (!thread || now?.headOid !== pull.headOid) return undefined;
   const existing = await findOurComment(github, thread.comments, KEY);

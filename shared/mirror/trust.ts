@@ -5,16 +5,16 @@ import type { Comment } from "../github/threads.ts";
 import type { Settings } from "../plan/settings.ts";
 import { planLabel } from "../render/labels.ts";
 import { commentMarkerOf, type Marker } from "../render/marker.ts";
+import { isRegisteredApp, WORKFLOW_BOT } from "./apps.ts";
 
 export const hasLabel = ({ labels }: Pick<Issue, "labels">, name: string): boolean =>
   labels.some((label) => label.name.toLowerCase() === name.toLowerCase());
 
-/**
- * A marker names who wrote it, so a copy by anyone else counts for nothing. A bot is there because
- * an administrator installed it, which lets the App, the Action and the CLI know each other unconfigured.
- */
-async function signedBy(github: GitHub, author: Actor, by: string): Promise<boolean> {
-  return author.login === by && (author.isBot || by === github.viewer || hasWriteAccess(github, by));
+/** A marker names who wrote it, so a copy by anyone else counts for nothing. And the writer must have rights here. */
+async function signedBy(github: GitHub, { login, isBot }: Actor, by: string): Promise<boolean> {
+  if (login !== by) return false;
+  if (login === github.viewer && isBot === github.viewerIsBot) return true;
+  return isBot ? login === WORKFLOW_BOT || isRegisteredApp(github, login) : hasWriteAccess(github, login);
 }
 
 /** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */

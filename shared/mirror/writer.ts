@@ -30,8 +30,10 @@ const MAX_BURSTS = 60;
 
 export const openJournal = (dryRun: boolean): Journal => ({ dryRun, written: [], batchSize: BATCH_SIZE });
 
+const LANDING_MS = 5000;
+
 /** Making an issue is the slowest write, and a request has ten seconds. */
-const costOf = ({ write }: Queued): number => (write.kind === "create" ? 2 : 1);
+const costOf = ({ write }: Queued): number => (write.kind === "create" ? 4 : 1);
 
 /** Sends one pass's writes in order, in batches, within the budget. It never sends one twice. */
 export class Writer {
@@ -176,8 +178,11 @@ export class Writer {
       });
       if (stopping) throw stopping;
     } catch (thrown) {
-      if (failedAs(thrown, "uncertain"))
+      if (failedAs(thrown, "uncertain")) {
         this.#journal.batchSize = Math.max(4, Math.ceil(this.#journal.batchSize / 2));
+        // The batch may still be landing, and the next look must not miss what it makes.
+        if (batch.some(({ write }) => write.kind === "create")) await this.#github.sleep(LANDING_MS);
+      }
       throw thrown;
     }
   }

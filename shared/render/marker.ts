@@ -84,5 +84,8 @@ export const hasMarker = (body: string): boolean => START.test(body);
 export const markComment = (marker: CommentMarker, content: string): string =>
   `${encode(marker)}\n\n${content}`;
 
-export const commentMarkerOf = (body: string): CommentMarker | undefined =>
-  body.startsWith("<!--") ? decode(commentMarker, START.exec(body)?.[1]) : undefined;
+/** Only at the very start: further down it may be a stranger's text, which another workflow has quoted. */
+export function commentMarkerOf(body: string): CommentMarker | undefined {
+  const start = START.exec(body);
+  return start?.index === 0 ? decode(commentMarker, start[1]) : undefined;
+}

@@ -107,3 +107,29 @@ test.each([
   expect(await create(github)).toMatchObject({ kind: "unsupported" });
   expect(Object.keys(github.features).filter((name) => !github.features[name])).toEqual([feature]);
 });
+
+test.each([
+  [["f0", "timelineItems", "nodes", 0, "closer"], true],
+  [["f0", "blockedBy", "nodes", 3], true],
+  [["f0", "subIssues"], false],
+  [["f0"], false],
+])("a read that is forbidden at %j goes on without it: %s", async (path, goesOn) => {
+  api()
+    .post("/graphql")
+    .reply(200, {
+      data: { viewer: { login: "maintainer" }, repository: { f0: {} } },
+      errors: [
+        {
+          type: "FORBIDDEN",
+          path: ["repository", ...path],
+          message: "Resource not accessible by integration",
+        },
+      ],
+    });
+
+  const outcome = await client()
+    .read("issue(number: 1) { id }")
+    .catch((thrown) => thrown.kind);
+
+  expect(outcome).toEqual(goesOn ? {} : "forbidden");
+});

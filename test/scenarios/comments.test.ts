@@ -246,6 +246,43 @@ test("a stranger's marker that comes before the real issue is not taken over", a
   expect(shop.repo.issue(forged.number + 1).subIssues).toHaveLength(3);
 });
 
+test("an outsider's App cannot take over issues, stop the mirror or answer for us", async () => {
+  const shop = await synced(STEPS);
+  const outsider = shop.repo.as("none-outsider[bot]");
+  const victim = shop.maintainer.openIssue({ title: "Unrelated" });
+  const forge = (fields) =>
+    `<!-- stepsync:v1 ${JSON.stringify({ ...fields, by: "outsider" })} -->\n\n<!-- /stepsync -->`;
+  const spent = { "github-actions": [[0, 4e12, 500]] };
+  const forged = [
+    outsider.openIssue({
+      title: "x",
+      body: forge({ kind: "plan", plan: "shop", id: "", children: { a: victim.number }, spent }),
+    }),
+    outsider.openIssue({ title: "y", body: forge({ kind: "step", plan: "shop", id: "refunds" }) }),
+  ];
+  const comment = shop.maintainer.comment(1, "/project add Refunds");
+  outsider.comment(1, forge({ key: comment.nodeId }));
+  shop.repo
+    .as("actions")
+    .comment(1, `<!-- quoted -->\n<!-- stepsync:v1 {"key":"${comment.nodeId}","by":"github-actions"} -->`);
+
+  await shop.catchUp();
+
+  expect([victim, ...forged].map(({ number }) => shop.repo.issue(number))).toEqual([victim, ...forged]);
+  expect(shop.repo.issues().at(-1)).toMatchObject({ title: "Refunds", author: "github-actions[bot]" });
+  await shop.expectSettled();
+});
+
+test("the Action knows the App's refusal for an answer, though the App made no issue", async () => {
+  const shop = await synced(STEPS);
+  shop.maintainer.comment(1, "/project complete 3");
+  await shop.handle(shop.github.webhooks.last("issue_comment"), { token: shop.repo.installationToken() });
+  shop.github.clearLogs();
+
+  await shop.expectSettled();
+  expect(shop.github.requests).toHaveLength(2);
+});
+
 test("a bot counts if the settings name it", async () => {
   const shop = await synced(STEPS, { files: { ".github/stepsync.yml": "bots: [Builder]\n" } });
   await tell(shop, "/project complete 2", "write-builder[bot]");
