@@ -113,7 +113,7 @@ export async function numbersLabelled(github: GitHub, label: string): Promise<nu
   return (await github.readAll(page)).map(({ number }) => number);
 }
 
-/** The open issues with the label that were made last. */
+/** The issues with the label that were made last, and may still need a write. */
 export async function newestLabelled(github: GitHub, label: string): Promise<number[]> {
   // Without sub-issues, nothing else leads to one that was closed before its parent listed it.
   const states = github.features.subIssues ? "OPEN" : "[OPEN, CLOSED]";
