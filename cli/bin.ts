@@ -55,4 +55,5 @@ const known = script.cachedDataRejected ? [] : cache.commands;
 const command = nameOf(process.argv.slice(2));
 if (!known.includes(command))
   process.on("exit", (code) => code === 0 && writeCache(program, script, [...known, command]));
-script.runInThisContext()(require, __dirname);
+// The program gets this file's name, which is how it starts itself again.
+script.runInThisContext()(require, __filename, __dirname);

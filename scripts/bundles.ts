@@ -39,7 +39,7 @@ export async function buildCli(root: string): Promise<void> {
     external: Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name)),
     // Code from V8's cache cannot call `import()`.
     supported: { "dynamic-import": false },
-    banner: { js: "(function (require, __dirname) {" },
+    banner: { js: "(function (require, __filename, __dirname) {" },
     footer: { js: "})" },
   });
   writeFileSync(program, inAscii(readFileSync(program, "utf8")));
