@@ -25,7 +25,7 @@ export function findToken(place: Place): string | undefined {
   return env.GITHUB_TOKEN || env.GH_TOKEN || fromGh() || undefined;
 }
 
-export function findRepo({ cwd, env }: Place, option: string | undefined): string {
+function findRepo({ cwd, env }: Place, option: string | undefined): string {
   const given = option ?? env.GITHUB_REPOSITORY;
   if (given) {
     if (/^[\w.-]+\/[\w.-]+$/.test(given)) return given;

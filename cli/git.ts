@@ -32,7 +32,7 @@ export function baseFiles(root: string, ref: string): Files {
   return commitFiles(root, commit);
 }
 
-export function commitFiles(root: string, commit: string): Files {
+function commitFiles(root: string, commit: string): Files {
   const paths = git(root, "ls-tree", "-r", "-z", "--name-only", commit) ?? "";
   return listedFiles(paths.split("\0").filter(Boolean), (path) => {
     const bytes = gitBytes(root, ["cat-file", "blob", `${commit}:${path}`]);

@@ -31,7 +31,7 @@ export type Blocks = (string | false | undefined)[];
 const encodePart = (part: string): string =>
   encodeURIComponent(part).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29"));
 
-export const fileUrl = (filesUrl: string, path: string): string =>
+const fileUrl = (filesUrl: string, path: string): string =>
   `${filesUrl}/${path.split("/").map(encodePart).join("/")}`;
 
 export const fileLink = ({ filesUrl }: Pick<Site, "filesUrl">, path: string): string =>

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { type Repository, repository } from "./handles/repository.ts";
+import { repository } from "./handles/repository.ts";
 import { Gateway, type RequestHook } from "./http/gateway.ts";
 import type { HttpRequest } from "./http/messages.ts";
 import { directFetch, serve } from "./http/transports.ts";
@@ -10,14 +10,8 @@ import { World } from "./model/world.ts";
 import type { RepoOptions, StandInOptions } from "./options.ts";
 import { pageAt } from "./page/site.ts";
 
-export { type Clock, virtualClock } from "./clock.ts";
-export type { FaultKind, FaultRates } from "./faults.ts";
-export type { Person } from "./handles/person.ts";
-export type { CommentView, CommitView, IssueView } from "./handles/views.ts";
-export type { LoggedRequest, LoggedWrite } from "./logs.ts";
-export type { Files } from "./options.ts";
-export type { WebhookEvent } from "./webhooks/deliveries.ts";
-export type { Repository, StandInOptions };
+export { virtualClock } from "./clock.ts";
+export type { StandInOptions };
 
 export type StandIn = ReturnType<typeof createStandIn>;
 

@@ -40,8 +40,6 @@ export interface PushOptions {
   fork?: boolean;
 }
 
-export type Person = ReturnType<typeof person>;
-
 /** Someone at a browser or at git: held to permissions and sizes, but neither rate limited nor logged. */
 export function person(caller: Caller, repo: Repo) {
   const { world } = caller;

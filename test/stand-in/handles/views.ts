@@ -4,9 +4,6 @@ import { isPull, pullState } from "../model/pull-state.ts";
 import type { Comment, Issue, Post, Repo } from "../model/types.ts";
 
 /** Views are plain copies: they compare with `toEqual`, and do not change afterwards. */
-export type IssueView = ReturnType<typeof issueView>;
-export type CommentView = ReturnType<typeof commentView>;
-export type CommitView = ReturnType<typeof commitView>;
 
 const numbers = (issues: Issue[]) => issues.map(({ number }) => number);
 
