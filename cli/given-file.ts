@@ -1,11 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Options, Params } from "../shared/commands/command.ts";
-import { quoted } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import type { SourceFile } from "../shared/formats/source-file.ts";
 import { DEFAULT_SETTINGS } from "../shared/plan/settings.ts";
 import { assemble, type Workspace } from "../shared/plan/workspace.ts";
+import { quoted } from "../shared/render/command-words.ts";
 import { code, line } from "../shared/render/text.ts";
 import { diskFiles, findRoot } from "./work-tree.ts";
 

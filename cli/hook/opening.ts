@@ -1,5 +1,6 @@
-import { type Draft, quoted } from "../../shared/commands/draft.ts";
+import type { Draft } from "../../shared/commands/draft.ts";
 import { renderBrief } from "../../shared/render/brief.ts";
+import { quoted } from "../../shared/render/command-words.ts";
 import { count, spanText } from "../../shared/render/text.ts";
 import { estimateTokens } from "../../shared/render/tokens.ts";
 import { findFocus } from "./focus.ts";

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { quoted } from "../../shared/commands/draft.ts";
+import { quoted } from "../../shared/render/command-words.ts";
 import { runShell } from "../../shared/verify/shell.ts";
 import type { Loop } from "./loop.ts";
 

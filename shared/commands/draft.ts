@@ -6,6 +6,7 @@ import { isError } from "../plan/problem.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
 import type { Past } from "../recall/memory.ts";
+import { quoted } from "../render/command-words.ts";
 import { code, type Span } from "../render/text.ts";
 import { Refusal } from "./refusal.ts";
 import { choosePlan } from "./targets.ts";
@@ -122,7 +123,3 @@ export function refuseWeakening(before: PlanView, after: PlanView | undefined): 
     `Its steps can be added to and finished. For anything else, first remove "locked" from ${before.path}.`,
   );
 }
-
-/** A word that survives both a shell and a comment. */
-export const quoted = (word: string): string =>
-  /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

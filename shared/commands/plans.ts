@@ -3,10 +3,11 @@ import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-
 import { inState } from "../plan/state.ts";
 import { sameName } from "../plan/workspace.ts";
 import { emitValue } from "../plan/yaml/emit.ts";
+import { quoted } from "../render/command-words.ts";
 import { planHeading } from "../render/steps.ts";
 import { code, count, type Line, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report } from "./command.ts";
-import { type Draft, quoted, refuseWeakening } from "./draft.ts";
+import { type Draft, refuseWeakening } from "./draft.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { choosePlan, invalidLines } from "./targets.ts";
 import { overPlans } from "./views.ts";

@@ -1,13 +1,14 @@
 import { type Edit, type StepFields, setFields } from "../plan/edit.ts";
 import { ownedByAnother } from "../plan/next.ts";
 import { missingOutputs } from "../plan/outputs.ts";
-import { inState, type StepView } from "../plan/state.ts";
+import { idFrom, inState, type StepView } from "../plan/state.ts";
+import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS, checkpointLines, progressText } from "../render/steps.ts";
 import { code, type Line, line, type Span, series, shorten } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { stepReport, stepWord } from "./step-report.ts";
+import { stepReport } from "./step-report.ts";
 
 export const OWNER = { kind: "option", value: "NAME", help: "Who works on it (default: you)" } as const;
 
@@ -95,7 +96,7 @@ export function completeStep(
     ...(freed.length > 0 ? [line`Now ready: ${series(named)}.`] : []),
     [`${done.plan.complete ? "🎉 " : ""}${done.plan.name}: ${progressText(done.plan)}.`],
   ];
-  const ids = freed.map(({ plan, id }) => (plan === done.plan ? id : `${plan.name}/${id}`));
+  const ids = freed.map((each) => idFrom(done.plan, each));
   return stepReport(draft, done, lines, { freed: ids, waived: missing });
 }
 

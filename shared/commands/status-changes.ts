@@ -2,12 +2,13 @@ import { type StepFields, setFields } from "../plan/edit.ts";
 import { parseStatus, STATUSES, type Status } from "../plan/model.ts";
 import { NO, unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
+import { stepWord } from "../render/command-words.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { completeStep, OWNER, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { stepReport, stepWord } from "./step-report.ts";
+import { stepReport } from "./step-report.ts";
 
 function change(draft: Draft, step: StepView, verb: string, fields: StepFields): Report {
   const { status, ...others } = fields;

@@ -1,12 +1,13 @@
 import { type Edit, type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
 import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
 import { idFromName } from "../plan/names.ts";
-import { foreignId, type PlanView, type StepView } from "../plan/state.ts";
+import { foreignId, idFrom, type PlanView, type StepView } from "../plan/state.ts";
+import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { stepReport, stepWord } from "./step-report.ts";
+import { stepReport } from "./step-report.ts";
 import { findStep } from "./targets.ts";
 
 const DEPS_HELP = "Steps that it waits on: a,b or a:related";
@@ -30,7 +31,7 @@ function parseDependencies(draft: Draft, plan: PlanView, text: string): Dependen
     if (draft.workspace.archive.has(foreignId(word)?.plan ?? ""))
       return { id: word, type: type.toLowerCase() };
     const step = plan.byId.get(word) ?? findStep(draft, word);
-    return { id: step.plan === plan ? step.id : `${step.plan.name}/${step.id}`, type: type.toLowerCase() };
+    return { id: idFrom(plan, step), type: type.toLowerCase() };
   });
 }
 

@@ -2,16 +2,10 @@ import type { StepView } from "../plan/state.ts";
 import { stepData } from "../render/steps.ts";
 import type { Line } from "../render/text.ts";
 import type { Report } from "./command.ts";
-import { type Draft, quoted } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 
 /** The report of a command about one step. Its first line also heads the commit. */
 export const stepReport = ({ files }: Draft, step: StepView, lines: Line[], more: object = {}): Report => ({
   lines: () => lines,
   data: () => ({ plan: step.plan.name, step: stepData(files, step), ...more }),
 });
-
-/** The shortest way to name a step in a command. */
-export function stepWord({ plan, number, id }: StepView): string {
-  const unambiguous = (plan.byId.get(String(number))?.number ?? number) === number;
-  return unambiguous ? String(number) : quoted(`${plan.name}/${id}`);
-}

@@ -1,5 +1,5 @@
 import { formatProblem, nearest } from "../plan/problem.ts";
-import { foreignId, type PlanView, type StepView } from "../plan/state.ts";
+import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.ts";
 import { type InvalidPlan, sameName, type Workspace } from "../plan/workspace.ts";
 import { code, count, type Line, line, series } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
@@ -59,10 +59,9 @@ export function findStep(draft: Draft, written: string): StepView {
   const identified = byId(plan, written);
   const positioned = /^\d+$/.test(word) ? plan.steps[Number(word) - 1] : undefined;
   if (identified && positioned && identified !== positioned) {
-    const full = (step: StepView): string => `${plan.name}/${step.id}`;
     throw new UsageError(
       line`${code(word)} is the position of ${positioned} and the id of ${identified}.`,
-      line`Write ${code(full(positioned))} or ${code(full(identified))}.`,
+      line`Write ${code(fullId(positioned))} or ${code(fullId(identified))}.`,
     );
   }
   const step = identified ?? positioned;

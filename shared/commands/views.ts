@@ -2,6 +2,7 @@ import { nextStep } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
 import { formatProblem, isError } from "../plan/problem.ts";
 import { inState, type PlanView, type State } from "../plan/state.ts";
+import { stepWord } from "../render/command-words.ts";
 import { renderGraph } from "../render/mermaid.ts";
 import { checkpointLines, labelled, planData, planHeading, stepData, stepRow } from "../render/steps.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
@@ -9,7 +10,7 @@ import { type Command, defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { OWNER, startStep } from "./progress.ts";
 import { Refusal } from "./refusal.ts";
-import { stepReport, stepWord } from "./step-report.ts";
+import { stepReport } from "./step-report.ts";
 import { invalidLines } from "./targets.ts";
 
 /** Whether `--plan` is given, or the comment is on one plan's issue. */

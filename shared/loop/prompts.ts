@@ -1,8 +1,9 @@
-import { quoted } from "../commands/draft.ts";
 import { formatProblem, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
+import { fullId } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { renderBrief } from "../render/brief.ts";
+import { quoted } from "../render/command-words.ts";
 import { defuse, fenced } from "../render/fence.ts";
 import { checkpointLines, labelled } from "../render/steps.ts";
 import { plainText } from "../render/text.ts";
@@ -37,7 +38,7 @@ ${problems.length > 0 ? retry : ""}`;
 
 export function executorPrompt(workspace: Workspace, step: StepView): string {
   const { plan } = step;
-  const own = quoted(`${plan.name}/${step.id}`);
+  const own = quoted(fullId(step));
   const details = plainText([
     ...labelled("Notes", step.notes),
     ...labelled("Outputs", step.outputs.join("\n")),

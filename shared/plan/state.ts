@@ -55,6 +55,13 @@ export function viewPlan(file: PlanFile, plan: Plan): PlanView {
   return view;
 }
 
+/** `plan/step-id`, which means the same step wherever it is written. */
+export const fullId = ({ plan, id }: StepView): string => `${plan.name}/${id}`;
+
+/** A step's id as the plan `from` writes it. */
+export const idFrom = (from: PlanView, step: StepView): string =>
+  step.plan === from ? step.id : fullId(step);
+
 /** `other-plan/step-id`, split. */
 export function foreignId(id: string): { plan: string; step: string } | undefined {
   const slash = id.indexOf("/");

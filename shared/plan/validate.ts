@@ -2,7 +2,7 @@ import { depthFirst } from "./graph.ts";
 import type { Step } from "./model.ts";
 import { leavesRepository } from "./outputs.ts";
 import { error, isError, nearest, type Place, type Problem, warning } from "./problem.ts";
-import { blockersOf, foreignId, type Link, type PlanView, type StepView } from "./state.ts";
+import { blockersOf, foreignId, idFrom, type Link, type PlanView, type StepView } from "./state.ts";
 
 /** Looking for a near id costs a pass over the plan, so only the first few mistakes get one. */
 const MAX_SUGGESTIONS = 50;
@@ -69,7 +69,7 @@ export function findCycles(plans: PlanView[]): Problem[] {
   const cycles = depthFirst(steps, (step) => blockersOf(step).filter((blocker) => blocker !== step));
   return cycles.flatMap((cycle) =>
     [...new Map(cycle.map((step) => [step.plan, step])).values()].map((member) => {
-      const ids = cycle.map((step) => (step.plan === member.plan ? step.id : `${step.plan.name}/${step.id}`));
+      const ids = cycle.map((step) => idFrom(member.plan, step));
       const path = ids.length > 40 ? [...ids.slice(0, 20), "…", ...ids.slice(-20)] : ids;
       const cause = `These steps wait on each other: ${path.join(" → ")}.`;
       return error(placeOf(member, "deps"), cause, "Remove one of those dependencies.");

@@ -2,7 +2,7 @@ import type { Files } from "../plan/files.ts";
 import { rankReady } from "../plan/next.ts";
 import { looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
 import { formatProblem } from "../plan/problem.ts";
-import { blockersOf, inState, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { blockersOf, fullId, inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { type Passage, passage } from "./allowance.ts";
 import { stateText, waitsOnText } from "./steps.ts";
@@ -64,7 +64,7 @@ function doneSteps(plan: PlanView, current: StepView | undefined): StepView[] {
 /** The lists, in the order in which they are shown. */
 export function briefLists({ files, problems }: Workspace, plan: PlanView, current?: StepView): BriefList[] {
   const name = (step: StepView): string =>
-    `${step.plan === plan ? `${step.number}.` : `${step.plan.name}/${step.id}`} ${shorten(step.name, 80)}`;
+    `${step.plan === plan ? `${step.number}.` : fullId(step)} ${shorten(step.name, 80)}`;
   const withState = (step: StepView): string => `${name(step)}: ${plainText([stateText(files, step)])}`;
   const withSummary = (step: StepView): string => [name(step), step.summary].filter(Boolean).join(": ");
   const others = (...states: State[]): StepView[] =>

@@ -1,10 +1,9 @@
-import { quoted } from "../commands/draft.ts";
-import { stepWord } from "../commands/step-report.ts";
 import { nextStep } from "../plan/next.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { Allowance, passage, shownRows } from "./allowance.ts";
 import { type BriefList, briefLists, stepDetails } from "./brief-parts.ts";
+import { quoted, stepWord } from "./command-words.ts";
 import { defuse, FENCE_TOKENS, fenced } from "./fence.ts";
 import { progressText, stateText } from "./steps.ts";
 import { count, plainText, shorten } from "./text.ts";

@@ -1,5 +1,5 @@
 import { gates } from "../plan/model.ts";
-import { isClosed, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { fullId, isClosed, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { MARKS, shorten } from "./text.ts";
 
 // Mermaid refuses more than 500 edges or 50,000 characters, and is unreadable well before that.
@@ -42,7 +42,7 @@ export function renderGraph(plan: PlanView, warned: (step: StepView) => boolean,
     }),
   );
   const node = (step: StepView, id: string): string => {
-    const name = step.plan === plan ? `${step.number} · ${step.name}` : `${step.plan.name}/${step.id}`;
+    const name = step.plan === plan ? `${step.number} · ${step.name}` : fullId(step);
     return `${id}["${MARKS[step.state]}${warned(step) ? "⚠️" : ""} ${escapeLabel(shorten(name, 48))}"]:::${step.state}`;
   };
   const styles = [...new Set([...nodes.keys()].map(({ state }) => state))].map(

@@ -2,6 +2,7 @@ import type { Checkpoint } from "../plan/model.ts";
 import { gates } from "../plan/model.ts";
 import { isWaived, looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
 import type { Link, StepView } from "../plan/state.ts";
+import { blockersOf } from "../plan/state.ts";
 import { escapeInline, inert, inlineCode, paragraphs, section } from "./markdown.ts";
 import { type Blocks, bullets, excerpt, fileLink, type Site, shortName, spans } from "./page.ts";
 import { CHECKPOINT_PARTS } from "./steps.ts";
@@ -95,7 +96,7 @@ export const checkpointComment = (site: Site, step: StepView, checkpoint: Checkp
   );
 
 export function freedComment(site: Site, step: StepView): string {
-  const blockers = step.links.flatMap((link) => (gates(link) && link.step ? link.step : []));
+  const blockers = blockersOf(step);
   const why =
     blockers.length > 0
       ? line`All that it waited on is done: ${series(blockers, 10)}.`
