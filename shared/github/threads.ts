@@ -4,7 +4,8 @@ import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
 
 export interface Comment {
   id: string;
-  url: string;
+  /** Its id in REST and in events. Later comments have higher ones. */
+  number: number;
   body: string;
   author: Actor;
   createdAt: number;
@@ -54,8 +55,9 @@ const toThread = ({
   id,
   number,
   locked,
-  comments: nodesOf(comments).map(({ author, createdAt, lastEditedAt, ...comment }) => ({
+  comments: nodesOf(comments).map(({ url, author, createdAt, lastEditedAt, ...comment }) => ({
     ...comment,
+    number: Number(url.slice(url.lastIndexOf("-") + 1)),
     author: toActor(author),
     createdAt: Date.parse(createdAt),
     edited: lastEditedAt !== null,

@@ -29,7 +29,7 @@ export interface Payload {
   pull_request?: { number: number };
   comment?: {
     node_id: string;
-    html_url: string;
+    id: number;
     body: string;
     created_at: string;
     user: { login: string; type: string; node_id: string } | null;
@@ -71,7 +71,7 @@ function pushJob(
 function commentJob({ issue, comment }: Payload, repositoryId: string): Job | undefined {
   if (!issue || !comment || commentMarkerOf(comment.body) || findCommands(comment.body).length === 0)
     return undefined;
-  const { node_id: id, html_url: url, body, created_at, user } = comment;
+  const { node_id: id, id: number, body, created_at, user } = comment;
   const isBot = user?.type === "Bot";
   const author = {
     login: user?.login.replace(/\[bot\]$/, "") ?? "",
@@ -85,7 +85,7 @@ function commentJob({ issue, comment }: Payload, repositoryId: string): Job | un
       {
         repositoryId,
         thread: issue.number,
-        comment: { id, url, body, author, createdAt: Date.parse(created_at), edited: false },
+        comment: { id, number, body, author, createdAt: Date.parse(created_at), edited: false },
       },
     ],
   };

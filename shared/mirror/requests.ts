@@ -78,7 +78,13 @@ export async function findRequests(
   const since = Math.max(github.now() - HORIZON_MS, arrival);
 
   const fromComments = threads.flatMap((thread) => {
-    const own = announced.filter((each) => each.thread === thread.number).map(({ comment }) => comment);
+    // A node's id has more than one spelling, and a request must have one key whoever finds it.
+    const own = announced
+      .filter((each) => each.thread === thread.number)
+      .map(({ comment }) => ({
+        ...comment,
+        id: thread.comments.find(({ number }) => number === comment.number)?.id ?? comment.id,
+      }));
     // An edit runs nothing; and a locked thread can hold no reply to show what was answered.
     const found = thread.comments.filter(
       ({ createdAt, edited }) => createdAt >= since && !edited && !thread.locked,
@@ -103,9 +109,7 @@ export async function findRequests(
 
 /** Times stop at whole seconds, but comments are numbered in order. A closing follows the comment that came with it. */
 const commentOrder = ({ thread, key }: Request): number =>
-  Number(
-    /\d+$/.exec(thread.comments.find(({ id }) => id === key)?.url ?? "")?.[0] ?? Number.MAX_SAFE_INTEGER,
-  );
+  thread.comments.find(({ id }) => id === key)?.number ?? Number.MAX_SAFE_INTEGER;
 
 async function closingRequest(github: GitHub, node: Node): Promise<Request[]> {
   const { issue } = node;

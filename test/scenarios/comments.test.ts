@@ -88,6 +88,20 @@ test.each([
   },
 );
 
+test("a comment runs once although its event spells its node id in another way", async () => {
+  const shop = await synced(STEPS);
+  shop.maintainer.comment(1, "/project add Refunds");
+  const { name, workflowPayload: payload } = shop.github.webhooks.last("issue_comment");
+
+  await shop.handle({
+    name,
+    workflowPayload: { ...payload, comment: { ...payload.comment, node_id: "MDEy" } },
+  });
+
+  expect(stored(shop).steps).toHaveLength(4);
+  await shop.expectSettled();
+});
+
 test("a comment whose event was dropped is found by the next run", async () => {
   const shop = await synced(STEPS);
   const comment = shop.maintainer.comment(shop.step("search").number, "/project complete");
