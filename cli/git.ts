@@ -7,7 +7,7 @@ import { listedFiles } from "../shared/plan/listed-files.ts";
 export const spawnGit = (
   root: string,
   args: string[],
-  options: SpawnSyncOptionsWithBufferEncoding,
+  options: SpawnSyncOptionsWithBufferEncoding = {},
 ): SpawnSyncReturns<Buffer> =>
   process.getBuiltinModule("node:child_process").spawnSync("git", args, { cwd: root, ...options });
 
@@ -29,13 +29,17 @@ export function baseFiles(root: string, ref: string): Files {
     throw new UsageError(
       `git knows no commit "${ref}". Give a branch, tag or commit, and fetch it first if need be.`,
     );
-  return commitFiles(root, commit);
+  return treeFiles(commit, (args) => gitBytes(root, args));
 }
 
-function commitFiles(root: string, commit: string): Files {
-  const paths = git(root, "ls-tree", "-r", "-z", "--name-only", commit) ?? "";
-  return listedFiles(paths.split("\0").filter(Boolean), (path) => {
-    const bytes = gitBytes(root, ["cat-file", "blob", `${commit}:${path}`]);
+/** The files of a commit or tree. `run` decides what becomes of a git command that fails. */
+export function treeFiles(tree: string, run: (args: string[]) => Buffer | undefined): Files {
+  return listedFiles(records(run(["ls-tree", "-r", "-z", "--name-only", tree])), (path) => {
+    const bytes = run(["cat-file", "blob", `${tree}:${path}`]);
     return bytes && decode(path, bytes);
   });
 }
+
+/** What git prints with `-z`. */
+export const records = (output: Buffer | string = ""): string[] =>
+  output.toString().split("\0").filter(Boolean);

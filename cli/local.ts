@@ -5,6 +5,7 @@ import { type Invocation, mayWrite, type Report } from "../shared/commands/comma
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
+import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
 import { openWorkspace } from "../shared/plan/workspace.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
@@ -16,7 +17,7 @@ import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
 /** Holds the name that `switch` chose. Dot-files are not plans, so outside git it can sit beside them. */
 function choiceFile(root: string): string {
   const state = stateFolder(root);
-  return state ? join(state, "plan") : join(root, ".claude/projects/.current");
+  return state ? join(state, "plan") : join(root, PLANS_FOLDER, ".current");
 }
 
 export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {

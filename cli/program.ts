@@ -8,7 +8,7 @@ import {
   type Report,
 } from "../shared/commands/command.ts";
 import { bindWords, findCommand, parseCommand } from "../shared/commands/grammar.ts";
-import { commandHelp, overview, type Sections } from "../shared/commands/help.ts";
+import { commandHelp, HELP, helpReport, overview, type Sections } from "../shared/commands/help.ts";
 import { Refusal, UsageError } from "../shared/commands/refusal.ts";
 import { COMMANDS, SECTIONS } from "../shared/commands/table.ts";
 import { UnreadableFile } from "../shared/plan/problem.ts";
@@ -34,16 +34,13 @@ export const TERMINAL_PARAMS: Params = {
 };
 
 const help = defineTool({
-  name: "help",
-  aliases: ["帮助"],
-  summary: "List the commands, or explain one",
-  params: { command: { kind: "word", help: "The command to explain" } },
+  ...HELP,
   async launch({ command }) {
     const found = command && findCommand(TABLE, command, PREFIX);
     const block = found
       ? commandHelp(found, "launch" in found ? TOOL_PARAMS : TERMINAL_PARAMS, PREFIX)
       : overview(TERMINAL_SECTIONS, TERMINAL_PARAMS, PREFIX);
-    return { lines: () => [{ block }], data: () => ({ help: block }) };
+    return helpReport(block);
   },
 });
 

@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statS
 import { homedir } from "node:os";
 import { dirname, join, posix, resolve, sep } from "node:path";
 import { checkSize, decode, type Files } from "../shared/plan/files.ts";
-import { error, UnreadableFile } from "../shared/plan/problem.ts";
+import { unreadable } from "../shared/plan/problem.ts";
 import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
 
 const MAX_PATH_LENGTH = 4096;
@@ -77,9 +77,7 @@ export function diskFiles(root: string): Files {
       if (typeOf(path) !== "file") return undefined;
       const real = realpathSync.native(join(root, path));
       if (!real.startsWith(realpathSync.native(root) + sep)) {
-        throw new UnreadableFile(
-          error({ file: path, line: 1 }, "The file links outside the repository.", "Copy it in."),
-        );
+        throw unreadable(path, 1, "The file links outside the repository.", "Copy it in.");
       }
       checkSize(path, statSync(real).size);
       return decode(path, readFileSync(real));

@@ -9,7 +9,7 @@ import type { PlanFile } from "../../shared/plan/plan-file.ts";
 import { formatProblem, isError, UnreadableFile } from "../../shared/plan/problem.ts";
 import { parseProjectFile } from "../../shared/plan/project-file.ts";
 import type { PlanView } from "../../shared/plan/state.ts";
-import { sameName } from "../../shared/plan/workspace.ts";
+import { isArchived, planFileNamed } from "../../shared/plan/workspace.ts";
 import { emitDocument } from "../../shared/plan/yaml/emit.ts";
 import { code, count, line, series } from "../../shared/render/text.ts";
 import { findFile } from "../given-file.ts";
@@ -75,9 +75,9 @@ const titleOf = ({ plan, name, ownName }: SourceFile, newName: string): string =
 
 function fileToReplace({ workspace }: Draft, name: string, replace: boolean): PlanFile | undefined {
   const another = line`choose another name with ${code("--name NAME")}`;
-  if ([...workspace.archive.keys()].some((archived) => sameName(archived, name)))
+  if (isArchived(workspace, name))
     throw new Refusal(line`An archived plan is called "${name}", so ${another}.`);
-  const old = workspace.planFiles.find((file) => sameName(file.name, name));
+  const old = planFileNamed(workspace, name);
   if (old && old.format !== "project")
     throw new Refusal(
       line`"${old.name}" is read from ${old.path}. Take that out of "sources", or ${another}.`,

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { type LineMerge, mergePlans, type Versions } from "../../shared/plan/merge.ts";
+import { spawnGit } from "../git.ts";
 import type { Terminal } from "../terminal.ts";
 
 type MergeArgs = Versions<string> & { "marker-size": string | undefined };
@@ -22,7 +22,7 @@ export function mergeDriver(args: MergeArgs, { cwd }: Terminal): Report {
   const withGit: LineMerge = (versions) => {
     for (const side of SIDES) writeFileSync(join(scratch, side), versions[side], encoding);
     const options = ["merge-file", `--marker-size=${args["marker-size"] ?? 7}`, ...SIDES];
-    const { status, stderr } = spawnSync("git", options, { cwd: scratch });
+    const { status, stderr } = spawnGit(scratch, options);
     if (status === null || status > 127) throw new Error(`git merge-file failed: ${stderr}`);
     return { text: readFileSync(join(scratch, "ours"), encoding), clean: status === 0 };
   };

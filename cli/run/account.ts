@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { isClosed } from "../../shared/plan/state.ts";
 import { planData, progressText, stepData, stepRow } from "../../shared/render/steps.ts";
-import { code, count, type Line, line, series } from "../../shared/render/text.ts";
+import { code, count, firstLines, line, series } from "../../shared/render/text.ts";
 import { logFolder } from "./agent.ts";
 import type { Loop } from "./loop.ts";
 import type { Stop } from "./work.ts";
@@ -31,10 +31,6 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
     ...runs.map(({ step }) => `${step}: Its run is judged when the loop goes on.`),
   ];
   const stuckFirst = open.toSorted((a, b) => Number(b.state === "held") - Number(a.state === "held"));
-  const some = (rows: Line[]): Line[] =>
-    rows.length > MOST_ROWS
-      ? [...rows.slice(0, MOST_ROWS), [`… and ${rows.length - MOST_ROWS} more.`]]
-      : rows;
   return {
     lines: () => [
       [],
@@ -43,11 +39,17 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
         `${plan ? `${plan.name}: ${progressText(plan)}` : "No plan yet"}, after ${count(loop.started, "run")} on ${branch}.`,
       ],
       ...(finished.length > 0 ? [line`Finished: ${series(finished)}.`] : []),
-      ...some(stuckFirst.map((step) => stepRow(draft.files, step))),
+      ...firstLines(
+        stuckFirst.map((step) => stepRow(draft.files, step)),
+        MOST_ROWS,
+      ),
       ...(stuckFirst[0]?.state === "held"
         ? [line`To give a held step another try, use ${code("stepsync release STEP")} and commit.`]
         : []),
-      ...some(notices.map((notice) => [`⚠️ ${notice}`])),
+      ...firstLines(
+        notices.map((notice) => [`⚠️ ${notice}`]),
+        MOST_ROWS,
+      ),
       ...(loop.started > 0 ? [[`Prompts and output: ${logs}`]] : []),
     ],
     data: () => ({

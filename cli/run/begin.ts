@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { newPlanPath } from "../../shared/commands/plans.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { idFromName } from "../../shared/plan/names.ts";
-import { sameName } from "../../shared/plan/workspace.ts";
+import { planFileNamed, sameName } from "../../shared/plan/workspace.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { GRACE_MS } from "../../shared/verify/guard.ts";
 import { openDraft } from "../local.ts";
@@ -77,7 +77,7 @@ async function choose(
   if (goal) {
     const name = args.plan ?? idFromName(goal, draft.workspace.archive);
     const allComplete = plans.filter(({ complete }) => complete).length === planFiles.length;
-    if (planFiles.some((file) => sameName(file.name, name))) draft.planOption = name;
+    if (planFileNamed(draft.workspace, name)) draft.planOption = name;
     else if (args.plan === undefined && !allComplete)
       notice = "There is a plan already, so --goal is not used. For a new plan, add --plan NEW-NAME.";
     else {

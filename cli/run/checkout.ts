@@ -1,10 +1,10 @@
-import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import type { SpawnSyncReturns } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "../../shared/commands/refusal.ts";
-import { decode, type FileChange, type Files } from "../../shared/plan/files.ts";
-import { listedFiles } from "../../shared/plan/listed-files.ts";
+import type { FileChange, Files } from "../../shared/plan/files.ts";
+import { records, spawnGit, treeFiles } from "../git.ts";
 
 const TIMEOUT_MS = 5 * 60_000;
 
@@ -20,8 +20,8 @@ export class Checkout {
 
   attempt(args: string[], input = ""): SpawnSyncReturns<Buffer> {
     // Detached, so that neither Ctrl-C nor the loop's death stops git halfway through a write.
-    const options = { cwd: this.folder, env: this.#env, input, detached: true, timeout: TIMEOUT_MS };
-    return spawnSync("git", args, { ...options, maxBuffer: Number.POSITIVE_INFINITY });
+    const options = { env: this.#env, input, detached: true, timeout: TIMEOUT_MS };
+    return spawnGit(this.folder, args, { ...options, maxBuffer: Number.POSITIVE_INFINITY });
   }
 
   #bytes(args: string[], input?: string): Buffer {
@@ -58,12 +58,11 @@ export class Checkout {
 
   /** The paths that differ between two commits or trees. */
   differences(from: string, to: string): string[] {
-    return this.git("diff-tree", "-r", "-z", "--name-only", from, to).split("\0").filter(Boolean);
+    return records(this.git("diff-tree", "-r", "-z", "--name-only", from, to));
   }
 
   files(tree: string): Files {
-    const paths = this.git("ls-tree", "-r", "-z", "--name-only", tree).split("\0").filter(Boolean);
-    return listedFiles(paths, (path) => decode(path, this.#bytes(["cat-file", "blob", `${tree}:${path}`])));
+    return treeFiles(tree, (args) => this.#bytes(args));
   }
 
   /** Stages all that is in the work tree, and returns it as a tree. */

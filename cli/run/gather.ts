@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ARCHIVE_FOLDER, isPlanFileName, PLANS_FOLDER } from "../../shared/plan/project-file.ts";
 import { SETTINGS_PATH } from "../../shared/plan/settings.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
+import { records } from "../git.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** Whether a file says what the plans are. Only the loop's own edits to these are ever committed. */
@@ -35,7 +36,7 @@ export function gather(
   const work = checkout.commit(tree, left, "Put the plans back");
   const flags = ["--write-tree", "--name-only", "--no-messages", "-z"];
   const { status, stdout } = checkout.attempt(["merge-tree", ...flags, onto, work]);
-  const [merged = "", ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+  const [merged = "", ...conflicts] = records(stdout);
   return status === 0 ? { tree: merged } : { conflicts };
 }
 

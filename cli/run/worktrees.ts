@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Step } from "../../shared/plan/model.ts";
 import { fingerprint } from "../../shared/plan/names.ts";
 import { outputFiles } from "../../shared/plan/outputs.ts";
+import { records } from "../git.ts";
 import { diskFiles } from "../work-tree.ts";
 import type { Checkout } from "./checkout.ts";
 
@@ -25,7 +26,7 @@ export function rescueOutputs(home: Checkout, worktree: Checkout, step: Step): v
   const files = diskFiles(worktree.folder);
   const paths = step.outputs.flatMap((output) => [...outputFiles(files, output)]);
   const ignored = home.attempt(["check-ignore", "-z", "--stdin"], paths.join("\0"));
-  for (const path of ignored.stdout.toString().split("\0").filter(Boolean))
+  for (const path of records(ignored.stdout))
     cpSync(join(worktree.folder, path), join(home.folder, path), { force: false });
 }
 

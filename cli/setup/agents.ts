@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { UsageError } from "../../shared/commands/refusal.ts";
-import { error, lineFinder, UnreadableFile } from "../../shared/plan/problem.ts";
 import { code, line } from "../../shared/render/text.ts";
-import { lineEndOf, type Scaffold } from "./scaffold.ts";
+import { editSection } from "./json-section.ts";
+import type { Scaffold } from "./scaffold.ts";
 import { SKILL } from "./skill.ts";
 
 interface Agent {
@@ -86,36 +86,4 @@ function addCodexServer(scaffold: Scaffold): void {
     'command = "stepsync"',
     'args = ["mcp"]',
   ]);
-}
-
-/** Changes the object under one key of a JSON file, and keeps the file's order, indentation and line ends. */
-function editSection<Item>(
-  scaffold: Scaffold,
-  file: string,
-  key: string,
-  item: z.ZodMiniType<Item>,
-  change: (section: Record<string, Item>) => void,
-): void {
-  const text = scaffold.files.read(file)?.replace(/^\uFEFF/, "") ?? "";
-  const settings = z.safeParse(z.record(z.string(), z.unknown()), parseJson(file, text)).data;
-  const section = z.safeParse(z.record(z.string(), item), settings?.[key] ?? {}).data;
-  if (!settings || !section) {
-    const place = { file, line: lineFinder(text)(text.indexOf(`"${key}"`)) };
-    throw new UnreadableFile(error(place, `"${key}" has the wrong form.`, "Mend it, and run init again."));
-  }
-  const before = JSON.stringify(section);
-  change(section);
-  if (JSON.stringify(section) === before) return;
-  const written = JSON.stringify({ ...settings, [key]: section }, null, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2);
-  scaffold.put(file, `${written}\n`.replaceAll("\n", lineEndOf(text)));
-}
-
-function parseJson(file: string, text: string): unknown {
-  try {
-    return JSON.parse(text.trim() ? text : "{}");
-  } catch (thrown) {
-    const { message } = thrown as SyntaxError;
-    const place = { file, line: lineFinder(text)(Number(/position (\d+)/.exec(message)?.[1] ?? 0)) };
-    throw new UnreadableFile(error(place, "This is not valid JSON.", "Mend it, and run init again."));
-  }
 }

@@ -1,7 +1,20 @@
-import type { Grammar, Param, Params } from "./command.ts";
+import type { Grammar, Param, Params, Report } from "./command.ts";
 import { usage } from "./grammar.ts";
 
 export type Sections = [heading: string, commands: Grammar[]][];
+
+/** Each host has its own list of commands to explain, under this one grammar. */
+export const HELP = {
+  name: "help",
+  aliases: ["帮助"],
+  summary: "List the commands, or explain one",
+  params: { command: { kind: "word", help: "The command to explain" } },
+} satisfies Grammar;
+
+export const helpReport = (block: string): Report => ({
+  lines: () => [{ block }],
+  data: () => ({ help: block }),
+});
 
 /** `STEP`, `--force` or `--owner NAME` */
 export function paramUsage(name: string, { kind, value }: Param): string {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
 import { inState } from "../plan/state.ts";
-import { sameName } from "../plan/workspace.ts";
+import { isArchived, planFileNamed, sameName } from "../plan/workspace.ts";
 import { emitValue } from "../plan/yaml/emit.ts";
 import { quoted } from "../render/command-words.ts";
 import { planHeading } from "../render/steps.ts";
@@ -31,7 +31,7 @@ export function newPlanPath(name: string): string {
 }
 
 function refuseActive({ workspace }: Draft, name: string): void {
-  const holder = workspace.planFiles.find((file) => sameName(file.name, name));
+  const holder = planFileNamed(workspace, name);
   if (holder)
     throw new Refusal(`The plan "${holder.name}" exists already, at ${holder.path}. Rename one of the two.`);
 }
@@ -48,7 +48,7 @@ export const newPlan = defineCommand({
   run({ name, context = "" }, draft) {
     const path = newPlanPath(name);
     refuseActive(draft, name);
-    if ([...draft.workspace.archive.keys()].some((archived) => sameName(archived, name))) {
+    if (isArchived(draft.workspace, name)) {
       throw new Refusal(
         line`An archived plan has that name. Choose another, or use ${draft.hint(`restore ${name}`)}.`,
       );

@@ -1,6 +1,6 @@
 import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
 import { findCommand } from "./grammar.ts";
-import { commandHelp, overview } from "./help.ts";
+import { commandHelp, HELP, helpReport, overview } from "./help.ts";
 import { archive, list, newPlan, restore, switchPlan } from "./plans.ts";
 import { complete, save, start } from "./progress.ts";
 import { brief, recall } from "./resume.ts";
@@ -20,10 +20,7 @@ export const SECTIONS: [heading: string, commands: Command[]][] = [
 export const COMMANDS: Command[] = SECTIONS.flatMap(([, commands]) => commands);
 
 const helpInComments = defineCommand({
-  name: "help",
-  aliases: ["帮助"],
-  summary: "List the commands, or explain one",
-  params: { command: { kind: "word", help: "The command to explain" } },
+  ...HELP,
   run({ command }, { context: { prefix } }) {
     const sections: typeof SECTIONS = SECTIONS.map(([heading, commands]) => [
       heading,
@@ -32,7 +29,7 @@ const helpInComments = defineCommand({
     const block = command
       ? commandHelp(findCommand(COMMANDS, command, prefix), COMMON_PARAMS, prefix)
       : overview(sections, COMMON_PARAMS, prefix);
-    return { lines: () => [{ block }], data: () => ({ help: block }) };
+    return helpReport(block);
   },
 });
 

@@ -1,14 +1,17 @@
 import { formatProblem, nearest } from "../plan/problem.ts";
+import { PLANS_FOLDER } from "../plan/project-file.ts";
 import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.ts";
 import { type InvalidPlan, sameName, type Workspace } from "../plan/workspace.ts";
-import { code, count, type Line, line, series } from "../render/text.ts";
+import { code, count, firstLines, type Line, line, series } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
 import { UsageError } from "./refusal.ts";
 
 export const invalidLines = ({ name, problems }: InvalidPlan): Line[] => [
   [`The plan "${name}" is invalid:`],
-  ...problems.slice(0, 100).map((problem) => [formatProblem(problem)]),
-  ...(problems.length > 100 ? [[`… and ${problems.length - 100} more.`]] : []),
+  ...firstLines(
+    problems.map((problem) => [formatProblem(problem)]),
+    100,
+  ),
 ];
 
 /** The plan that is `named`, else the `implied` one if it is still there, else the only one. */
@@ -34,7 +37,7 @@ export function choosePlan(
     );
   }
   if (names.length === 0)
-    throw new UsageError(line`There is no plan in .claude/projects/. Make one with ${code("new NAME")}.`);
+    throw new UsageError(line`There is no plan in ${PLANS_FOLDER}/. Make one with ${code("new NAME")}.`);
   const cause = named === undefined ? "There are several plans." : `There is no plan "${named}".`;
   throw new UsageError(line`${cause} Choose one with ${code("--plan NAME")}: ${series(names.map(code))}.`);
 }

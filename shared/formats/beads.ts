@@ -1,8 +1,9 @@
 import { DEFAULT_DEPENDENCY_TYPE } from "../plan/model.ts";
 import type { Problem } from "../plan/problem.ts";
+import { unreadable } from "../plan/problem.ts";
 import { type Fields, notesOf, statusOf, textOf, unreadKeys } from "./fields.ts";
 import type { Json } from "./json.ts";
-import { type Entry, type Input, notAPlan, type Reading, unreadable } from "./reading.ts";
+import { type Entry, type Input, notAPlan, type Reading } from "./reading.ts";
 
 const NOTES = { description: "", design: "Design", acceptance_criteria: "Acceptance", notes: "Notes" };
 const READ = ["_type", "id", "title", "status", "dependencies", "comments", "close_reason", "assignee"];

@@ -1,6 +1,6 @@
 import type { Status } from "../plan/model.ts";
 import { Uneditable } from "../plan/plan-file.ts";
-import { type Problem, warning } from "../plan/problem.ts";
+import { type Problem, unreadable, warning } from "../plan/problem.ts";
 import { asList } from "../plan/schema.ts";
 import {
   dependenciesOf,
@@ -13,7 +13,7 @@ import {
   unreadKeys,
 } from "./fields.ts";
 import type { Assignment, Json } from "./json.ts";
-import { type Entry, type Input, notAPlan, type Reading, unreadable } from "./reading.ts";
+import { type Entry, type Input, notAPlan, type Reading } from "./reading.ts";
 
 const NAMES = ["title", "name", "description", "feature"];
 const DEPENDENCIES = ["dependencies", "depends_on", "dependsOn"];

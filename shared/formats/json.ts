@@ -1,8 +1,8 @@
 import { applyEdits, getNodePath, modify, type Node, type ParseError, parseTree } from "jsonc-parser";
-import { lineFinder } from "../plan/problem.ts";
+import { lineFinder, unreadable } from "../plan/problem.ts";
 import { asList } from "../plan/schema.ts";
 import { type Fields, isFields } from "./fields.ts";
-import { type Input, unreadable } from "./reading.ts";
+import type { Input } from "./reading.ts";
 
 export type Assignment = [record: Fields, key: string, value: unknown];
 

@@ -1,5 +1,5 @@
 import { depthFirst } from "../plan/graph.ts";
-import { type Dependency, gates, type Step } from "../plan/model.ts";
+import { type Dependency, distinctDependencies, gates, type Step } from "../plan/model.ts";
 import { idFromName } from "../plan/names.ts";
 import { type Problem, warning } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
@@ -63,16 +63,13 @@ export function mend(file: string, { entries, format }: Reading): Mended {
 }
 
 function toStep({ parent: _, ...entry }: Entry): Step {
-  const deps = new Map<string, Dependency>();
-  for (const dependency of entry.deps ?? [])
-    if (!deps.has(dependency.id) || gates(dependency)) deps.set(dependency.id, dependency);
   const id = asLine(entry.id);
   return {
     id,
     name: asLine(entry.name) || id || "Untitled",
     status: entry.status,
     phase: asLine(entry.phase),
-    deps: [...deps.values()],
+    deps: distinctDependencies(entry.deps ?? []),
     outputs: entry.outputs ?? [],
     waived: entry.waived ?? [],
     verify: entry.verify ?? "",

@@ -1,6 +1,6 @@
 import type { Files } from "../plan/files.ts";
 import type { Plan, Status, Step } from "../plan/model.ts";
-import { error, type Problem, UnreadableFile } from "../plan/problem.ts";
+import { type Problem, type UnreadableFile, unreadable } from "../plan/problem.ts";
 
 export const FORMATS = [
   "st",
@@ -52,9 +52,6 @@ export interface Reading extends Partial<Omit<Plan, "steps" | "path">> {
   /** A sentence on how to make the changes that `write` cannot. */
   otherwise: string;
 }
-
-export const unreadable = (file: string, line: number, cause: string, fix: string): UnreadableFile =>
-  new UnreadableFile(error({ file, line }, cause, fix));
 
 export const KNOWN_FORMATS =
   "The known formats are st (st-plan.jsonl or a snapshot), autonomous (task_list.md), " +

@@ -1,9 +1,10 @@
 import type { Edit } from "../plan/edit.ts";
-import { MAX_STEPS, type Plan, type Step } from "../plan/model.ts";
+import { MAX_STEPS, type Plan, type Step, tooManySteps } from "../plan/model.ts";
 import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
+import { unreadable } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { type Mended, mend } from "./mend.ts";
-import { type Input, type Reading, type StatusChange, unreadable } from "./reading.ts";
+import type { Input, Reading, StatusChange } from "./reading.ts";
 
 /** Another tool's file as a plan, with what `import` reports about it. */
 export interface SourceFile extends PlanFile {
@@ -20,10 +21,8 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
   const { path, text } = input;
   const reading = read(input);
   const { entries, format } = reading;
-  if (entries.length > MAX_STEPS) {
-    const cause = `The plan has ${entries.length} steps, and the limit is ${MAX_STEPS}.`;
-    throw unreadable(path, entries[MAX_STEPS]?.line ?? 1, cause, "Split it into several plans.");
-  }
+  if (entries.length > MAX_STEPS)
+    throw unreadable(path, entries[MAX_STEPS]?.line ?? 1, ...tooManySteps(entries.length));
   const { steps, problems, dropped } = mend(path, reading);
   const file: SourceFile = {
     name,

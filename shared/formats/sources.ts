@@ -3,11 +3,11 @@ import { refuseConflicts } from "../plan/conflicts.ts";
 import type { Files } from "../plan/files.ts";
 import { leavesRepository, outputPath } from "../plan/outputs.ts";
 import { type PlanFile, unreadableFile } from "../plan/plan-file.ts";
-import { UnreadableFile } from "../plan/problem.ts";
+import { UnreadableFile, unreadable } from "../plan/problem.ts";
 import { parseProjectFile } from "../plan/project-file.ts";
 import { SETTINGS_PATH, type Source } from "../plan/settings.ts";
 import { isJsonFormat, readJson } from "./read-json.ts";
-import { FORMATS, type Format, type Input, KNOWN_FORMATS, notAPlan, unreadable } from "./reading.ts";
+import { FORMATS, type Format, type Input, KNOWN_FORMATS, notAPlan } from "./reading.ts";
 import { type SourceFile, sourceFile } from "./source-file.ts";
 
 export type Wanted = Omit<Source, "line">;

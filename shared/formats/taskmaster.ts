@@ -1,7 +1,7 @@
-import { type Problem, warning } from "../plan/problem.ts";
+import { type Problem, unreadable, warning } from "../plan/problem.ts";
 import { dependenciesOf, type Fields, fieldsOf, notesOf, statusOf, textOf, unreadKeys } from "./fields.ts";
 import type { Json } from "./json.ts";
-import { type Entry, type Input, notAPlan, type Reading, unreadable } from "./reading.ts";
+import { type Entry, type Input, notAPlan, type Reading } from "./reading.ts";
 
 const NOTES = { description: "", details: "Details", testStrategy: "Test strategy" };
 const READ = ["id", "title", "status", "dependencies", "subtasks", "parentId", "parentTaskId"];

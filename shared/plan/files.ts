@@ -1,4 +1,4 @@
-import { error, UnreadableFile } from "./problem.ts";
+import { unreadable } from "./problem.ts";
 
 /**
  * A repository's files at one moment: a work tree, a git revision or a commit on GitHub.
@@ -26,7 +26,7 @@ const MAX_FILE_BYTES = 10 * 1024 * 1024;
 export function checkSize(file: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
   const cause = "The file is larger than the limit of 10 MB.";
-  throw new UnreadableFile(error({ file, line: 1 }, cause, "Split it into several plans."));
+  throw unreadable(file, 1, cause, "Split it into several plans.");
 }
 
 /** Keeps a byte-order mark, so that an edit writes it back. */
@@ -35,6 +35,6 @@ export function decode(file: string, bytes: Uint8Array): string {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    throw new UnreadableFile(error({ file, line: 1 }, "The file is not UTF-8 text.", "Save it as UTF-8."));
+    throw unreadable(file, 1, "The file is not UTF-8 text.", "Save it as UTF-8.");
   }
 }

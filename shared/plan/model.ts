@@ -64,6 +64,14 @@ export const DEFAULT_DEPENDENCY_TYPE = "blocks";
 
 export const gates = (dependency: Dependency): boolean => dependency.type !== "related";
 
+/** One dependency for each step. Where a step is named twice, the one that gates counts. */
+export function distinctDependencies(deps: Dependency[]): Dependency[] {
+  const byId = new Map<string, Dependency>();
+  for (const dependency of deps)
+    if (!byId.has(dependency.id) || gates(dependency)) byId.set(dependency.id, dependency);
+  return [...byId.values()];
+}
+
 const STATUS_WORDS = new Map<string, Status>([
   ...STATUSES.map((status): [string, Status] => [status.replace("_", ""), status]),
   ["open", "pending"],
@@ -78,3 +86,8 @@ const STATUS_WORDS = new Map<string, Status>([
 
 export const parseStatus = (word: string): Status | undefined =>
   STATUS_WORDS.get(word.toLowerCase().replace(/[\s_-]/g, ""));
+
+export const tooManySteps = (steps: number): [cause: string, fix: string] => [
+  `The plan has ${steps} steps, and the limit is ${MAX_STEPS}.`,
+  "Split it into several plans.",
+];

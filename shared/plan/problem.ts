@@ -41,6 +41,9 @@ export class UnreadableFile extends Error {
   }
 }
 
+export const unreadable = (file: string, line: number, cause: string, fix: string): UnreadableFile =>
+  new UnreadableFile(error({ file, line }, cause, fix));
+
 /** The candidate that `word` is probably a misspelling of. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   // The cost of a comparison grows with the square of the length.

@@ -2,11 +2,13 @@ import {
   type Checkpoint,
   DEFAULT_DEPENDENCY_TYPE,
   type Dependency,
+  distinctDependencies,
   MAX_STEPS,
   type Plan,
   parseStatus,
   STATUSES,
   type Step,
+  tooManySteps,
 } from "./model.ts";
 import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
 import {
@@ -106,8 +108,7 @@ export function unknownStatus(word: string): [cause: string, fix: string] {
 
 function refuseTooManySteps({ value, place }: Document): void {
   if (!isFields(value) || !Array.isArray(value.steps) || value.steps.length <= MAX_STEPS) return;
-  const cause = `The plan has ${value.steps.length} steps, and the limit is ${MAX_STEPS}.`;
-  throw new UnreadableFile(error(place(["steps", MAX_STEPS]), cause, "Split it into several plans."));
+  throw new UnreadableFile(error(place(["steps", MAX_STEPS]), ...tooManySteps(value.steps.length)));
 }
 
 function toStep(fields: StoredStep, line: number): Step {
@@ -137,13 +138,11 @@ function toStep(fields: StoredStep, line: number): Step {
 }
 
 function toDependencies(stored: StoredStep["deps"]): Dependency[] {
-  const byId = new Map<string, Dependency>();
-  for (const item of asList(stored)) {
-    const id = asLine(typeof item === "object" ? item.id : item);
-    const type = (typeof item === "object" && asText(item.type).toLowerCase()) || DEFAULT_DEPENDENCY_TYPE;
-    if (!byId.has(id) || type !== "related") byId.set(id, { id, type });
-  }
-  return [...byId.values()];
+  const deps = asList(stored).map((item): Dependency => {
+    if (typeof item !== "object") return { id: asLine(item), type: DEFAULT_DEPENDENCY_TYPE };
+    return { id: asLine(item.id), type: asText(item.type).toLowerCase() || DEFAULT_DEPENDENCY_TYPE };
+  });
+  return distinctDependencies(deps);
 }
 
 function toCheckpoint(stored: StoredStep["checkpoint"]): Checkpoint | undefined {

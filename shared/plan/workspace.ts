@@ -69,7 +69,7 @@ export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFile
     ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
     ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
     ...findCycles(views),
-  ].sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  ].sort(byPlace);
 
   const invalid = planFiles.flatMap(({ name, path, plan }) => {
     const errors = problems.filter((problem) => problem.file === path && isError(problem));
@@ -79,8 +79,19 @@ export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFile
   return { files, settings, planFiles, plans, invalid, problems, archive };
 }
 
+function byPlace(a: Problem, b: Problem): number {
+  if (a.file === b.file) return a.line - b.line;
+  return a.file < b.file ? -1 : 1;
+}
+
 /** Labels ignore letter case, and so do many file systems. */
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+export const planFileNamed = ({ planFiles }: Workspace, name: string): PlanFile | undefined =>
+  planFiles.find((file) => sameName(file.name, name));
+
+export const isArchived = ({ archive }: Workspace, name: string): boolean =>
+  [...archive.keys()].some((archived) => sameName(archived, name));
 
 function sharedName(file: PlanFile, all: PlanFile[]): Problem[] {
   const twin = all.find((other) => other !== file && sameName(other.name, file.name));

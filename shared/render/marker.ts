@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { escapeUnit } from "../plan/spelling.ts";
 
 /**
  * The hidden record at the head of what we write. It says what an issue mirrors and what was last
@@ -42,7 +43,7 @@ const END = "<!-- /stepsync -->";
 export const MAX_BODY = 65_536;
 
 const encode = (fields: object): string =>
-  `<!-- stepsync:v1 ${JSON.stringify(fields).replace(/[<>@#\u2028\u2029]|-(?=-)/g, (symbol) => `\\u${symbol.charCodeAt(0).toString(16).padStart(4, "0")}`)} -->`;
+  `<!-- stepsync:v1 ${JSON.stringify(fields).replace(/[<>@#\u2028\u2029]|-(?=-)/g, escapeUnit)} -->`;
 
 function decode<T>(schema: z.ZodMiniType<T>, json: string | undefined): T | undefined {
   if (json === undefined) return undefined;

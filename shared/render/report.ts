@@ -1,6 +1,7 @@
 import type { PlanChange } from "../plan/compare.ts";
 import { lostOutputs, missingOutputs } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
+import { PLANS_FOLDER } from "../plan/project-file.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Verdict } from "../plan/verdict.ts";
 import { details, escapeInline, section } from "./markdown.ts";
@@ -46,7 +47,7 @@ export function renderReport(site: Site, verdict: Verdict, involved: Involvement
     warnings.length > 0 && details(`⚠️ ${count(warnings.length, "warning")}`, problemBlock(warnings)),
     involved.length === 0 && errors.length === 0 && "This change touches no plan, output or step.",
   ];
-  const path = involved[0]?.change.after?.path ?? ".claude/projects";
+  const path = involved[0]?.change.after?.path ?? PLANS_FOLDER;
   return fitBlocks(blocks, room, fileLink(site, path));
 }
 

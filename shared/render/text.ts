@@ -32,6 +32,10 @@ export function series(parts: Part[], most = 20): Span[] {
   return parts.length > most ? [...shown, ` and ${parts.length - most} more`] : shown;
 }
 
+/** The first `most` lines, and one that counts the rest. */
+export const firstLines = (lines: Line[], most: number): Line[] =>
+  lines.length > most ? [...lines.slice(0, most), [`… and ${lines.length - most} more.`]] : lines;
+
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 export const stepLabel = (step: StepView): string => `step ${step.number} (${step.name})`;

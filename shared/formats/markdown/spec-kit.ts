@@ -1,5 +1,6 @@
 import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
-import { type Input, type Reading, unreadable } from "../reading.ts";
+import { unreadable } from "../../plan/problem.ts";
+import type { Input, Reading } from "../reading.ts";
 import { numberedPhase, readChecklist } from "./checklist.ts";
 import type { Item, Outline } from "./outline.ts";
 

@@ -1,7 +1,7 @@
+import { unreadable } from "../../plan/problem.ts";
 import { asList } from "../../plan/schema.ts";
 import { type Fields, fieldsOf, textOf } from "../fields.ts";
 import type { Json } from "../json.ts";
-import { unreadable } from "../reading.ts";
 
 /** What an st file comes to once its records are replayed. */
 export interface StState {

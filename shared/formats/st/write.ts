@@ -1,4 +1,5 @@
 import { Uneditable } from "../../plan/plan-file.ts";
+import { lineEndOf } from "../../plan/spelling.ts";
 import { dependenciesOf, type Fields, fieldsOf, textOf } from "../fields.ts";
 import type { Assignment, Json } from "../json.ts";
 import type { Input, StatusChange } from "../reading.ts";
@@ -41,6 +42,6 @@ export function writeSt({ path, text }: Input, json: Json, state: StState, chang
   if (json.assign && !("seq" in envelope)) return json.assign(assignments);
   const { allow_multiple_in_progress = false } = fieldsOf(envelope.mutation);
   const mutation = { allow_multiple_in_progress, actor: "stepsync" };
-  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const lineEnd = lineEndOf(text);
   return stLines({ ...envelope, mutation }, state.seq + 1, after).join(lineEnd) + lineEnd;
 }

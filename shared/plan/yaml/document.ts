@@ -1,6 +1,15 @@
 import * as z from "zod/mini";
 import { refuseConflicts } from "../conflicts.ts";
-import { error, lineFinder, nearest, type Place, type Problem, UnreadableFile, warning } from "../problem.ts";
+import {
+  error,
+  lineFinder,
+  nearest,
+  type Place,
+  type Problem,
+  UnreadableFile,
+  unreadable,
+  warning,
+} from "../problem.ts";
 import { type Node, parseTree, YamlError } from "./tree.ts";
 import { isFields, offsetOf, toValue, type Value } from "./value.ts";
 
@@ -27,7 +36,7 @@ export function parseDocument(file: string, text: string): Document {
     };
   } catch (thrown) {
     if (!(thrown instanceof YamlError)) throw thrown;
-    throw new UnreadableFile(error({ file, line: lineAt(thrown.offset) }, thrown.message, thrown.fix));
+    throw unreadable(file, lineAt(thrown.offset), thrown.message, thrown.fix);
   }
 }
 

@@ -1,4 +1,5 @@
 import { COLLECTION_STYLE, CORE_SCHEMA, dump, SCALAR_STYLE, visit } from "js-yaml";
+import { escapeUnit } from "../spelling.ts";
 import type { Node } from "./tree.ts";
 
 export interface Manner {
@@ -14,8 +15,6 @@ const OPTIONS = { schema: CORE_SCHEMA, lineWidth: -1, noRefs: true, skipInvalid:
 const SHORT_LISTS = new Set(["deps", "outputs", "waived"]);
 /** What YAML can hold only as an escape in double quotes. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
-
-const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** Writes a whole new file. */
 export const emitDocument = (value: object): string => dump(value, { ...OPTIONS, quoteStyle: "double" });

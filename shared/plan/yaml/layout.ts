@@ -1,4 +1,5 @@
 import { SCALAR_STYLE } from "js-yaml";
+import { lineEndOf } from "../spelling.ts";
 import type { Node } from "./tree.ts";
 
 /** Replaces the text from `start` to `end`. */
@@ -12,7 +13,7 @@ export const insertAt = (offset: number, text: string): Splice => ({ start: offs
 
 /** New text takes the file's own line ends. */
 export function applySplices(text: string, splices: Splice[]): string {
-  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const lineEnd = lineEndOf(text);
   let result = "";
   let cursor = 0;
   for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
