@@ -1,3 +1,6 @@
+import { DEFAULT_SETTINGS } from "../plan/settings.ts";
+import { GitHubError } from "./errors.ts";
+
 const SLACK_MS = 2000;
 const MINUTE_MS = 60_000 + SLACK_MS;
 const HOUR_MS = 3_600_000 + SLACK_MS;
@@ -18,6 +21,8 @@ export const stillCounted = (bursts: Burst[], now: number): Burst[] =>
  * left, so every mutation is counted here, and runs hand the count on through the tracking issue.
  */
 export class Budget {
+  /** The pace that a default branch's settings last gave, for writes that are made without reading them. */
+  pace: Pace = DEFAULT_SETTINGS;
   readonly #bursts = new Map<number, Burst>();
 
   /** Safe to repeat. */
@@ -58,6 +63,12 @@ export class Budget {
     const expiries = this.recent(now).flatMap(([, end]) => [end + MINUTE_MS, end + HOUR_MS]);
     const times = [now, ...expiries.filter((time) => time > now).sort((a, b) => a - b)];
     return times.find((time) => this.left(time, pace) >= writes) ?? times.at(-1) ?? now;
+  }
+
+  /** Throws a limit, as GitHub would, unless so many writes are allowed now. */
+  insistOn(now: number, writes: number): void {
+    if (this.left(now, this.pace) >= writes) return;
+    throw new GitHubError("limit", "The budget of writes is spent.", this.freeAt(now, this.pace, writes));
   }
 
   #spentSince(time: number): number {

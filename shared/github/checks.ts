@@ -1,8 +1,5 @@
 import type { Problem } from "../plan/problem.ts";
-import { DEFAULT_SETTINGS } from "../plan/settings.ts";
-import type { Pace } from "./budget.ts";
 import { type GitHub, literal, nodesOf } from "./client.ts";
-import { GitHubError } from "./errors.ts";
 
 const NAME = "stepsync";
 const MAX_ANNOTATIONS = 50;
@@ -38,17 +35,10 @@ export async function readCheckKey(github: GitHub, oid: string): Promise<string 
 export async function createCheckRun(
   github: GitHub,
   { oid, key, passed, title, summary, problems }: CheckRun,
-  { writesPerMinute, writesPerHour }: Pace,
 ): Promise<void> {
-  // The settings are those of the commit, so a stranger's pull request must not be able to slow the checks.
-  const pace = {
-    writesPerMinute: Math.max(writesPerMinute, DEFAULT_SETTINGS.writesPerMinute),
-    writesPerHour: Math.max(writesPerHour, DEFAULT_SETTINGS.writesPerHour),
-  };
   const { budget } = github;
   const now = github.now();
-  if (budget.left(now, pace) < 1)
-    throw new GitHubError("limit", "The budget of writes is spent.", budget.freeAt(now, pace, 1));
+  budget.insistOn(now, 1);
   const annotations = problems.slice(0, MAX_ANNOTATIONS).map(({ severity, file, line, cause, fix }) => ({
     path: file,
     start_line: line,

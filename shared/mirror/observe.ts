@@ -67,6 +67,7 @@ export async function observe(
     // A count dated in the future would stop all writing until then.
     github.budget.record(...bursts.filter(([, end]) => end <= github.now() + CLOCK_ERROR_MS));
   }
+  github.budget.pace = snapshot.workspace.settings;
   const main = { ...snapshot, name, seenOid: snapshot.oid };
   return { repository, main, committedAt: Date.parse(target.committedDate), lease, finder, commandBranches };
 }

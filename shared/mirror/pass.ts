@@ -1,5 +1,4 @@
 import type { Pace } from "../github/budget.ts";
-import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { registerApp } from "./apps.ts";
 import { backlog } from "./diff.ts";
 import { Busy, isHeld, isLeaseWrite, type Lease, takeLease } from "./lease.ts";
@@ -34,7 +33,7 @@ export async function passIfNeeded(run: Run): Promise<PassResult> {
 /** Takes the lease, looks, does as much as the budget allows, and lets go. Throws `Busy` if another run is at it. */
 export async function pass(run: Run, repositoryId: string, dead?: Lease): Promise<PassResult> {
   const { github, holder, journal } = run;
-  const writer = new Writer(github, repositoryId, DEFAULT_SETTINGS, journal);
+  const writer = new Writer(github, repositoryId, github.budget.pace, journal);
   const reactions = run.expected
     .slice(0, EARLY_REACTIONS)
     .flatMap(({ comment }) => run.acknowledge(comment.id));

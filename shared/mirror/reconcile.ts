@@ -1,7 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
-import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { count } from "../render/text.ts";
 import { backlog } from "./diff.ts";
 import { Busy, isLeaseWrite, waitForLease } from "./lease.ts";
@@ -50,7 +49,7 @@ export async function reconcile(github: GitHub, options: ReconcileOptions): Prom
 async function passUntilDone(run: Run, { patienceMs, onProgress }: ReconcileOptions): Promise<Ending> {
   const { github } = run;
   const backoff = new Backoff();
-  const affordable = github.budget.left(github.now(), DEFAULT_SETTINGS) >= LEAST_USEFUL;
+  const affordable = github.budget.left(github.now(), github.budget.pace) >= LEAST_USEFUL;
   // Where work is as good as certain, the look before the lease is spared.
   let workIn = affordable ? run.expected[0]?.repositoryId : undefined;
   let refusedBefore = false;

@@ -2,7 +2,6 @@ import type { GitHub } from "../github/client.ts";
 import { readPull } from "../github/pulls.ts";
 import { readThread } from "../github/threads.ts";
 import type { Write } from "../github/writes.ts";
-import { DEFAULT_SETTINGS } from "../plan/settings.ts";
 import { commentMarkerOf, MAX_BODY, markComment } from "../render/marker.ts";
 import { renderReport } from "../render/report.ts";
 import { loadApps, registerApp } from "./apps.ts";
@@ -13,6 +12,8 @@ import { findOurComment } from "./trust.ts";
 import { openJournal, Writer } from "./writer.ts";
 
 const KEY = "report";
+/** The comment, the App's label, and taking and releasing the lease. */
+const MOST_WRITES = 4;
 
 /** Keeps the pull request's one report comment up to date. Returns what it wrote. */
 export function publishReport(
@@ -29,7 +30,8 @@ export function publishReport(
     ]);
     const ownLease = lease?.label.description?.includes(holder);
     if (!first && !ownLease) return [];
-    const writer = new Writer(github, repositoryId, DEFAULT_SETTINGS, openJournal(options.dryRun));
+    github.budget.insistOn(github.now(), MOST_WRITES);
+    const writer = new Writer(github, repositoryId, github.budget.pace, openJournal(options.dryRun));
     // An edit is safe to repeat. Only making the comment needs the lease.
     if (first?.kind === "edit-comment" && !ownLease) return writer.send(first).then(() => [first]);
 

@@ -142,16 +142,12 @@ export async function publishCheckRun(
   const summary = renderReport(site, verdict, involved, MAX_SUMMARY);
   const key = fingerprint(summary);
   if (key !== checked)
-    await createCheckRun(
-      github,
-      {
-        oid,
-        key,
-        passed: verdict.passed,
-        title: verdictTitle(verdict),
-        summary,
-        problems: verdict.problems,
-      },
-      site.workspace.settings,
-    );
+    await createCheckRun(github, {
+      oid,
+      key,
+      passed: verdict.passed,
+      title: verdictTitle(verdict),
+      summary,
+      problems: verdict.problems,
+    });
 }
