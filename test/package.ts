@@ -1,5 +1,5 @@
 // Installs stepsync outside the checkout, from a tarball and from git, and uses it as a stranger would.
-import { match, ok, strictEqual } from "node:assert";
+import { match, strictEqual } from "node:assert";
 import { execFile } from "node:child_process";
 import {
   mkdirSync,
@@ -39,12 +39,13 @@ async function tryPackage(name, spec) {
     run(repo, bin, args, { ...github.env, GITHUB_TOKEN: "write-maintainer", GITHUB_REPOSITORY: "acme/shop" });
   try {
     await stepsync("init", "--agent", "claude");
-    match(await stepsync("status"), /0\/\d+ done/);
+    await stepsync("add", "Cart");
+    match(await stepsync("status"), /0\/1 done/);
     if (process.env.STEPSYNC_TEST_ACTIONLINT) await run(repo, process.env.STEPSYNC_TEST_ACTIONLINT, []);
     await git("add", "-A");
     await git("commit", "-m", "Set up stepsync");
     match(await stepsync("sync"), /acme\/shop/);
-    ok(github.repo.issue(1).subIssues.length > 0);
+    strictEqual(github.repo.issue(1).subIssues.length, 1);
 
     const maintainer = github.repo.as("write-maintainer");
     const action = join(repo, ".github/actions/stepsync");
