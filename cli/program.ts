@@ -1,56 +1,20 @@
 import manifest from "../package.json" with { type: "json" };
-import {
-  type Args,
-  COMMON_PARAMS,
-  type Command,
-  type Invocation,
-  type Params,
-  type Report,
-} from "../shared/commands/command.ts";
-import { bindWords, findCommand, parseCommand } from "../shared/commands/grammar.ts";
-import { commandHelp, HELP, helpReport, overview, type Sections } from "../shared/commands/help.ts";
+import type { Args, Command, Invocation, Params, Report } from "../shared/commands/command.ts";
+import { bindWords, parseCommand } from "../shared/commands/grammar.ts";
 import { Refusal, UsageError } from "../shared/commands/refusal.ts";
-import { COMMANDS, SECTIONS } from "../shared/commands/table.ts";
 import { UnreadableFile } from "../shared/plan/problem.ts";
 import { SETTINGS_PATH } from "../shared/plan/settings.ts";
 import { plainText } from "../shared/render/text.ts";
 import { FILE_PARAMS } from "./given-file.ts";
 import { runLocally } from "./local.ts";
+import { PREFIX, TABLE, TERMINAL_PARAMS } from "./table.ts";
 import { print, type Terminal } from "./terminal.ts";
-import { type CommonArgs, defineTool, type Tool } from "./tool.ts";
-import { REPO, TOOLS } from "./tools.ts";
+import type { CommonArgs, Tool } from "./tool.ts";
 import { withUpdatePlan } from "./update-plan.ts";
-
-const PREFIX = "stepsync";
-
-const TOOL_PARAMS: Params = { ...COMMON_PARAMS, json: { kind: "flag", help: "Print JSON" } };
-
-export const TERMINAL_PARAMS: Params = {
-  ...TOOL_PARAMS,
-  ...FILE_PARAMS,
-  remote: { kind: "flag", help: "Run it on the default branch on GitHub, not on the work tree" },
-  repo: REPO,
-  "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
-};
-
-const help = defineTool({
-  ...HELP,
-  async launch({ command }) {
-    const found = command && findCommand(TABLE, command, PREFIX);
-    const block = found
-      ? commandHelp(found, "launch" in found ? TOOL_PARAMS : TERMINAL_PARAMS, PREFIX)
-      : overview(TERMINAL_SECTIONS, TERMINAL_PARAMS, PREFIX);
-    return helpReport(block);
-  },
-});
-
-export const TERMINAL_SECTIONS: Sections = [...SECTIONS, ["Tools", [...TOOLS, help]]];
-const TABLE: (Command | Tool)[] = [...COMMANDS, ...TOOLS, help];
 
 /** Runs one command line, and returns the exit code: 0 done, 1 refused or failed, 2 wrong usage or unreadable input. */
 export async function runCli(argv: string[], terminal: Terminal): Promise<number> {
   const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  const printJson = (data: object): unknown => terminal.stdout.write(`${JSON.stringify(data)}\n`);
   const json = options.includes("--json");
   if (argv[0] === "--version") {
     terminal.stdout.write(`${manifest.version}\n`);
@@ -63,25 +27,26 @@ export async function runCli(argv: string[], terminal: Terminal): Promise<number
     let report = await dispatch(invocation, terminal);
     if (report && invocation.options["update-plan"])
       report = await withUpdatePlan(report, invocation.options, terminal);
-    if (report && json) printJson(report.data());
+    if (report && json) printJson(terminal, report.data());
     else if (report) print(terminal, terminal.stdout, report.lines());
     return report?.exitCode ?? 0;
   } catch (thrown) {
-    const lines =
-      thrown instanceof Refusal
-        ? thrown.lines
-        : [[thrown instanceof Error ? thrown.message : String(thrown)]];
-    if (json)
-      printJson({
-        error: plainText(lines),
-        ...(thrown instanceof UnreadableFile && { problems: thrown.problems }),
-      });
-    print(terminal, terminal.stderr, lines);
-    if (terminal.env.STEPSYNC_DEBUG && thrown instanceof Error) terminal.stderr.write(`${thrown.stack}\n`);
+    printFailure(thrown, json, terminal);
     // Any other code from a hook interrupts the agent, or keeps it from stopping.
     if (argv[0] === "hook") return 0;
     return thrown instanceof UsageError || thrown instanceof UnreadableFile ? 2 : 1;
   }
+}
+
+const printJson = ({ stdout }: Terminal, data: object): unknown => stdout.write(`${JSON.stringify(data)}\n`);
+
+function printFailure(thrown: unknown, json: boolean, terminal: Terminal): void {
+  const message = thrown instanceof Error ? thrown.message : String(thrown);
+  const lines = thrown instanceof Refusal ? thrown.lines : [[message]];
+  const problems = thrown instanceof UnreadableFile ? thrown.problems : undefined;
+  if (json) printJson(terminal, { error: plainText(lines), problems });
+  print(terminal, terminal.stderr, lines);
+  if (terminal.env.STEPSYNC_DEBUG && thrown instanceof Error) terminal.stderr.write(`${thrown.stack}\n`);
 }
 
 async function dispatch(

@@ -2,9 +2,9 @@ import type { Invocation, Report } from "../shared/commands/command.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { unfinishedText } from "../shared/mirror/reconcile.ts";
 import { runRemotely } from "../shared/mirror/remote.ts";
-import { mirrorWithProgress, PATIENCE_MS } from "./commands/sync.ts";
 import { connect } from "./connect.ts";
 import { localContext } from "./local.ts";
+import { mirrorWithProgress, PATIENCE_MS } from "./mirror-progress.ts";
 import type { Terminal } from "./terminal.ts";
 import { findRoot } from "./work-tree.ts";
 

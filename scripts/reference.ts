@@ -1,4 +1,4 @@
-import { TERMINAL_PARAMS, TERMINAL_SECTIONS } from "../cli/program.ts";
+import { TERMINAL_PARAMS, TERMINAL_SECTIONS } from "../cli/table.ts";
 import type { Grammar, Params } from "../shared/commands/command.ts";
 import { usage } from "../shared/commands/grammar.ts";
 import { paramUsage } from "../shared/commands/help.ts";

@@ -1,23 +1,18 @@
 import type { Report } from "../../shared/commands/command.ts";
 import { Refusal } from "../../shared/commands/refusal.ts";
 import { invalidLines } from "../../shared/commands/targets.ts";
-import type { GitHub } from "../../shared/github/client.ts";
 import { describeWrite } from "../../shared/github/writes.ts";
-import { type Reconciled, reconcile, unfinishedText } from "../../shared/mirror/reconcile.ts";
-import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/tree.ts";
-import { closureOf, wantedLabels } from "../../shared/mirror/wanted.ts";
+import { unfinishedText } from "../../shared/mirror/reconcile.ts";
 import { formatProblem } from "../../shared/plan/problem.ts";
 import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
 import { planHeading } from "../../shared/render/steps.ts";
-import { count, type Line, line, strong } from "../../shared/render/text.ts";
+import { count, line, strong } from "../../shared/render/text.ts";
 import { connect, findToken } from "../connect.ts";
+import { mirrorWithProgress } from "../mirror-progress.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import type { Terminal } from "../terminal.ts";
 import { diskFiles, findRoot } from "../work-tree.ts";
-
-/** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
-export const PATIENCE_MS = 150_000;
-const BAR_WIDTH = 24;
+import { preview } from "./sync-preview.ts";
 
 export async function sync(
   args: { repo: string | undefined; "dry-run": boolean },
@@ -40,6 +35,7 @@ export async function sync(
     url: issue && issue.number > 0 ? `${repository.url}/issues/${issue.number}` : null,
   }));
   const writes = result.writes.map(describeWrite);
+  const tally = `${count(writes.length, "write")}${dryRun ? " would be made" : ""}.`;
   const differing = await differingPlans(root, main.workspace);
   const ignored = ignoredPlanLines(root);
   return {
@@ -50,14 +46,9 @@ export async function sync(
       ...invalid.flatMap(invalidLines),
       ...(invalid.length === 0 ? main.settingsProblems.map((problem) => [formatProblem(problem)]) : []),
       ...(dryRun ? writes.map((write) => [`Would ${write}`]) : []),
-      [
-        writes.length === 0
-          ? "Nothing to write."
-          : `${count(writes.length, "write")}${dryRun ? " would be made" : ""}.`,
-      ],
-      ...[...result.warnings, ...(result.unfinished ? [unfinishedText(result.unfinished)] : [])].map(
-        (text) => [text],
-      ),
+      [writes.length === 0 ? "Nothing to write." : tally],
+      ...result.warnings.map((warning) => [warning]),
+      ...(result.unfinished ? [[unfinishedText(result.unfinished)]] : []),
       ...differing.map((path) => [
         `The local ${path} differs from ${main.name} on GitHub, and only that is mirrored. Push or pull.`,
       ]),
@@ -77,33 +68,6 @@ export async function sync(
   };
 }
 
-export async function mirrorWithProgress(
-  github: GitHub,
-  { stderr }: Terminal,
-  dryRun: boolean,
-): Promise<Reconciled> {
-  const draw = (text: string): unknown => stderr.isTTY && stderr.write(`\r\u001B[K${text}`);
-  try {
-    return await reconcile(github, {
-      dryRun,
-      patienceMs: PATIENCE_MS,
-      onProgress({ written, left, waitMs }) {
-        const filled = Math.round((written / (written + left)) * BAR_WIDTH);
-        const waiting = waitMs >= 1000 ? `, waiting ${Math.ceil(waitMs / 1000)} s for GitHub's limit` : "";
-        const text = `${written} written, about ${left} left${waiting}`;
-        if (
-          !draw(`${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${text}`) &&
-          !stderr.isTTY &&
-          waiting
-        )
-          stderr.write(`${text}\n`);
-      },
-    });
-  } finally {
-    draw("");
-  }
-}
-
 async function differingPlans(root: string, remote: Workspace): Promise<string[]> {
   const local = await openWorkspace(diskFiles(root), remote.settings);
   // Git may convert line ends on checkout.
@@ -112,34 +76,4 @@ async function differingPlans(root: string, remote: Workspace): Promise<string[]
   return local.planFiles
     .map(({ path }) => path)
     .filter((path) => textOf(local, path) !== textOf(remote, path));
-}
-
-/** With no token, the issues that the local plans would get. */
-function preview(workspace: Workspace, ignored: Line[]): Report {
-  const depth = (node: Node): number => (node.parent ? 1 + depth(node.parent) : 0);
-  const issues = workspace.plans
-    .flatMap((plan) => descendants(buildTree(plan, () => undefined)))
-    .map((node) => {
-      const step = stepOf(node);
-      const labels = wantedLabels(workspace.files, node).map(({ name }) => name);
-      return {
-        title: node.title,
-        depth: depth(node),
-        closed: step ? closureOf(step) !== undefined : node.plan.complete,
-        labels,
-        blockedBy: step?.deps.map(({ id }) => id) ?? [],
-      };
-    });
-  return {
-    lines: () => [
-      [`There is no GitHub token, so this previews the local plans: ${count(issues.length, "issue")}.`],
-      ...issues.map(({ title, depth, closed, labels }) => [
-        `${"  ".repeat(depth)}${title} (${closed ? "closed" : "open"}; ${labels.join(", ")})`,
-      ]),
-      ...workspace.invalid.flatMap(invalidLines),
-      ...ignored,
-    ],
-    data: () => ({ issues, problems: workspace.problems }),
-    ...(workspace.invalid.length > 0 && { exitCode: 1 }),
-  };
 }

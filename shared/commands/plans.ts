@@ -1,21 +1,19 @@
-import { posix } from "node:path";
-import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
+import { PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
 import { inState } from "../plan/state.ts";
-import { isArchived, planFileNamed, sameName } from "../plan/workspace.ts";
+import { isArchived, planFileNamed } from "../plan/workspace.ts";
 import { emitValue } from "../plan/yaml/emit.ts";
-import { quoted } from "../render/command-words.ts";
 import { planHeading } from "../render/steps.ts";
-import { code, count, type Line, line, series } from "../render/text.ts";
-import { defineCommand, forceFlag, type Report } from "./command.ts";
-import { type Draft, refuseWeakening } from "./draft.ts";
+import { code, type Line, line, series } from "../render/text.ts";
+import { defineCommand, type Report } from "./command.ts";
+import type { Draft } from "./draft.ts";
+import { overPlans } from "./over-plans.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { choosePlan, invalidLines } from "./targets.ts";
-import { overPlans } from "./views.ts";
+import { choosePlan } from "./targets.ts";
 
 /** The blank line keeps a branch's change to the last step from conflicting with another's session. */
 export const EMPTY_LISTS = "steps: []\n\nsessions: []\n";
 
-const planReport = ({ name, path }: { name: string; path: string }, lines: Line[]): Report => ({
+export const planReport = ({ name, path }: { name: string; path: string }, lines: Line[]): Report => ({
   lines: () => lines,
   data: () => ({ plan: name, path }),
 });
@@ -30,7 +28,7 @@ export function newPlanPath(name: string): string {
   return `${PLANS_FOLDER}/${name}.yaml`;
 }
 
-function refuseActive({ workspace }: Draft, name: string): void {
+export function refuseActive({ workspace }: Draft, name: string): void {
   const holder = planFileNamed(workspace, name);
   if (holder)
     throw new Refusal(`The plan "${holder.name}" exists already, at ${holder.path}. Rename one of the two.`);
@@ -107,71 +105,5 @@ export const switchPlan = defineCommand({
       line`Switched to ${planHeading(plan)}`,
       ...(left && started.length > 0 ? [line`Still in progress in "${left.name}": ${series(started)}.`] : []),
     ]);
-  },
-});
-
-export const archive = defineCommand({
-  name: "archive",
-  aliases: ["归档"],
-  summary: "Move a plan to archive/",
-  writes: true,
-  params: {
-    name: { kind: "word", help: "The plan" },
-    force: forceFlag("Archive it although steps are unfinished"),
-  },
-  run({ name, force }, draft) {
-    draft.planOption = name ?? draft.planOption;
-    const plan = draft.plan();
-    if (plan.file.format !== "project")
-      throw new Refusal(`"${plan.name}" is read from ${plan.path}. Take it out of "sources" instead.`);
-    const taken = draft.workspace.archive.get(plan.name);
-    if (taken) throw new Refusal(`${taken.path} exists already. Rename one of the two.`);
-    refuseWeakening(plan, undefined);
-    if (plan.done < plan.total && !force) {
-      const anyway = draft.hint(`archive ${quoted(plan.name)} --force`);
-      throw new Refusal(
-        line`"${plan.name}" has ${count(plan.total - plan.done, "unfinished step")}. To archive it all the same, use ${anyway}.`,
-      );
-    }
-    const path = `${ARCHIVE_FOLDER}/${posix.basename(plan.path)}`;
-    draft.write(path, plan.file.text);
-    draft.replace(
-      plan.file,
-      undefined,
-      new Map(draft.workspace.archive).set(plan.name, { path, load: () => plan.file }),
-    );
-    return planReport({ name: plan.name, path }, [
-      [`Archived the plan "${plan.name}".`],
-      line`${draft.hint(`restore ${quoted(plan.name)}`)} brings it back.`,
-    ]);
-  },
-});
-
-export const restore = defineCommand({
-  name: "restore",
-  summary: "Bring a plan back from archive/",
-  writes: true,
-  params: { name: { kind: "word", help: "The plan" } },
-  run({ name: given }, draft) {
-    const archive = new Map(draft.workspace.archive);
-    const names = [...archive.keys()];
-    const wanted =
-      given ??
-      draft.planOption ??
-      names.find((each) => names.length === 1 || each === draft.context.here?.plan);
-    const name = names.find((each) => sameName(each, wanted ?? ""));
-    const archived = archive.get(name ?? "")?.load();
-    if (name === undefined || !archived) {
-      throw new UsageError(
-        names.length > 0 ? line`Name an archived plan: ${series(names.map(code))}.` : "No plan is archived.",
-      );
-    }
-    refuseActive(draft, name);
-    if (!archived.plan) throw new UsageError(...invalidLines(archived));
-    const path = `${PLANS_FOLDER}/${posix.basename(archived.path)}`;
-    draft.write(archive.get(name)?.path ?? archived.path, undefined);
-    archive.delete(name);
-    draft.replace(undefined, parseProjectFile(path, archived.text), archive);
-    return planReport({ name, path }, [[`Restored the plan "${name}".`]]);
   },
 });

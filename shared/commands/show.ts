@@ -5,8 +5,8 @@ import { inState, type PlanView, type State, type StepView } from "../plan/state
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
 import { code, type Line, line, MARKS, series, shorten, strong } from "../render/text.ts";
 import { defineCommand, STEP } from "./command.ts";
+import { overPlans } from "./over-plans.ts";
 import { stepReport } from "./step-report.ts";
-import { overPlans } from "./views.ts";
 
 const MAX_SHOWN_FILES = 20;
 const MAX_SHOWN_CHARACTERS = 20_000;

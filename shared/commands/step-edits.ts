@@ -1,44 +1,13 @@
-import { type Edit, type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
-import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
+import { type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
 import { idFromName } from "../plan/names.ts";
-import { foreignId, idFrom, type PlanView, type StepView } from "../plan/state.ts";
+import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
-import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
-import type { Draft } from "./draft.ts";
+import { defineCommand, forceFlag, STEP } from "./command.ts";
+import { DEPS_HELP, OUTPUTS_HELP, parseDependencies, splitList } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 import { findStep } from "./targets.ts";
-
-const DEPS_HELP = "Steps that it waits on: a,b or a:related";
-const OUTPUTS_HELP = "Files, folders or globs, with commas between them";
-
-/** Splits at commas, but not inside the braces of a glob. */
-const splitList = (text: string): string[] =>
-  (text.match(/(?:\{[^{}]*\}|[^,，\n])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
-
-function parseDependencies(draft: Draft, plan: PlanView, text: string): Dependency[] {
-  draft.planOption = plan.name;
-  const items = splitList(text).flatMap((item) => (plan.byId.has(item) ? item : item.split(/\s+/)));
-  return items.map((item) => {
-    const [, word = item, type = DEFAULT_DEPENDENCY_TYPE] =
-      (!plan.byId.has(item) && /^(.+):([^:]*)$/.exec(item)) || [];
-    if (!/^[a-z\d]+(-[a-z\d]+)*$/i.test(type)) {
-      throw new UsageError(
-        line`${code(type)} is not a dependency type. Write a word such as blocks or related.`,
-      );
-    }
-    if (draft.workspace.archive.has(foreignId(word)?.plan ?? ""))
-      return { id: word, type: type.toLowerCase() };
-    const step = plan.byId.get(word) ?? findStep(draft, word);
-    return { id: idFrom(plan, step), type: type.toLowerCase() };
-  });
-}
-
-function update(draft: Draft, step: StepView, what: string, fields: StepFields): Report {
-  const after = draft.editStep(step, [setFields(step, fields)]);
-  return stepReport(draft, after, [line`Set the ${what} of ${after}.`]);
-}
 
 export const add = defineCommand({
   name: "add",
@@ -111,9 +80,7 @@ export const move = defineCommand({
     draft.planOption = plan.name;
     const beside = after ?? before;
     const anchor = beside === undefined ? undefined : findStep(draft, beside);
-    const position = anchor
-      ? anchor.number + (after && anchor !== step ? 1 : 0) - (anchor.number > step.number ? 1 : 0)
-      : Number(to?.normalize("NFKC"));
+    const position = anchor ? positionBeside(step, anchor, Boolean(after)) : Number(to?.normalize("NFKC"));
     if (!plan.steps[position - 1] || (anchor && anchor.plan !== plan)) {
       throw new UsageError(
         `Give a position from 1 to ${plan.steps.length}, or a step of this plan with --after or --before.`,
@@ -124,47 +91,9 @@ export const move = defineCommand({
   },
 });
 
-export const setDeps = defineCommand({
-  name: "set-deps",
-  summary: "Replace a step's dependencies",
-  writes: true,
-  params: { step: STEP, deps: { kind: "words", required: true, help: `${DEPS_HELP}; "" for none` } },
-  run: ({ step, deps }, draft) =>
-    update(draft, step, "dependencies", {
-      deps: storedDependencies(parseDependencies(draft, step.plan, deps)),
-    }),
-});
-
-export const setNotes = defineCommand({
-  name: "set-notes",
-  summary: "Replace a step's notes",
-  writes: true,
-  params: { step: STEP, notes: { kind: "words", required: true, help: 'The text; "" for none' } },
-  run: ({ step, notes }, draft) => update(draft, step, "notes", { notes: notes.trim() || undefined }),
-});
-
-export const setOutputs = defineCommand({
-  name: "set-outputs",
-  summary: "Replace a step's outputs",
-  writes: true,
-  params: { step: STEP, outputs: { kind: "words", required: true, help: `${OUTPUTS_HELP}; "" for none` } },
-  run: ({ step, outputs }, draft) => update(draft, step, "outputs", { outputs: splitList(outputs) }),
-});
-
-export const addComment = defineCommand({
-  name: "add-comment",
-  summary: "Add a dated remark to a step",
-  writes: true,
-  params: {
-    step: STEP,
-    text: { kind: "words", required: true, help: "The remark" },
-    author: { kind: "option", value: "NAME", help: "Who makes it (default: you)" },
-  },
-  run({ step, text, author }, draft) {
-    if (!text.trim()) throw new UsageError("TEXT is empty. Write the remark.");
-    const comment = { date: draft.context.today, author: author ?? draft.context.actor(), text: text.trim() };
-    const edit: Edit = { kind: "comment", step: step.id, comment };
-    const after = draft.editStep(step, [edit]);
-    return stepReport(draft, after, [line`Added a comment to ${after}.`]);
-  },
-});
+function positionBeside(step: StepView, anchor: StepView, follows: boolean): number {
+  if (anchor === step) return step.number;
+  // Taking the step out moves those below it up by one.
+  const position = anchor.number > step.number ? anchor.number - 1 : anchor.number;
+  return follows ? position + 1 : position;
+}

@@ -1,12 +1,15 @@
+import { archive, restore } from "./archive.ts";
 import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
+import { addComment, setDeps, setNotes, setOutputs } from "./field-edits.ts";
 import { findCommand } from "./grammar.ts";
 import { commandHelp, HELP, helpReport, overview } from "./help.ts";
-import { archive, list, newPlan, restore, switchPlan } from "./plans.ts";
-import { complete, save, start } from "./progress.ts";
+import { list, newPlan, switchPlan } from "./plans.ts";
+import { complete, start } from "./progress.ts";
 import { brief, recall } from "./resume.ts";
+import { save } from "./save.ts";
 import { show } from "./show.ts";
 import { cancel, defer, hold, release, reopen, setStatus } from "./status-changes.ts";
-import { add, addComment, move, remove, setDeps, setNotes, setOutputs } from "./step-edits.ts";
+import { add, move, remove } from "./step-edits.ts";
 import { blocked, graph, next, ready, status } from "./views.ts";
 
 /** The one table of commands. Comments, the CLI, MCP tools, help and the reference all read it. */

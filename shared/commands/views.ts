@@ -4,43 +4,14 @@ import { formatProblem, isError } from "../plan/problem.ts";
 import { inState, type PlanView, type State } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { renderGraph } from "../render/mermaid.ts";
-import { checkpointLines, labelled, planData, planHeading, stepData, stepRow } from "../render/steps.ts";
+import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
-import { type Command, defineCommand, type Report } from "./command.ts";
+import { type Command, defineCommand } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { overPlans } from "./over-plans.ts";
 import { OWNER, startStep } from "./progress.ts";
 import { Refusal } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
-import { invalidLines } from "./targets.ts";
-
-/** Whether `--plan` is given, or the comment is on one plan's issue. */
-const aboutOnePlan = ({ planOption, context, workspace }: Draft): boolean =>
-  planOption !== undefined ||
-  (context.prefix === "/project" && workspace.plans.some(({ name }) => name === context.here?.plan));
-
-/** A report on one plan, or else on all the active ones. */
-export function overPlans(
-  draft: Draft,
-  linesOf: (plan: PlanView) => Line[],
-  dataOf: (plan: PlanView) => object,
-  one = aboutOnePlan(draft),
-): Report {
-  const { workspace } = draft;
-  const plans = one ? [draft.plan()] : workspace.plans;
-  const invalid = one ? [] : workspace.invalid;
-  return {
-    lines() {
-      const blocks = [...plans.map(linesOf), ...invalid.map(invalidLines)];
-      if (blocks.length === 0) return [line`There is no plan yet. Make one with ${draft.hint("new NAME")}.`];
-      return blocks.flatMap((block, index) => (index > 0 && block.length > 1 ? [[], ...block] : block));
-    },
-    data: () => ({
-      plans: plans.map((plan) => ({ ...planData(plan), ...dataOf(plan) })),
-      ...(invalid.length > 0 && { problems: invalid.flatMap(({ problems }) => problems) }),
-    }),
-    ...(invalid.length > 0 && { exitCode: 2 }),
-  };
-}
 
 function nextCommands(draft: Draft, plan: PlanView): Line {
   if (plan.complete && plan.file.format !== "project") return ["All steps are done."];
@@ -49,11 +20,8 @@ function nextCommands(draft: Draft, plan: PlanView): Line {
   const step = nextStep(plan)?.step;
   if (!step) return ["Nothing is ready to start."];
   if (plan.file.takes === "nothing") return line`Next is ${step}.`;
-  const verbs = plan.file.takes
-    ? ["complete"]
-    : step.state === "in_progress"
-      ? ["save", "complete"]
-      : ["start"];
+  const ownVerbs = step.state === "in_progress" ? ["save", "complete"] : ["start"];
+  const verbs = plan.file.takes === "statuses" ? ["complete"] : ownVerbs;
   return line`Next: ${series(verbs.map((verb) => draft.hint(`${verb} ${stepWord(step)}`, plan)))}`;
 }
 

@@ -1,0 +1,36 @@
+import type { Report } from "../../shared/commands/command.ts";
+import { invalidLines } from "../../shared/commands/targets.ts";
+import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/tree.ts";
+import { closureOf, wantedLabels } from "../../shared/mirror/wanted.ts";
+import type { Workspace } from "../../shared/plan/workspace.ts";
+import { count, type Line } from "../../shared/render/text.ts";
+
+/** With no token, the issues that the local plans would get. */
+export function preview(workspace: Workspace, ignored: Line[]): Report {
+  const depth = (node: Node): number => (node.parent ? 1 + depth(node.parent) : 0);
+  const issues = workspace.plans
+    .flatMap((plan) => descendants(buildTree(plan, () => undefined)))
+    .map((node) => {
+      const step = stepOf(node);
+      const labels = wantedLabels(workspace.files, node).map(({ name }) => name);
+      return {
+        title: node.title,
+        depth: depth(node),
+        closed: step ? closureOf(step) !== undefined : node.plan.complete,
+        labels,
+        blockedBy: step?.deps.map(({ id }) => id) ?? [],
+      };
+    });
+  return {
+    lines: () => [
+      [`There is no GitHub token, so this previews the local plans: ${count(issues.length, "issue")}.`],
+      ...issues.map(({ title, depth, closed, labels }) => [
+        `${"  ".repeat(depth)}${title} (${closed ? "closed" : "open"}; ${labels.join(", ")})`,
+      ]),
+      ...workspace.invalid.flatMap(invalidLines),
+      ...ignored,
+    ],
+    data: () => ({ issues, problems: workspace.problems }),
+    ...(workspace.invalid.length > 0 && { exitCode: 1 }),
+  };
+}

@@ -1,0 +1,35 @@
+import type { GitHub } from "../shared/github/client.ts";
+import { type Reconciled, reconcile } from "../shared/mirror/reconcile.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
+export const PATIENCE_MS = 150_000;
+const BAR_WIDTH = 24;
+
+/** A terminal gets a bar, redrawn in place. A log gets a line only where a wait needs explaining. */
+export async function mirrorWithProgress(
+  github: GitHub,
+  { stderr }: Terminal,
+  dryRun: boolean,
+): Promise<Reconciled> {
+  const redraw = (text: string): unknown => stderr.write(`\r\u001B[K${text}`);
+  try {
+    return await reconcile(github, {
+      dryRun,
+      patienceMs: PATIENCE_MS,
+      onProgress({ written, left, waitMs }) {
+        const waiting = waitMs >= 1000 ? `, waiting ${Math.ceil(waitMs / 1000)} s for GitHub's limit` : "";
+        const text = `${written} written, about ${left} left${waiting}`;
+        if (stderr.isTTY) redraw(`${bar(written / (written + left))} ${text}`);
+        else if (waiting) stderr.write(`${text}\n`);
+      },
+    });
+  } finally {
+    if (stderr.isTTY) redraw("");
+  }
+}
+
+function bar(share: number): string {
+  const filled = Math.round(share * BAR_WIDTH);
+  return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+}

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
+import { sameName } from "../plan/workspace.ts";
+import { quoted } from "../render/command-words.ts";
+import { code, count, line, series } from "../render/text.ts";
+import { defineCommand, forceFlag } from "./command.ts";
+import { refuseWeakening } from "./draft.ts";
+import { planReport, refuseActive } from "./plans.ts";
+import { Refusal, UsageError } from "./refusal.ts";
+import { invalidLines } from "./targets.ts";
+
+export const archive = defineCommand({
+  name: "archive",
+  aliases: ["归档"],
+  summary: "Move a plan to archive/",
+  writes: true,
+  params: {
+    name: { kind: "word", help: "The plan" },
+    force: forceFlag("Archive it although steps are unfinished"),
+  },
+  run({ name, force }, draft) {
+    draft.planOption = name ?? draft.planOption;
+    const plan = draft.plan();
+    if (plan.file.format !== "project")
+      throw new Refusal(`"${plan.name}" is read from ${plan.path}. Take it out of "sources" instead.`);
+    const taken = draft.workspace.archive.get(plan.name);
+    if (taken) throw new Refusal(`${taken.path} exists already. Rename one of the two.`);
+    refuseWeakening(plan, undefined);
+    if (plan.done < plan.total && !force) {
+      const anyway = draft.hint(`archive ${quoted(plan.name)} --force`);
+      throw new Refusal(
+        line`"${plan.name}" has ${count(plan.total - plan.done, "unfinished step")}. To archive it all the same, use ${anyway}.`,
+      );
+    }
+    const path = `${ARCHIVE_FOLDER}/${posix.basename(plan.path)}`;
+    draft.write(path, plan.file.text);
+    draft.replace(
+      plan.file,
+      undefined,
+      new Map(draft.workspace.archive).set(plan.name, { path, load: () => plan.file }),
+    );
+    return planReport({ name: plan.name, path }, [
+      [`Archived the plan "${plan.name}".`],
+      line`${draft.hint(`restore ${quoted(plan.name)}`)} brings it back.`,
+    ]);
+  },
+});
+
+export const restore = defineCommand({
+  name: "restore",
+  summary: "Bring a plan back from archive/",
+  writes: true,
+  params: { name: { kind: "word", help: "The plan" } },
+  run({ name: given }, draft) {
+    const archive = new Map(draft.workspace.archive);
+    const names = [...archive.keys()];
+    const wanted =
+      given ??
+      draft.planOption ??
+      names.find((each) => names.length === 1 || each === draft.context.here?.plan);
+    const name = names.find((each) => sameName(each, wanted ?? ""));
+    const archived = archive.get(name ?? "")?.load();
+    if (name === undefined || !archived) {
+      throw new UsageError(
+        names.length > 0 ? line`Name an archived plan: ${series(names.map(code))}.` : "No plan is archived.",
+      );
+    }
+    refuseActive(draft, name);
+    if (!archived.plan) throw new UsageError(...invalidLines(archived));
+    const path = `${PLANS_FOLDER}/${posix.basename(archived.path)}`;
+    draft.write(archive.get(name)?.path ?? archived.path, undefined);
+    archive.delete(name);
+    draft.replace(undefined, parseProjectFile(path, archived.text), archive);
+    return planReport({ name, path }, [[`Restored the plan "${name}".`]]);
+  },
+});

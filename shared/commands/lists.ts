@@ -1,0 +1,32 @@
+import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
+import { foreignId, idFrom, type PlanView } from "../plan/state.ts";
+import { code, line } from "../render/text.ts";
+import type { Draft } from "./draft.ts";
+import { UsageError } from "./refusal.ts";
+import { findStep } from "./targets.ts";
+
+export const DEPS_HELP = "Steps that it waits on: a,b or a:related";
+export const OUTPUTS_HELP = "Files, folders or globs, with commas between them";
+
+/** Splits at commas, but not inside the braces of a glob. */
+export const splitList = (text: string): string[] =>
+  (text.match(/(?:\{[^{}]*\}|[^,，\n])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
+
+export function parseDependencies(draft: Draft, plan: PlanView, text: string): Dependency[] {
+  draft.planOption = plan.name;
+  const items = splitList(text).flatMap((item) => (plan.byId.has(item) ? item : item.split(/\s+/)));
+  return items.map((item) => {
+    const { word, type } = plan.byId.has(item)
+      ? { word: item, type: DEFAULT_DEPENDENCY_TYPE }
+      : splitType(item);
+    if (draft.workspace.archive.has(foreignId(word)?.plan ?? "")) return { id: word, type };
+    return { id: idFrom(plan, plan.byId.get(word) ?? findStep(draft, word)), type };
+  });
+}
+
+/** `cart` or `cart:related` */
+function splitType(item: string): { word: string; type: string } {
+  const [, word = item, type = DEFAULT_DEPENDENCY_TYPE] = /^(.+):([^:]*)$/.exec(item) ?? [];
+  if (/^[a-z\d]+(-[a-z\d]+)*$/i.test(type)) return { word, type: type.toLowerCase() };
+  throw new UsageError(line`${code(type)} is not a dependency type. Write a word such as blocks or related.`);
+}

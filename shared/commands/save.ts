@@ -1,0 +1,71 @@
+import { type Edit, setFields } from "../plan/edit.ts";
+import type { Checkpoint } from "../plan/model.ts";
+import { stepWord } from "../render/command-words.ts";
+import { CHECKPOINT_PARTS } from "../render/steps.ts";
+import { code, line, shorten } from "../render/text.ts";
+import { defineCommand, STEP } from "./command.ts";
+import { Refusal, UsageError } from "./refusal.ts";
+import { stepReport } from "./step-report.ts";
+
+export const save = defineCommand({
+  name: "save",
+  aliases: ["checkpoint", "保存"],
+  summary: "Record where a step in progress stands",
+  writes: true,
+  params: {
+    step: STEP,
+    done: { kind: "option", value: "TEXT", help: "What is finished" },
+    remaining: { kind: "option", value: "TEXT", help: "What is left" },
+    notes: { kind: "option", value: "TEXT", help: "Decisions and pitfalls" },
+    summary: {
+      kind: "option",
+      value: "TEXT",
+      help: "The entry for the plan's sessions (default: what is finished)",
+    },
+    merge: { kind: "flag", help: "Add to the checkpoint instead of replacing the parts given" },
+  },
+  run(args, draft) {
+    const { step } = args;
+    if (step.status !== "in_progress") {
+      const first = draft.hint(`${step.status === "done" ? "reopen" : "start"} ${stepWord(step)}`, step.plan);
+      throw new Refusal(line`Cannot save ${step}: it is not in progress. First use ${first}.`);
+    }
+    const given = CHECKPOINT_PARTS.flatMap(([part]) =>
+      args[part] === undefined ? [] : [[part, args[part].trim()] as const],
+    );
+    if (given.length === 0)
+      throw new UsageError(
+        line`There is nothing to save. Give ${code("--done")}, ${code("--remaining")} or ${code("--notes")}.`,
+      );
+
+    const session = {
+      date: draft.context.today,
+      summary: args.summary?.trim() || `${step.name}: ${gist(given[0]?.[1] ?? "")}`,
+    };
+    const checkpoint = partsToWrite(step.checkpoint, given, args.merge);
+    const edits: Edit[] = [setFields(step, { checkpoint }), { kind: "session", session }];
+    const saved = draft.editStep(step, edits);
+    return stepReport(draft, saved, [line`Saved a checkpoint for ${saved}.`], {
+      checkpoint: saved.checkpoint ?? null,
+    });
+  },
+});
+
+const gist = (text: string): string => shorten(text.replace(/^[-*] +/gm, "").replace(/\n+/g, "; "), 200);
+
+function partsToWrite(
+  old: Checkpoint | undefined,
+  given: (readonly [keyof Checkpoint, string])[],
+  merge: boolean,
+): Partial<Checkpoint> {
+  // A checkpoint typed as bare text is read as notes, and has to be written out as such.
+  const parts: Partial<Checkpoint> = old?.notes && !old.done && !old.remaining ? { notes: old.notes } : {};
+  for (const [part, text] of given) parts[part] = merge ? addLines(old?.[part], text) : text;
+  return parts;
+}
+
+function addLines(old: string | undefined, text: string): string {
+  const rows = old ? old.split("\n") : [];
+  const known = new Set(rows);
+  return [...rows, ...text.split("\n").filter((row) => !known.has(row))].join("\n");
+}
