@@ -20,6 +20,14 @@ interface Ending {
   details?: object;
 }
 
+const LOG_LEVELS = {
+  done: "info",
+  unavailable: "info",
+  delayed: "info",
+  failed: "warn",
+  abandoned: "error",
+} as const;
+
 const mirrorPart = (job: Job): Job => ({ ...job, pushes: [], pulls: [] });
 
 const partsOf = (job: Job): Job[] => [
@@ -55,7 +63,7 @@ export async function attempt(services: Services, installation: Installation, ta
   const { requests } = github;
   metrics.runs.inc({ kind, outcome });
   metrics.requests.inc(requests);
-  const level = outcome === "abandoned" ? "error" : outcome === "failed" ? "warn" : "info";
+  const level = LOG_LEVELS[outcome];
   const ms = Math.round(stopTimer() * 1000);
   log[level]({ repository: repository.name, kind, outcome, requests, ms, ...details }, "Ran a job");
 

@@ -1,10 +1,17 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Queue } from "./queue/queue.ts";
 
-export type Metrics = ReturnType<typeof createMetrics>;
+export interface Metrics {
+  registry: Registry;
+  webhooks: Counter;
+  runs: Counter;
+  requests: Counter;
+  waits: Histogram;
+  durations: Histogram;
+}
 
 /** No label names a repository or an account. */
-export function createMetrics(queue: Queue) {
+export function createMetrics(queue: Queue): Metrics {
   const registry = new Registry();
   const registers = [registry];
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>

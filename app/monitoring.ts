@@ -2,9 +2,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { CatchUp } from "./catch-up.ts";
 import type { Services } from "./services.ts";
 
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
+
 /** Answers `/healthz` and `/metrics`, and says whether the request was for one of them. */
-export function monitoring({ queue, metrics: { registry } }: Services, catchUp: CatchUp) {
-  return async ({ method, url }: IncomingMessage, response: ServerResponse): Promise<boolean> => {
+export function monitoring({ queue, metrics: { registry } }: Services, catchUp: CatchUp): Handler {
+  return async ({ method, url }, response) => {
     if (method === "GET" && url === "/healthz") {
       const { listing } = catchUp;
       const load = await queue.load().catch(() => undefined);

@@ -2,7 +2,7 @@ import type { Probot } from "probot";
 import { jobFor, type Payload } from "../shared/mirror/job.ts";
 import type { CatchUp } from "./catch-up.ts";
 import type { Services } from "./services.ts";
-import { eventTask } from "./task.ts";
+import { eventTask, type Repository } from "./task.ts";
 
 interface Named {
   id: number;
@@ -30,7 +30,11 @@ export function receiveWebhooks(
     const { action = "", repository, sender, installation } = payload;
     if (sender?.login === login) return "own";
     if (!installation) return "ignored";
-    const locate = ({ id, full_name: name }: Named) => ({ id, name, installation: installation.id });
+    const locate = ({ id, full_name: name }: Named): Repository => ({
+      id,
+      name,
+      installation: installation.id,
+    });
 
     if (event.startsWith("installation") && OPENINGS.includes(action)) {
       const named = payload.repositories_added ?? payload.repositories ?? [];

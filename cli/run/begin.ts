@@ -81,6 +81,7 @@ async function choose(
     else if (args.plan === undefined && !allComplete)
       notice = "There is a plan already, so --goal is not used. For a new plan, add --plan NEW-NAME.";
     else {
+      // It refuses a name that no file can have, before a branch is made for it.
       newPlanPath(name);
       return { plan: name, goal };
     }
@@ -109,7 +110,8 @@ function chooseBranch(home: Checkout, plan: string): string {
   const { branch } = home;
   if (branch && !defaults.includes(branch)) return branch;
 
-  const own = `stepsync/${home.ask("check-ref-format", "--branch", `stepsync/${plan}`) ? plan : idFromName(plan, new Set())}`;
+  const fitsABranch = home.ask("check-ref-format", "--branch", `stepsync/${plan}`);
+  const own = `stepsync/${fitsABranch ? plan : idFromName(plan, new Set())}`;
   const earlier = home.commitOf(`refs/heads/${own}`);
   if (!earlier || home.contains("HEAD", earlier)) home.git("switch", "--quiet", "--force-create", own);
   else if (home.contains(earlier, "HEAD")) home.git("switch", "--quiet", own);

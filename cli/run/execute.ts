@@ -1,6 +1,6 @@
 import { executorPrompt } from "../../shared/loop/prompts.ts";
+import { stepIn } from "../../shared/loop/record.ts";
 import { setFields } from "../../shared/plan/edit.ts";
-import type { StepView } from "../../shared/plan/state.ts";
 import { withPlansLocked } from "../store.ts";
 import { runAgent } from "./agent.ts";
 import type { OpenRun } from "./journal.ts";
@@ -20,7 +20,7 @@ export async function execute(loop: Loop, id: string): Promise<EndedRun> {
   if (alone && home.changes) landBesideStrays(loop, (await loop.draft()).workspace, loop.journal.tip);
   const base = loop.journal.tip;
   const draft = await loop.draft(base);
-  const pending = draft.plan().byId.get(id) as StepView;
+  const pending = stepIn(draft, id);
   const step = draft.editStep(pending, [setFields(pending, { status: "in_progress" })]);
 
   const run: OpenRun = { step: id, base, folder: alone ? home.folder : worktreePath(home, id, base) };

@@ -1,7 +1,6 @@
 import { completeStep } from "../../shared/commands/progress.ts";
-import { holdStep, logSession, oneLine, sendBack } from "../../shared/loop/record.ts";
+import { holdStep, logSession, oneLine, sendBack, stepIn } from "../../shared/loop/record.ts";
 import { missingOutputs } from "../../shared/plan/outputs.ts";
-import type { StepView } from "../../shared/plan/state.ts";
 import { Checkout } from "./checkout.ts";
 import { type Collected, collect } from "./collect.ts";
 import { withPlansOf } from "./gather.ts";
@@ -39,11 +38,11 @@ async function commitVerdict(loop: Loop, checkout: Checkout, run: OpenRun): Prom
   const { tree, reason, hold, progress } = await judgeRun(loop, checkout, run, collected);
 
   draft.workspace = { ...draft.workspace, files: checkout.files(tree) };
-  const step = draft.plan().byId.get(run.step) as StepView;
+  const step = stepIn(draft, run.step);
   const remarks = [reason, undone].filter((remark) => remark !== undefined);
   if (reason) sendBack(draft, step, own?.checkpoint ?? step.checkpoint, remarks);
   else completeStep(draft, step, own?.summary, false);
-  if (hold) holdStep(draft, draft.plan().byId.get(run.step) as StepView, hold);
+  if (hold) holdStep(draft, stepIn(draft, run.step), hold);
   const verdict = [reason ? oneLine(reason) : "Done.", undone ?? []].flat().join(" ");
   logSession(draft, `${step.id}: ${verdict}`);
 
@@ -77,7 +76,7 @@ async function judgeRun(
   const { tip, branch } = loop.journal;
   const { draft, own, undone, work } = collected;
   if ("conflict" in work) return { tree: tip, reason: work.conflict, hold: work.conflict };
-  const step = draft.plan().byId.get(run.step) as StepView;
+  const step = stepIn(draft, run.step);
   const files = checkout.files(work.tree);
 
   if (own?.status !== "done") {

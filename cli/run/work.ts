@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Draft } from "../../shared/commands/draft.ts";
-import { holdStep, logSession, oneLine, sendBack } from "../../shared/loop/record.ts";
+import { holdStep, logSession, oneLine, sendBack, stepIn } from "../../shared/loop/record.ts";
 import { exhaustion, MAX_RUNS_PER_STEP, workable } from "../../shared/loop/schedule.ts";
 import { inState, type StepView } from "../../shared/plan/state.ts";
 import { type EndedRun, execute } from "./execute.ts";
@@ -55,14 +55,18 @@ export async function workThrough(loop: Loop): Promise<Stop> {
         unstartable ||= ended.unstartable;
         await settle(loop, ended.run);
       } else if (signal.aborted) return "interrupted";
-      else if (!draft.plan().complete)
-        return unstartable ? "no-agent" : waiting.length > 0 ? "max-runs" : "nothing-ready";
+      else if (!draft.plan().complete) return whyUnfinished(unstartable, waiting);
       else if (await recheck(loop, draft)) return "complete";
     }
   } finally {
     loop.setting.stopAgents();
     await Promise.allSettled(running.values());
   }
+}
+
+function whyUnfinished(unstartable: boolean, waiting: StepView[]): Stop {
+  if (unstartable) return "no-agent";
+  return waiting.length > 0 ? "max-runs" : "nothing-ready";
 }
 
 function holdIfExhausted(loop: Loop, draft: Draft, step: StepView): boolean {
@@ -92,7 +96,7 @@ async function recheck(loop: Loop, draft: Draft): Promise<boolean> {
   );
   for (const [{ id }, shortfall] of broken) {
     const reason = `It was done, but now ${shortfall}`;
-    sendBack(draft, draft.plan().byId.get(id) as StepView, undefined, [reason]);
+    sendBack(draft, stepIn(draft, id), undefined, [reason]);
     logSession(draft, `${id}: ${oneLine(reason)}`);
     const tally = loop.tally(id);
     Object.assign(tally, { idle: tally.idle + 1, reason: oneLine(reason) });

@@ -17,13 +17,15 @@ export async function examineGitHub(
   } catch (thrown) {
     if (thrown instanceof UsageError) return [doubt(`GitHub was not checked. ${thrown.message}`)];
     if (!(thrown instanceof GitHubError)) throw thrown;
-    const fix = failedAs(thrown, "unauthorized")
-      ? "Renew the token."
-      : failedAs(thrown, "not-found", "forbidden")
-        ? "Check the repository's name, and that the token may see it."
-        : "Check the connection and GITHUB_API_URL, and try again.";
-    return [fault(`${thrown.message.replace(/\.?$/, ".")} ${fix}`)];
+    return [fault(`${thrown.message.replace(/\.?$/, ".")} ${fixFor(thrown)}`)];
   }
+}
+
+function fixFor(failure: unknown): string {
+  if (failedAs(failure, "unauthorized")) return "Renew the token.";
+  if (failedAs(failure, "not-found", "forbidden"))
+    return "Check the repository's name, and that the token may see it.";
+  return "Check the connection and GITHUB_API_URL, and try again.";
 }
 
 async function examineRepository(github: GitHub, paths: string[]): Promise<Finding[]> {

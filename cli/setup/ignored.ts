@@ -1,5 +1,5 @@
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
-import { code, type Line, line, series } from "../../shared/render/text.ts";
+import { code, type Line, line, type Span, series } from "../../shared/render/text.ts";
 import { git } from "../git.ts";
 import { diskFiles } from "../work-tree.ts";
 
@@ -15,12 +15,15 @@ export function ignoredPlanLines(root: string): Line[] {
     rules.set(place, rule);
   }
   return [...rules.values()].map(({ place, pattern, paths }) => {
-    // Git never looks inside an ignored folder, so no later rule could bring the plans back.
-    const fix = /^\/?(\*\*\/)?\.claude(\/|\/\*\*)?$/.test(pattern)
-      ? line`Replace ${code(pattern)} with the two lines ${code(".claude/*")} and ${code(`!${PLANS_FOLDER}/`)}.`
-      : /^\/?(\*\*\/)?\.claude\/\*$/.test(pattern)
-        ? line`Add ${code(`!${PLANS_FOLDER}/`)} below it.`
-        : line`Remove ${code(pattern)}, or narrow it.`;
-    return line`${place}: git ignores ${series(paths, 5)}, so GitHub never sees ${paths.length > 1 ? "them" : "it"}. ${fix}`;
+    return line`${place}: git ignores ${series(paths, 5)}, so GitHub never sees ${paths.length > 1 ? "them" : "it"}. ${fixFor(pattern)}`;
   });
+}
+
+function fixFor(pattern: string): Span[] {
+  const exception = code(`!${PLANS_FOLDER}/`);
+  // Git never looks inside an ignored folder, so no later rule could bring the plans back.
+  if (/^\/?(\*\*\/)?\.claude(\/|\/\*\*)?$/.test(pattern))
+    return line`Replace ${code(pattern)} with the two lines ${code(".claude/*")} and ${exception}.`;
+  if (/^\/?(\*\*\/)?\.claude\/\*$/.test(pattern)) return line`Add ${exception} below it.`;
+  return line`Remove ${code(pattern)}, or narrow it.`;
 }

@@ -40,14 +40,17 @@ const STEP_HELP: Record<keyof typeof stepSchema.shape, string> = {
   comments: "Dated remarks",
 };
 
+function helpFor(properties: object): Record<string, string> {
+  if ("steps" in properties) return PLAN_HELP;
+  return "outputs" in properties ? STEP_HELP : {};
+}
+
 /** The JSON Schema that editors complete and check plans with. */
 const editorSchema = (): object =>
   z.toJSONSchema(planSchema, {
     target: "draft-7",
     override({ jsonSchema: { properties = {} } }) {
-      const help: Record<string, string> =
-        "steps" in properties ? PLAN_HELP : "outputs" in properties ? STEP_HELP : {};
-      for (const [key, description] of Object.entries(help))
+      for (const [key, description] of Object.entries(helpFor(properties)))
         properties[key] = { description, ...(properties[key] as object) };
     },
   });

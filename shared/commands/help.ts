@@ -33,15 +33,10 @@ export function overview(sections: Sections, common: Params, prefix: string): st
   const width = Math.max(
     ...sections.flatMap(([, commands]) => commands.map((command) => usage(command).length)),
   );
+  const rowOf = (command: Grammar): [string, string] => [usage(command), command.summary];
   return [
     `Usage: ${prefix} [COMMAND] [OPTIONS]`,
-    ...sections.map(
-      ([heading, commands]) =>
-        `${heading}\n${columns(
-          commands.map((command) => [usage(command), command.summary]),
-          width,
-        )}`,
-    ),
+    ...sections.map(([heading, commands]) => `${heading}\n${columns(commands.map(rowOf), width)}`),
     `Common options\n${columns(paramRows(common), width)}`,
     `"${prefix} help COMMAND" gives a command's options and other names.`,
   ].join("\n\n");

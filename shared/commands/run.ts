@@ -25,11 +25,8 @@ function withOwnStep(draft: Draft, invocation: Invocation): Invocation {
   const plan = choosePlan(draft.workspace, here.plan, undefined);
   const needed = others.filter(([, other]) => other.required).length;
   const [first] = words;
-  const named =
-    first !== undefined &&
-    words.length > needed &&
-    (others.length === 0 ||
-      first.startsWith(`${plan.name}/`) ||
-      looksLikeStep(plan, first, words.length === 1));
+  const isStep = (word: string): boolean =>
+    others.length === 0 || word.startsWith(`${plan.name}/`) || looksLikeStep(plan, word, words.length === 1);
+  const named = first !== undefined && words.length > needed && isStep(first);
   return named ? invocation : { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
 }

@@ -65,8 +65,10 @@ function detailData({ stored: { deps, checkpoint, line: _, ...fields } }: StepVi
 }
 
 function detailLines(files: Files, step: StepView): Line[] {
-  const presence = (output: string): string =>
-    outputExists(files, output) ? "found" : isWaived(step, output) ? "waived" : "missing";
+  const presence = (output: string): string => {
+    if (outputExists(files, output)) return "found";
+    return isWaived(step, output) ? "waived" : "missing";
+  };
   return [
     stepRow(files, step),
     ...labelled("Phase", step.phase),

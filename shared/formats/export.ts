@@ -1,4 +1,4 @@
-import { gates } from "../plan/model.ts";
+import { gates, type Status } from "../plan/model.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Fields } from "./fields.ts";
 import { stLines } from "./st/log.ts";
@@ -67,6 +67,8 @@ function toSt(plan: PlanView): Export {
   };
 }
 
+const BOX_MARKS: Partial<Record<Status, string>> = { done: "x", in_progress: "~" };
+
 /** A box in a step's notes must not turn into a step. */
 const withoutBoxes = (text: string): string =>
   text.replace(/^([\s>]*(?:[-*+]|\d+[.)])\s+)(?=\[.\])/gm, "$1\\");
@@ -78,21 +80,14 @@ function toMarkdown(plan: PlanView): Export {
     const { status, name, phase, links } = step;
     if (phase !== (plan.steps[index - 1]?.phase ?? "")) blocks.push(`\n## ${phase || "Other steps"}\n\n`);
     else if (index === 0) blocks.push("\n");
-    const mark = status === "done" ? "x" : status === "in_progress" ? "~" : " ";
-    blocks.push(
-      `- [${mark}] ${name}${status === "deferred" || status === "canceled" ? ` (${status})` : ""}\n`,
-    );
+    const remark = status === "deferred" || status === "canceled" ? ` (${status})` : "";
+    blocks.push(`- [${BOX_MARKS[status] ?? " "}] ${name}${remark}\n`);
     const needs = links.filter(gates).map((link) => link.step?.name ?? link.id);
     const details = [needs.length > 0 && `After: ${needs.join("; ")}`, prose(step)]
       .filter(Boolean)
       .join("\n\n");
     if (details) blocks.push(`\n${withoutBoxes(details).replace(/^(?=.)/gm, "  ")}\n\n`);
   });
-  return {
-    text: `${blocks
-      .join("")
-      .replace(/\n{3,}/g, "\n\n")
-      .trimEnd()}\n`,
-    warnings: [],
-  };
+  const text = blocks.join("").replace(/\n{3,}/g, "\n\n");
+  return { text: `${text.trimEnd()}\n`, warnings: [] };
 }

@@ -7,8 +7,12 @@ import { shorten } from "../render/text.ts";
 /** Starts each line that the loop writes into a checkpoint, so that the next run's lines replace them. */
 const MARK = "[loop] ";
 
-export const logSession = (draft: Draft, summary: string): unknown =>
+export function logSession(draft: Draft, summary: string): void {
   draft.edit(draft.plan(), [{ kind: "session", session: { date: draft.context.today, summary } }]);
+}
+
+/** The loop's own step, as the draft has it now. Agents' edits never remove one. */
+export const stepIn = (draft: Draft, id: string): StepView => draft.plan().byId.get(id) as StepView;
 
 /** A reason that may hold a command's output, as one line. */
 export const oneLine = (text: string): string => shorten(text.trim().replace(/\s+/g, " "), 300);
@@ -31,5 +35,6 @@ export function sendBack(
   ]);
 }
 
-export const holdStep = (draft: Draft, step: StepView, reason: string): unknown =>
+export function holdStep(draft: Draft, step: StepView, reason: string): void {
   draft.editStep(step, [setFields(step, { status: "pending", owner: undefined, hold: reason })]);
+}

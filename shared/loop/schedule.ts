@@ -1,5 +1,5 @@
-import { ownedByAnother, rankReady } from "../plan/next.ts";
-import { inState, type PlanView, type StepView } from "../plan/state.ts";
+import { activeSteps, ownedByAnother } from "../plan/next.ts";
+import type { PlanView, StepView } from "../plan/state.ts";
 
 const MAX_IDLE_RUNS = 3;
 /** An agent can look busy for ever. */
@@ -23,6 +23,4 @@ export function exhaustion({ runs, idle, reason }: Tally): string | undefined {
 
 /** The steps that `owner` could work on now, best first. */
 export const workable = (plan: PlanView, owner: string): StepView[] =>
-  [...inState(plan, "in_progress"), ...rankReady(plan).map(({ step }) => step)].filter(
-    (step) => !step.hold && step.waitsOn.length === 0 && !ownedByAnother(step, owner),
-  );
+  activeSteps(plan).filter((step) => !step.hold && step.waitsOn.length === 0 && !ownedByAnother(step, owner));

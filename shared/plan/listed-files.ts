@@ -14,7 +14,10 @@ export function listedFiles(paths: string[], read: (path: string) => string | un
   return {
     walk,
     read: (path) => (known.has(path) ? read(path) : undefined),
-    kind: (path) => (known.has(path) ? "file" : folders.has(path) ? "folder" : undefined),
+    kind(path) {
+      if (known.has(path)) return "file";
+      return folders.has(path) ? "folder" : undefined;
+    },
     list: (folder) =>
       walk(folder)
         .map((path) => path.slice(prefix(folder).length))

@@ -20,14 +20,19 @@ export function rankReady(plan: PlanView): Choice[] {
   );
   return ready
     .sort((a, b) => chainOf(b) - chainOf(a))
-    .map((step, rank) => ({
-      step,
-      reason:
-        chainOf(step) > 1
-          ? `it heads ${rank === 0 ? "the longest" : "a"} chain of unfinished work (${chainOf(step)} steps)`
-          : "it waits on nothing",
-    }));
+    .map((step, rank) => ({ step, reason: reasonFor(chainOf(step), rank === 0) }));
 }
+
+function reasonFor(chain: number, isLongest: boolean): string {
+  if (chain <= 1) return "it waits on nothing";
+  return `it heads ${isLongest ? "the longest" : "a"} chain of unfinished work (${chain} steps)`;
+}
+
+/** The steps in progress, and then the ready ones, best first. */
+export const activeSteps = (plan: PlanView): StepView[] => [
+  ...inState(plan, "in_progress"),
+  ...rankReady(plan).map(({ step }) => step),
+];
 
 export const ownedByAnother = (step: StepView, owner: string): boolean =>
   step.owner !== "" && step.owner.toLowerCase() !== owner.toLowerCase();

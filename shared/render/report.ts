@@ -51,20 +51,15 @@ export function renderReport(site: Site, verdict: Verdict, involved: Involvement
   return fitBlocks(blocks, room, fileLink(site, path));
 }
 
+const marked = (step: StepView): Span[] => line`${MARKS[step.state]} ${step}`;
+
 function planBlocks(site: Site, { change, touched, closing }: Involvement): Blocks {
   const { before, after, finished, freed, added, earlier, weakenings } = change;
-  const list = (heading: string, items: Span[][]): string =>
-    section(
-      heading,
-      bullets(
-        items.map((item) => spans(site, item)),
-        30,
-      ),
-    );
-  const weakened = list(
-    "Weakened",
-    weakenings.map(({ what }) => [`⚠️ ${shorten(what, 400)}`]),
-  );
+  const list = <Item>(heading: string, items: Item[], describe: (item: Item) => Span[]): string => {
+    const described = items.map((item) => spans(site, describe(item)));
+    return section(heading, bullets(described, 30));
+  };
+  const weakened = list("Weakened", weakenings, ({ what }) => [`⚠️ ${shorten(what, 400)}`]);
   if (!after) return [`## ${escapeInline(before?.name ?? "")}: removed or archived`, weakened];
 
   const told = new Set([...finished, ...freed]);
@@ -72,36 +67,17 @@ function planBlocks(site: Site, { change, touched, closing }: Involvement): Bloc
     (step) => !told.has(step) && (earlier.get(step)?.state ?? step.state) !== step.state,
   );
   const unfinished = [...new Set([...closing, ...touched])].filter((step) => !finished.includes(step));
+  const finishMark = (step: StepView): string =>
+    lostOutputs(site.workspace.files, step).length > 0 ? "⚠️" : "✅";
+  const closes = (step: StepView): string => (closing.includes(step) ? ". Merging closes its issue" : "");
   return [
     `## ${escapeInline(after.name)}: ${progressChange(before, after)}`,
     progressBar(after),
-    list(
-      "Finished",
-      finished.map(
-        (step) =>
-          line`${lostOutputs(site.workspace.files, step).length > 0 ? "⚠️" : "✅"} ${step}${outputsNote(site, step)}`,
-      ),
-    ),
-    list(
-      "Now ready",
-      freed.map((step) => line`${MARKS.ready} ${step}`),
-    ),
-    list(
-      "Changed",
-      moved.map((step) => line`${MARKS[step.state]} ${step} is now ${stateName(step.state)}`),
-    ),
-    before &&
-      list(
-        "Added",
-        added.map((step) => line`${MARKS[step.state]} ${step}`),
-      ),
-    list(
-      "Worked on",
-      unfinished.map(
-        (step) =>
-          line`${MARKS[step.state]} ${step}${outputsNote(site, step)}${closing.includes(step) ? ". Merging closes its issue" : ""}`,
-      ),
-    ),
+    list("Finished", finished, (step) => line`${finishMark(step)} ${step}${outputsNote(site, step)}`),
+    list("Now ready", freed, marked),
+    list("Changed", moved, (step) => line`${marked(step)} is now ${stateName(step.state)}`),
+    before && list("Added", added, marked),
+    list("Worked on", unfinished, (step) => line`${marked(step)}${outputsNote(site, step)}${closes(step)}`),
     weakened,
     graphBlock(site, after),
     briefBlock(site, after),
@@ -120,11 +96,8 @@ function outputsNote({ workspace: { files } }: Site, step: StepView): Span[] {
   const parts = Object.entries({ found, missing, waived: step.waived }).filter(
     ([, outputs]) => outputs.length > 0,
   );
-  return parts.flatMap(
-    ([word, outputs], index) =>
-      line`${index === 0 ? ":" : ";"} ${word} ${series(
-        outputs.map((output) => code(shorten(output, 200))),
-        5,
-      )}`,
-  );
+  return parts.flatMap(([word, outputs], index) => {
+    const paths = outputs.map((output) => code(shorten(output, 200)));
+    return line`${index === 0 ? ":" : ";"} ${word} ${series(paths, 5)}`;
+  });
 }

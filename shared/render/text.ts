@@ -40,26 +40,21 @@ export const count = (amount: number, noun: string): string => `${amount} ${noun
 
 export const stepLabel = (step: StepView): string => `step ${step.number} (${step.name})`;
 
-export const spanText = (span: Span): string =>
-  typeof span === "string"
-    ? span
-    : "code" in span
-      ? `\`${span.code}\``
-      : "strong" in span
-        ? span.strong
-        : stepLabel(span.step);
+export function spanText(span: Span): string {
+  if (typeof span === "string") return span;
+  if ("code" in span) return `\`${span.code}\``;
+  return "strong" in span ? span.strong : stepLabel(span.step);
+}
 
 export const plainText = (lines: Line[], show: (span: Span) => string = spanText): string =>
   lines.map((each) => (Array.isArray(each) ? each.map(show).join("") : show(each.block))).join("\n");
 
 /** Cuts text to `most` UTF-16 units, never inside a character. */
-export const shorten = (text: string, most: number): string =>
-  text.length <= most
-    ? text
-    : `${text
-        .slice(0, most - 1)
-        .replace(/[\uD800-\uDBFF]$/, "")
-        .trimEnd()}…`;
+export function shorten(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const start = text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "");
+  return `${start.trimEnd()}…`;
+}
 
 export const MARKS: Record<State, string> = {
   done: "✅",

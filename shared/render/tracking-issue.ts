@@ -1,7 +1,7 @@
-import { rankReady } from "../plan/next.ts";
+import { activeSteps } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
 import { isError, type Problem } from "../plan/problem.ts";
-import { inState, isClosed, type PlanView, type StepView } from "../plan/state.ts";
+import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
 import { details, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
 import {
   type Blocks,
@@ -94,7 +94,7 @@ const stepItem = (site: Site, step: StepView): string =>
 function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
   if (plan.complete)
     return `🎉 Every step is done.${plan.file.takes ? "" : " `/project archive` puts the plan away."}`;
-  const active = [...inState(plan, "in_progress"), ...rankReady(plan).map(({ step }) => step)];
+  const active = activeSteps(plan);
   const underReview = plan.steps.filter(
     (step) => step.state === "blocked" && tracking.pullsOf(step).length > 0,
   );

@@ -4,8 +4,10 @@ import { warning } from "../../plan/problem.ts";
 import type { Entry, Input, Reading, StatusChange } from "../reading.ts";
 import { BOX, type Heading, type Item, type Outline } from "./outline.ts";
 
-const statusOfMark = (mark: string): Status =>
-  /x/i.test(mark) ? "done" : mark === "~" ? "in_progress" : "pending";
+function statusOfMark(mark: string): Status {
+  if (/x/i.test(mark)) return "done";
+  return mark === "~" ? "in_progress" : "pending";
+}
 
 /** People tick headings off too, and that must not rename a group. */
 const headingText = (heading: Heading | undefined): string => heading?.text.replaceAll("✅", "").trim() ?? "";
