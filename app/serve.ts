@@ -22,7 +22,7 @@ import {
 import { takeTurn } from "./turn.ts";
 import { receiveWebhooks } from "./webhooks.ts";
 
-interface Place {
+interface Caller {
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
@@ -38,7 +38,7 @@ const UnusedOctokit = ProbotOctokit.defaults((options: object) => ({
 }));
 
 /** Runs the App until the process is told to stop. With no App configured, it offers to register one. */
-export async function serve({ cwd, env: given }: Place): Promise<undefined> {
+export async function serve({ cwd, env: given }: Caller): Promise<undefined> {
   const env = readEnvironment(cwd, given);
   const settings = parseSettings(env);
   const credentials = readCredentials(cwd, env, settings);

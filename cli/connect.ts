@@ -5,27 +5,27 @@ import { git } from "./git.ts";
 import type { Terminal } from "./terminal.ts";
 import { findRoot } from "./work-tree.ts";
 
-type Place = Pick<Terminal, "cwd" | "env">;
+type Caller = Pick<Terminal, "cwd" | "env">;
 
 /** `https://host/owner/name.git`, `ssh://git@host/owner/name` or `git@host:owner/name.git` */
 const REMOTE =
   /^(?:[a-z+]+:\/\/(?:[^@/]+@)?([^/:]+)(?::\d+)?\/|[^@/]+@([^/:]+):\/?)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
-const apiHost = ({ env }: Place): string =>
+const apiHost = ({ env }: Caller): string =>
   new URL(env.GITHUB_API_URL || "https://api.github.com").host.replace(/^api\./, "");
 
 /** `gh` is asked for the API's own host, so that one server's token never goes to another. */
-export function findToken(place: Place): string | undefined {
-  const { env } = place;
+export function findToken(caller: Caller): string | undefined {
+  const { env } = caller;
   const fromGh = (): string | undefined =>
-    spawnSync("gh", ["auth", "token", "--hostname", apiHost(place)], {
+    spawnSync("gh", ["auth", "token", "--hostname", apiHost(caller)], {
       env,
       encoding: "utf8",
     }).stdout?.trim();
   return env.GITHUB_TOKEN || env.GH_TOKEN || fromGh() || undefined;
 }
 
-function findRepo({ cwd, env }: Place, option: string | undefined): string {
+function findRepo({ cwd, env }: Caller, option: string | undefined): string {
   const given = option ?? env.GITHUB_REPOSITORY;
   if (given) {
     if (/^[\w.-]+\/[\w.-]+$/.test(given)) return given;
@@ -46,15 +46,15 @@ function findRepo({ cwd, env }: Place, option: string | undefined): string {
 }
 
 /** Throws a `UsageError` that gives the fix if there is no token or no repository. */
-export function connect(place: Place, repoOption: string | undefined): GitHub {
-  const repo = findRepo(place, repoOption);
-  const token = findToken(place);
+export function connect(caller: Caller, repoOption: string | undefined): GitHub {
+  const repo = findRepo(caller, repoOption);
+  const token = findToken(caller);
   if (!token)
     throw new UsageError("There is no GitHub token. Set GITHUB_TOKEN, or log in with `gh auth login`.");
   return new GitHub({
     repo,
     token,
-    apiUrl: place.env.GITHUB_API_URL,
-    graphqlUrl: place.env.GITHUB_GRAPHQL_URL,
+    apiUrl: caller.env.GITHUB_API_URL,
+    graphqlUrl: caller.env.GITHUB_GRAPHQL_URL,
   });
 }

@@ -28,7 +28,7 @@ export function tryLock(path: string, staleMs: number): Lock | undefined {
   const others = readdirSync(path).filter((other) => other !== name);
   const living = others.filter(
     (other) =>
-      isAlive(path, other, staleMs) ||
+      stillHolds(path, other, staleMs) ||
       !unlessRaced(() => rmSync(join(path, other), { recursive: true, force: true })),
   );
   if (living.length === 0) return { folder, release };
@@ -45,7 +45,7 @@ export async function waitForLock(path: string, staleMs: number): Promise<Lock> 
   }
 }
 
-function isAlive(path: string, holder: string, staleMs: number): boolean {
+function stillHolds(path: string, holder: string, staleMs: number): boolean {
   const stats = statSync(join(path, holder), { throwIfNoEntry: false });
   if (!stats || Date.now() - stats.mtimeMs > staleMs) return false;
   if (!holder.endsWith(`@${hostname()}`)) return true;

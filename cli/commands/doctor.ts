@@ -15,7 +15,7 @@ import { hasMergeDriver } from "../setup/merging.ts";
 import type { Terminal } from "../terminal.ts";
 import { diskFiles, findRoot } from "../work-tree.ts";
 
-const MARKS = { ok: "✅", warning: "⚠️", error: "❌" };
+const LEVEL_MARKS = { ok: "✅", warning: "⚠️", error: "❌" };
 
 export async function doctor(args: { repo: string | undefined }, terminal: Terminal): Promise<Report> {
   const root = findRoot(terminal.cwd);
@@ -40,7 +40,7 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
   const passed = findings.every(({ level }) => level !== "error");
   const rows = findings.map(({ level, text }) => ({ level, message: plainText([text]) }));
   return {
-    lines: () => rows.map(({ level, message }) => [`${MARKS[level]} ${message}`]),
+    lines: () => rows.map(({ level, message }) => [`${LEVEL_MARKS[level]} ${message}`]),
     data: () => ({ passed, findings: rows }),
     ...(!passed && { exitCode: 1 }),
   };

@@ -1,7 +1,7 @@
 import { plainText, series, shorten } from "../../shared/render/text.ts";
 import { spawnGit } from "../git.ts";
 import { openDraft } from "../local.ts";
-import { remember } from "../recall/journal.ts";
+import { remember } from "../recall/kept.ts";
 import type { Terminal } from "../terminal.ts";
 import { stateFolder } from "../work-tree.ts";
 import { findFocus } from "./focus.ts";

@@ -2,7 +2,7 @@ import type { Draft } from "../../shared/commands/draft.ts";
 import { ownedByAnother } from "../../shared/plan/next.ts";
 import { inState, isClosed, type PlanView, type StepView } from "../../shared/plan/state.ts";
 import { newestFirst } from "../../shared/recall/memory.ts";
-import { readJournal } from "../recall/journal.ts";
+import { readKept } from "../recall/kept.ts";
 
 export interface Focus {
   open: PlanView[];
@@ -26,7 +26,7 @@ export function findFocus(root: string, { workspace, context }: Draft): Focus {
 }
 
 const lastSaved = (root: string, steps: StepView[]): StepView | undefined =>
-  readJournal(root)
+  readKept(root)
     .filter(({ session }) => !session)
     .sort(newestFirst)
     .flatMap(({ step }) => steps.find(({ plan, id }) => plan.name === step?.plan && id === step.id) ?? [])[0];

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { openDraft } from "../local.ts";
-import { LAST_SESSION, writeState } from "../recall/journal.ts";
+import { LAST_SESSION, writeState } from "../state-files.ts";
 import type { Terminal } from "../terminal.ts";
 import { findRoot } from "../work-tree.ts";
 import { saveAutomatically } from "./automatic.ts";

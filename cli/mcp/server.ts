@@ -10,7 +10,7 @@ import { mayWrite } from "../../shared/commands/command.ts";
 import { plainText } from "../../shared/render/text.ts";
 import { runLocally } from "../local.ts";
 import { nodeStdout } from "../output.ts";
-import { LAST_SESSION, readState } from "../recall/journal.ts";
+import { LAST_SESSION, readState } from "../state-files.ts";
 import type { Terminal } from "../terminal.ts";
 import { workTreeOf } from "./place.ts";
 import { DEFINITIONS, INSTRUCTIONS, toInvocation } from "./tools.ts";

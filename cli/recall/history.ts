@@ -2,7 +2,7 @@ import { PLANS_FOLDER, planName } from "../../shared/plan/project-file.ts";
 import { distinct, type Memory, memoryOf } from "../../shared/recall/memory.ts";
 import { pastStepsReader } from "../../shared/recall/past-steps.ts";
 import { git, spawnGit } from "../git.ts";
-import { readState, writeState } from "./journal.ts";
+import { readState, writeState } from "../state-files.ts";
 
 const CACHE = "history.json";
 const MAX_COMMITS = 200;

@@ -8,13 +8,13 @@ import { type Memory, memoryOf, type Past } from "../../shared/recall/memory.ts"
 import { pastStepsReader } from "../../shared/recall/past-steps.ts";
 import { diskFiles } from "../work-tree.ts";
 import { readHistory } from "./history.ts";
-import { readJournal, remember } from "./journal.ts";
+import { readKept, remember } from "./kept.ts";
 
 /** Claude Code and Codex each tell the commands that they run which session it is. */
 export function readPast(root: string, env: NodeJS.ProcessEnv, session: string | undefined): Past {
   const own = session || env.CLAUDE_CODE_SESSION_ID || env.CLAUDE_SESSION_ID || env.CODEX_THREAD_ID;
-  const journal = readJournal(root).filter((memory) => !own || memory.session !== own);
-  return { memories: [...journal, ...readHistory(root), ...readArchive(root)], nowMs: Date.now() };
+  const kept = readKept(root).filter((memory) => !own || memory.session !== own);
+  return { memories: [...kept, ...readHistory(root), ...readArchive(root)], nowMs: Date.now() };
 }
 
 /** Plans that git ignores have no history, so the archive is read too. */

@@ -23,7 +23,7 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
   const { branch, goal, runs } = loop.journal;
   const draft = await loop.draft();
   const plan = goal === undefined ? draft.plan() : undefined;
-  const logs = relative(loop.setting.terminal.cwd, logFolder(loop.setting.folder));
+  const logs = relative(loop.setup.terminal.cwd, logFolder(loop.setup.folder));
   const finished = [...loop.finished].filter((id) => plan?.byId.get(id)?.status === "done");
   const open = (plan?.steps ?? []).filter((step) => !isClosed(step));
   const notices = [

@@ -34,7 +34,7 @@ export function withOwnCommand(loopFolder: string, env: NodeJS.ProcessEnv): Node
 }
 
 export async function runAgent(loop: Loop, { folder, path, step, prompt }: Assignment): Promise<AgentEnding> {
-  const { options, folder: loopFolder } = loop.setting;
+  const { options, folder: loopFolder } = loop.setup;
   const number = ++loop.started;
   const log = join(logFolder(loopFolder), `${new Date().toISOString().replace(/:|\..*/g, "")}-${number}.log`);
   let logged = 0;

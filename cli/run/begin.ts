@@ -8,25 +8,25 @@ import { GRACE_MS } from "../../shared/verify/guard.ts";
 import { openDraft } from "../local.ts";
 import type { Checkout } from "./checkout.ts";
 import { isUnsettled, type Journal, readJournal } from "./journal.ts";
-import { isAlive, Loop, type Setting } from "./loop.ts";
+import { isAlive, Loop, type Setup } from "./loop.ts";
 import type { RunArgs } from "./options.ts";
 
 /** Takes over from a loop that left something unjudged, or starts afresh from a clean work tree. */
-export async function begin(setting: Setting, args: RunArgs): Promise<Loop> {
-  const { home, folder } = setting;
-  refuseUnfit(setting);
+export async function begin(setup: Setup, args: RunArgs): Promise<Loop> {
+  const { home, folder } = setup;
+  refuseUnfit(setup);
   const earlier = readJournal(folder);
-  if (earlier && isUnsettled(earlier)) return takeOver(setting, earlier, args);
+  if (earlier && isUnsettled(earlier)) return takeOver(setup, earlier, args);
 
   const { changes } = home;
   if (changes) {
     const listed = changes.split("\n").slice(0, 10);
     throw new Refusal("The work tree has uncommitted changes. Commit or stash them first:", ...listed);
   }
-  const { plan, goal, notice } = await choose(setting, args);
+  const { plan, goal, notice } = await choose(setup, args);
   const branch = chooseBranch(home, plan);
   const tallies = earlier?.branch === branch ? earlier.tallies : {};
-  const loop = new Loop(setting, {
+  const loop = new Loop(setup, {
     plan,
     branch,
     tip: home.git("rev-parse", "HEAD"),
@@ -42,7 +42,7 @@ export async function begin(setting: Setting, args: RunArgs): Promise<Loop> {
   return loop;
 }
 
-function refuseUnfit({ home, options }: Setting): void {
+function refuseUnfit({ home, options }: Setup): void {
   if (!home.ask("var", "GIT_COMMITTER_IDENT"))
     throw new Refusal("git does not know who you are, so it cannot commit. Set user.name and user.email.");
   if (options.push && !home.ask("remote", "get-url", "origin"))
@@ -51,13 +51,13 @@ function refuseUnfit({ home, options }: Setting): void {
     throw new Refusal("--parallel needs git 2.38 or later. Update git, or leave it out.");
 }
 
-async function takeOver(setting: Setting, journal: Journal, { plan }: RunArgs): Promise<Loop> {
+async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Promise<Loop> {
   if (plan !== undefined && !sameName(plan, journal.plan)) {
     throw new Refusal(
       line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${journal.plan}`)}.`,
     );
   }
-  const loop = new Loop(setting, journal);
+  const loop = new Loop(setup, journal);
   loop.say(`Resuming "${journal.plan}", on the branch ${journal.branch}.`);
   // Its guards are ending its agents. The wait is bounded because their ids may have been reused.
   for (let waited = 0; waited < 2 * GRACE_MS && journal.guards.some(isAlive); waited += 20) await sleep(20);
@@ -66,7 +66,7 @@ async function takeOver(setting: Setting, journal: Journal, { plan }: RunArgs): 
 
 /** The plan to work on, and its goal if it is yet to be written. */
 async function choose(
-  { home, terminal }: Setting,
+  { home, terminal }: Setup,
   args: RunArgs,
 ): Promise<{ plan: string; goal?: string; notice?: string }> {
   const draft = await openDraft(home.folder, terminal);

@@ -15,7 +15,7 @@ export interface EndedRun {
 
 /** Has an agent work on a step. What it did is judged by `settle`. */
 export async function execute(loop: Loop, id: string): Promise<EndedRun> {
-  const { home, options, signal } = loop.setting;
+  const { home, options, signal } = loop.setup;
   const alone = options.parallel === 1;
   if (alone && home.changes) landBesideStrays(loop, (await loop.draft()).workspace, loop.journal.tip);
   const base = loop.journal.tip;

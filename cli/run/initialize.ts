@@ -20,7 +20,7 @@ const ATTEMPTS = 3;
 
 /** Has an agent write the plan for `goal`, until it is fit to lock and commit. */
 export async function initialize(loop: Loop, goal: string): Promise<void> {
-  const { home, options, signal } = loop.setting;
+  const { home, options, signal } = loop.setup;
   const { plan: name } = loop.journal;
   const path = newPlanPath(name);
   const { workspace } = await loop.draft();
@@ -53,7 +53,7 @@ export async function initialize(loop: Loop, goal: string): Promise<void> {
 }
 
 async function adopt(loop: Loop, file: PlanFile): Promise<void> {
-  const { home } = loop.setting;
+  const { home } = loop.setup;
   const { tip, branch } = loop.journal;
   const draft = await loop.draft();
   draft.replace(undefined, file.plan?.locked ? file : file.edit([{ kind: "lock" }]));

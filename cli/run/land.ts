@@ -26,7 +26,7 @@ const signing = (checkout: Checkout): string[] =>
  * person or a verify command, is committed on top of it, apart from changes to the plans.
  */
 export function landBesideStrays(loop: Loop, workspace: Workspace, commit: string): void {
-  const { home } = loop.setting;
+  const { home } = loop.setup;
   const { tip } = loop.journal;
   let target = commit;
   const moved = home.commitOf("HEAD") !== tip;
@@ -47,7 +47,7 @@ export function landBesideStrays(loop: Loop, workspace: Workspace, commit: strin
 
 /** Moves the loop's branch and work tree to `commit`, which must hold all that is worth keeping there. */
 export function land(loop: Loop, commit: string): void {
-  loop.setting.home.moveTo(commit, loop.journal.branch);
+  loop.setup.home.moveTo(commit, loop.journal.branch);
   loop.save({ tip: commit });
 }
 
@@ -56,12 +56,12 @@ export function landDraft(loop: Loop, draft: Draft, message: string): void {
   landBesideStrays(
     loop,
     draft.workspace,
-    commitDraft(loop, loop.setting.home, loop.journal.tip, draft, message),
+    commitDraft(loop, loop.setup.home, loop.journal.tip, draft, message),
   );
 }
 
 /** A push that fails is no reason to stop working. Returns why it did. */
-export function push({ setting: { home }, journal: { branch, tip } }: Loop): string | undefined {
+export function push({ setup: { home }, journal: { branch, tip } }: Loop): string | undefined {
   const { status, stderr, error } = home.attempt([
     "push",
     "--quiet",

@@ -8,7 +8,7 @@ import type { Checkout } from "./checkout.ts";
 import { type Journal, writeJournal } from "./journal.ts";
 import type { RunOptions } from "./options.ts";
 
-export interface Setting {
+export interface Setup {
   /** The work tree that the loop was started in. */
   home: Checkout;
   /** The loop's own folder, inside the git folder. */
@@ -23,7 +23,7 @@ export interface Setting {
 
 /** What the parts of one `stepsync run` share. */
 export class Loop {
-  readonly setting: Setting;
+  readonly setup: Setup;
   readonly journal: Journal;
   /** How many agents it has started. */
   started = 0;
@@ -33,23 +33,23 @@ export class Loop {
   readonly notices = new Set<string>();
   #read: { commit: string; workspace: Promise<Workspace> } | undefined;
 
-  constructor(setting: Setting, journal: Journal) {
-    this.setting = setting;
+  constructor(setup: Setup, journal: Journal) {
+    this.setup = setup;
     this.journal = journal;
   }
 
   save(change: Partial<Journal> = {}): void {
-    writeJournal(this.setting.folder, Object.assign(this.journal, change));
+    writeJournal(this.setup.folder, Object.assign(this.journal, change));
   }
 
   say(text: string): void {
-    const { terminal } = this.setting;
+    const { terminal } = this.setup;
     print(terminal, terminal.stdout, [[`${new Date().toTimeString().slice(0, 8)} ${text}`]]);
   }
 
   /** The plans as one of the loop's commits has them. */
   async draft(commit = this.journal.tip): Promise<Draft> {
-    const { home, terminal } = this.setting;
+    const { home, terminal } = this.setup;
     const read =
       this.#read?.commit === commit ? this.#read : { commit, workspace: openWorkspace(home.files(commit)) };
     this.#read = read;
@@ -66,7 +66,7 @@ export class Loop {
   }
 
   shell(cwd: string, variables: Record<string, string> = {}): Shell {
-    const { terminal, signal } = this.setting;
+    const { terminal, signal } = this.setup;
     const onGuard = (pid: number): void =>
       this.save({ guards: [...this.journal.guards.filter(isAlive), pid] });
     return { cwd, env: { ...terminal.env, ...variables }, signal, onGuard };

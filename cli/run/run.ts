@@ -63,7 +63,7 @@ export async function run(args: RunArgs, terminal: Terminal): Promise<Report> {
 async function drive(loop: Loop): Promise<Stop> {
   const { goal, runs, dirty, branch } = loop.journal;
   if (goal !== undefined) await initialize(loop, goal);
-  await clearGitLocks(loop.setting.home, branch);
+  await clearGitLocks(loop.setup.home, branch);
   for (const open of runs) await settle(loop, open);
   if (dirty) {
     landBesideStrays(loop, (await loop.draft()).workspace, loop.journal.tip);

@@ -23,7 +23,7 @@ const CUT_OFF = { fault: "The loop was killed during this run.", blameless: true
 
 /** Judges a run whose agent has ended, and commits its work with the verdict. Safe to repeat after a crash. */
 export async function settle(loop: Loop, run: OpenRun): Promise<void> {
-  const { home, terminal } = loop.setting;
+  const { home, terminal } = loop.setup;
   if (run.result && home.contains(loop.journal.branch, run.result)) loop.save({ tip: run.result });
   else if (isWorktree(run.folder)) await commitVerdict(loop, new Checkout(run.folder, terminal.env), run);
   else loop.tally(run.step).idle++;
@@ -32,7 +32,7 @@ export async function settle(loop: Loop, run: OpenRun): Promise<void> {
 }
 
 async function commitVerdict(loop: Loop, checkout: Checkout, run: OpenRun): Promise<void> {
-  const { home } = loop.setting;
+  const { home } = loop.setup;
   const collected = await collect(loop, checkout, run);
   const { draft, own, undone } = collected;
   const { tree, reason, hold, progress } = await judgeRun(loop, checkout, run, collected);
@@ -93,7 +93,7 @@ async function judgeRun(
     };
 
   const candidate = checkout.commit(work.tree, tip, "Keep work that awaits its check");
-  checkout.moveTo(candidate, run.folder === loop.setting.home.folder ? branch : undefined);
+  checkout.moveTo(candidate, run.folder === loop.setup.home.folder ? branch : undefined);
   const shortfall = (await shortfalls(loop, checkout.folder, files, [step])).get(step);
   // The check may have written files too.
   const tree = withPlansOf(checkout, draft.workspace, tip, checkout.stageAll());

@@ -13,7 +13,7 @@ export type Stop = "complete" | "nothing-ready" | "max-runs" | "no-agent" | "int
 
 /** Runs agents on the plan's steps until there is a reason to stop. Verdicts are reached one at a time. */
 export async function workThrough(loop: Loop): Promise<Stop> {
-  const { options, signal } = loop.setting;
+  const { options, signal } = loop.setup;
   const running = new Map<string, Promise<EndedRun | string>>();
   const first = await loop.draft();
   const owner = first.context.actor();
@@ -59,7 +59,7 @@ export async function workThrough(loop: Loop): Promise<Stop> {
       else if (await recheck(loop, draft)) return "complete";
     }
   } finally {
-    loop.setting.stopAgents();
+    loop.setup.stopAgents();
     await Promise.allSettled(running.values());
   }
 }
@@ -87,7 +87,7 @@ async function recheck(loop: Loop, draft: Draft): Promise<boolean> {
   loop.say("Checking every finished step again.");
   loop.save({ dirty: true });
   landBesideStrays(loop, draft.workspace, loop.journal.tip);
-  const { home } = loop.setting;
+  const { home } = loop.setup;
   const broken = await shortfalls(
     loop,
     home.folder,

@@ -1,7 +1,7 @@
 import { nextStep } from "../plan/next.ts";
 import { inState, type PlanView } from "../plan/state.ts";
 import { bestMatch } from "../recall/match.ts";
-import { gather } from "../recall/memory.ts";
+import { candidatesOf } from "../recall/memory.ts";
 import { DEFAULT_BUDGET, LEAST_BUDGET, renderBrief } from "../render/brief.ts";
 import { NO_MATCH, renderRecalled } from "../render/recalled.ts";
 import { defineCommand } from "./command.ts";
@@ -45,7 +45,9 @@ export const recall = defineCommand({
     const { memories = [], nowMs = Date.parse(context.today) } = context.past?.(session) ?? {};
     const only =
       planOption === undefined || workspace.archive.has(planOption) ? planOption : draft.plan().name;
-    const candidates = gather(workspace.plans, memories).filter(({ step }) => !only || step?.plan === only);
+    const candidates = candidatesOf(workspace.plans, memories).filter(
+      ({ step }) => !only || step?.plan === only,
+    );
     const found = bestMatch(candidates, text);
     if (!found) return { lines: () => [[NO_MATCH]], data: () => ({ checkpoint: null, text: NO_MATCH }) };
 

@@ -3,7 +3,7 @@ import type { Edit } from "./edit.ts";
 import type { Files } from "./files.ts";
 import { type PlanFile, readOrReport, Uneditable } from "./plan-file.ts";
 import { UnreadableFile } from "./problem.ts";
-import { type Reading, readPlan } from "./read.ts";
+import { type ReadPlan, readPlan } from "./read.ts";
 import { type Document, parseDocument } from "./yaml/document.ts";
 import { type Patch, patchHolds, patchText } from "./yaml/patch.ts";
 
@@ -66,7 +66,7 @@ function independentEdits(edits: Edit[]): number {
   return Math.max(1, steps.size);
 }
 
-function toPatches(edits: Edit[], { plan, indexes }: Reading): Patch[] {
+function toPatches(edits: Edit[], { plan, indexes }: ReadPlan): Patch[] {
   const byId = new Map(plan.steps.map((step) => [step.id, indexes.get(step) ?? 0]));
   const indexOf = (id: string): number => {
     const index = byId.get(id);

@@ -40,7 +40,7 @@ const YES = /^(true|yes|on|y|1)$/i;
 /** `hold: no` holds nothing. */
 export const NO = /^(false|no|off|n|0|)$/i;
 
-export interface Reading {
+export interface ReadPlan {
   plan: Plan;
   problems: Problem[];
   /** Each step's place in the file's list, which may also hold empty items. */
@@ -48,7 +48,7 @@ export interface Reading {
 }
 
 /** Turns a YAML document into a plan. Rules that hold in every format are in `validate.ts`. */
-export function readPlan(name: string, path: string, document: Document): Reading {
+export function readPlan(name: string, path: string, document: Document): ReadPlan {
   refuseTooManySteps(document);
   const stored = conform(document, planSchema);
   const problems = planTypos(document, [], stored);

@@ -68,7 +68,7 @@ export function distinct(memories: Memory[]): Memory[] {
 }
 
 /** The checkpoints in the plans, and those that a host has kept. Newest first. */
-export function gather(plans: PlanView[], kept: Memory[]): Candidate[] {
+export function candidatesOf(plans: PlanView[], kept: Memory[]): Candidate[] {
   const active = new Map(plans.map((plan) => [plan.name, plan]));
   const candidate = (memory: Memory, present = false, dayOnly = false): Candidate => ({
     ...memory,

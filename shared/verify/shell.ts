@@ -9,7 +9,7 @@ export interface Shell extends Surroundings {
   signal?: AbortSignal;
 }
 
-interface Job {
+interface Script {
   command: string;
   timeoutMs: number;
   input?: string;
@@ -29,20 +29,20 @@ const KEPT_CHARACTERS = 1500;
 const DRAIN_MS = 500;
 
 /** Runs a shell command. However it ends, the processes that it started end with it. */
-export async function runShell(job: Job, shell: Shell): Promise<Ending> {
+export async function runShell(script: Script, shell: Shell): Promise<Ending> {
   const { signal } = shell;
   signal?.throwIfAborted();
-  const { child, end } = await startGuarded(job.command, shell);
+  const { child, end } = await startGuarded(script.command, shell);
 
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {
       output = (output + text).slice(-KEPT_CHARACTERS);
-      job.onOutput?.(text);
+      script.onOutput?.(text);
     });
   }
   // A command need not read its input.
-  child.stdin.on("error", () => {}).end(job.input);
+  child.stdin.on("error", () => {}).end(script.input);
 
   let cutShort: string | undefined;
   const cut = (why: string) => (): void => {
@@ -50,7 +50,7 @@ export async function runShell(job: Job, shell: Shell): Promise<Ending> {
     void end();
   };
   const interrupt = cut("was interrupted");
-  const timer = setTimeout(cut(`timed out after ${duration(job.timeoutMs)}`), job.timeoutMs);
+  const timer = setTimeout(cut(`timed out after ${duration(script.timeoutMs)}`), script.timeoutMs);
   signal?.addEventListener("abort", interrupt);
   const closed = once(child, "close");
   await once(child, "exit");

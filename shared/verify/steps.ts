@@ -3,8 +3,6 @@ import type { StepView } from "../plan/state.ts";
 import { placeOf } from "../plan/validate.ts";
 import { runShell, type Shell } from "./shell.ts";
 
-export type { Shell };
-
 const TIMEOUT_MS = 30 * 60_000;
 
 /** Runs a `verify` command. Returns how it failed, with the end of what it printed. */
