@@ -1,5 +1,5 @@
 import type { PlanChange } from "../plan/compare.ts";
-import { lostOutputs, missingOutputs } from "../plan/outputs.ts";
+import { isWaived, lostOutputs, missingOutputs } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
 import { PLANS_FOLDER } from "../plan/project-file.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
@@ -92,7 +92,7 @@ function progressChange(before: PlanView | undefined, after: PlanView): string {
 
 function outputsNote({ workspace: { files } }: Site, step: StepView): Span[] {
   const missing = missingOutputs(files, step);
-  const found = step.outputs.filter((output) => !missing.includes(output) && !step.waived.includes(output));
+  const found = step.outputs.filter((output) => !missing.includes(output) && !isWaived(step, output));
   const parts = Object.entries({ found, missing, waived: step.waived }).filter(
     ([, outputs]) => outputs.length > 0,
   );

@@ -115,3 +115,10 @@ test("a locked plan refuses commands that would weaken it, and cannot be unlocke
   expect((await open(shop, changed({}))).verdict.passed).toBe(false);
   expect((await shop.push({ [PLAN]: null }, { branch: "other" })).reviews[0].verdict.passed).toBe(false);
 });
+
+test("a waived output is not reported as found, however its path is spelt", async () => {
+  const pull = await open(await synced(STEPS), changed({ status: "done", waived: ["./src/cart"] }));
+
+  expect(pull.comments()[0]).toContain(": waived `./src/cart`");
+  expect(pull.comments()[0]).not.toContain("found `src/cart/`");
+});
