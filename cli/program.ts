@@ -15,7 +15,8 @@ import { withUpdatePlan } from "./update-plan.ts";
 /** Runs one command line, and returns the exit code: 0 done, 1 refused or failed, 2 wrong usage or unreadable input. */
 export async function runCli(argv: string[], terminal: Terminal): Promise<number> {
   const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  const json = options.includes("--json");
+  // Known before parsing, so that a command line which is not understood gets its error as JSON too.
+  let json = options.includes("--json");
   if (argv[0] === "--version") {
     terminal.stdout.write(`${manifest.version}\n`);
     return 0;
@@ -24,6 +25,7 @@ export async function runCli(argv: string[], terminal: Terminal): Promise<number
     const wantsHelp = options.includes("--help") || options.at(-1) === "-h";
     const words = wantsHelp ? ["help", ...options.slice(0, 1).filter((word) => !word.startsWith("-"))] : argv;
     const invocation = parseCommand(TABLE, TERMINAL_PARAMS, words, PREFIX);
+    json ||= invocation.options.json === true;
     let report = await dispatch(invocation, terminal);
     if (report && invocation.options["update-plan"])
       report = await withUpdatePlan(report, invocation.options, terminal);

@@ -3,6 +3,7 @@ import { newPlanPath } from "../../shared/commands/plans.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { idFromName } from "../../shared/plan/names.ts";
 import { planFileNamed, sameName } from "../../shared/plan/workspace.ts";
+import { quoted } from "../../shared/render/command-words.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { GRACE_MS } from "../../shared/verify/guard.ts";
 import { openDraft } from "../local.ts";
@@ -54,7 +55,7 @@ function refuseUnfit({ home, options }: Setup): void {
 async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Promise<Loop> {
   if (plan !== undefined && !sameName(plan, journal.plan)) {
     throw new Refusal(
-      line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${journal.plan}`)}.`,
+      line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${quoted(journal.plan)}`)}.`,
     );
   }
   const loop = new Loop(setup, journal);

@@ -2,6 +2,7 @@ import { formatProblem, nearest } from "../plan/problem.ts";
 import { PLANS_FOLDER } from "../plan/project-file.ts";
 import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.ts";
 import { type InvalidPlan, sameName, type Workspace } from "../plan/workspace.ts";
+import { quoted } from "../render/command-words.ts";
 import { code, count, firstLines, type Line, line, series } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
 import { UsageError } from "./refusal.ts";
@@ -33,7 +34,7 @@ export function choosePlan(
   if (invalid) throw new UsageError(...invalidLines(invalid));
   if (named !== undefined && workspace.archive.has(named)) {
     throw new UsageError(
-      line`The plan "${named}" is archived. Bring it back with ${code(`restore ${named}`)}.`,
+      line`The plan "${named}" is archived. Bring it back with ${code(`restore ${quoted(named)}`)}.`,
     );
   }
   if (names.length === 0)

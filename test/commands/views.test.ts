@@ -86,3 +86,16 @@ test("help lists every command, and explains one", async () => {
   expect((await repo.run("save", "--help")).out).toContain("--remaining TEXT");
   expect(await repo.run()).toMatchObject({ code: 0, out: expect.stringContaining("There is no plan yet") });
 });
+
+test.each(["--json=true", "--JSON"])("%s means --json, for answers and for refusals", async (flag) => {
+  const repo = shop();
+
+  expect((await repo.run("ready", flag)).out).toBe((await repo.run("ready", "--json")).out);
+  expect(JSON.parse((await repo.run("show", "nowhere", flag)).out).error).toContain("There is no step");
+});
+
+test("the hint for an archived plan quotes its name", async () => {
+  const repo = project({ ".claude/projects/archive/my shop.yaml": planText([{ id: "cart" }]) });
+
+  expect((await repo.run("status", "--plan", "my shop")).err).toContain("`restore 'my shop'`");
+});
