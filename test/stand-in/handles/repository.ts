@@ -13,8 +13,6 @@ import { textEffects } from "../text/references.ts";
 import { person } from "./person.ts";
 import { commitView, issueView } from "./views.ts";
 
-export type Repository = ReturnType<typeof repository>;
-
 /** A test's hold on one repository: to look at it, to change its settings, and to act in it. */
 export function repository(world: World, repo: Repo) {
   const present = <Value>(value: Value | undefined, what: string): Value => {
