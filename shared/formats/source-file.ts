@@ -88,8 +88,9 @@ function holds(after: Step[], before: Step[], changes: StatusChange[]): boolean 
   const wanted = new Map(changes.map(({ index, status }) => [index, status]));
   return (
     after.length === before.length &&
-    before.every(({ id, status }, index) => {
-      return after[index]?.id === id && after[index].status === (wanted.get(index) ?? status);
-    })
+    before.every(
+      ({ id, status }, index) =>
+        after[index]?.id === id && after[index].status === (wanted.get(index) ?? status),
+    )
   );
 }

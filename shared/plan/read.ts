@@ -1,16 +1,6 @@
-import {
-  type Checkpoint,
-  DEFAULT_DEPENDENCY_TYPE,
-  type Dependency,
-  distinctDependencies,
-  MAX_STEPS,
-  type Plan,
-  parseStatus,
-  STATUSES,
-  type Step,
-  tooManySteps,
-} from "./model.ts";
+import { MAX_STEPS, type Plan, parseStatus, STATUSES, type Step, tooManySteps } from "./model.ts";
 import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
+import { NO, toStep } from "./read-step.ts";
 import {
   asLine,
   asList,
@@ -18,7 +8,6 @@ import {
   checkpointSchema,
   planSchema,
   type StoredPlan,
-  type StoredStep,
   stepSchema,
 } from "./schema.ts";
 import { conform, type Document, type Path, typoFinder } from "./yaml/document.ts";
@@ -37,9 +26,6 @@ const stepTypos = typoFinder(Object.keys(stepSchema.shape), {
 });
 
 const YES = /^(true|yes|on|y|1)$/i;
-/** `hold: no` holds nothing. */
-export const NO = /^(false|no|off|n|0|)$/i;
-
 export interface ReadPlan {
   plan: Plan;
   problems: Problem[];
@@ -109,51 +95,6 @@ export function unknownStatus(word: string): [cause: string, fix: string] {
 function refuseTooManySteps({ value, place }: Document): void {
   if (!isFields(value) || !Array.isArray(value.steps) || value.steps.length <= MAX_STEPS) return;
   throw new UnreadableFile(error(place(["steps", MAX_STEPS]), ...tooManySteps(value.steps.length)));
-}
-
-function toStep(fields: StoredStep, line: number): Step {
-  const id = asLine(fields.id);
-  const hold = asText(fields.hold);
-  return {
-    id,
-    name: asLine(fields.name) || id,
-    status: parseStatus(asText(fields.status)) ?? "pending",
-    deps: toDependencies(fields.deps),
-    outputs: asList(fields.outputs).map(asText),
-    waived: asList(fields.waived).map(asText),
-    summary: asText(fields.summary),
-    checkpoint: toCheckpoint(fields.checkpoint),
-    notes: asText(fields.notes),
-    phase: asLine(fields.phase),
-    owner: asLine(fields.owner),
-    hold: NO.test(hold) ? "" : hold,
-    verify: asList(fields.verify).map(asText).join(" && "),
-    comments: asList(fields.comments).map((comment) =>
-      typeof comment === "string"
-        ? { date: "", author: "", text: asText(comment) }
-        : { date: asText(comment.date), author: asLine(comment.author), text: asText(comment.text) },
-    ),
-    line,
-  };
-}
-
-function toDependencies(stored: StoredStep["deps"]): Dependency[] {
-  const deps = asList(stored).map((item): Dependency => {
-    if (typeof item !== "object") return { id: asLine(item), type: DEFAULT_DEPENDENCY_TYPE };
-    return { id: asLine(item.id), type: asText(item.type).toLowerCase() || DEFAULT_DEPENDENCY_TYPE };
-  });
-  return distinctDependencies(deps);
-}
-
-function toCheckpoint(stored: StoredStep["checkpoint"]): Checkpoint | undefined {
-  if (!stored) return undefined;
-  const parts = typeof stored === "string" ? { notes: stored } : stored;
-  const checkpoint = {
-    done: asText(parts.done),
-    remaining: asText(parts.remaining),
-    notes: asText(parts.notes),
-  };
-  return checkpoint.done || checkpoint.remaining || checkpoint.notes ? checkpoint : undefined;
 }
 
 const toSessions = (stored: StoredPlan["sessions"]): Plan["sessions"] =>

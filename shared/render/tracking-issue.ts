@@ -1,8 +1,8 @@
 import { activeSteps } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
-import { isError, type Problem } from "../plan/problem.ts";
+import { isError } from "../plan/problem.ts";
 import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
-import { details, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
+import { details, escapeInline, inlineCode, section } from "./markdown.ts";
 import {
   type Blocks,
   briefBlock,
@@ -151,29 +151,4 @@ export function groupBody(site: Site, plan: PlanView, steps: StepView[], groups:
     groups.length > 0 ? groupTable(groups) : rows(steps.map(item), 100),
     `<sub>Part of ${fileLink(site, plan.path)}.</sub>`,
   ];
-}
-
-const NOTICE_END = "<!-- /stepsync notice -->";
-
-/** The last good content of a tracking issue, under a notice of what is wrong now. */
-export function withNotice(content: string, problems: Problem[]): Blocks {
-  const notice = paragraphs(
-    "> [!CAUTION]\n> **The plan is invalid.** Its issues stay as they are until it is mended, and then this notice goes.",
-    problemBlock(problems),
-    NOTICE_END,
-  );
-  return [notice, content.split(NOTICE_END).at(-1)?.trim()];
-}
-
-export const REOPENED_NOTE =
-  "This issue closes by itself when the plan's last step is done. To put the plan away sooner, comment `/project archive --force`.";
-
-/** `why` is what has gone, or the number of the issue that this one is a twin of. */
-export function retiredNote(why: "step" | "plan" | "archived" | number): string {
-  const reasons = {
-    step: "This is no longer in the plan.",
-    plan: "The plan has been removed.",
-    archived: "The plan is archived. `/project restore` on its tracking issue brings it back.",
-  };
-  return `> [!NOTE]\n> ${typeof why === "number" ? `This is a duplicate of #${why}.` : reasons[why]}`;
 }
