@@ -1,4 +1,4 @@
-import { getBooleanInput, getInput } from "@actions/core";
+import { getInput } from "@actions/core";
 
 export interface Inputs {
   token: string;
@@ -9,8 +9,11 @@ export interface Inputs {
   dryRun: boolean;
 }
 
-const flag = (name: string, otherwise: boolean): boolean =>
-  getInput(name) ? getBooleanInput(name) : otherwise;
+function flag(name: string, otherwise: boolean): boolean {
+  const given = getInput(name).toLowerCase() || String(otherwise);
+  if (given === "true" || given === "false") return given === "true";
+  throw new Error(`The input "${name}" is "${given}". Write true or false.`);
+}
 
 export function readInputs(): Inputs {
   const token = getInput("token") || process.env.GITHUB_TOKEN;

@@ -5,7 +5,7 @@ import { type Invocation, mayWrite, type Report } from "../shared/commands/comma
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
-import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
+import { PLANS_FOLDER, planName } from "../shared/plan/project-file.ts";
 import { openWorkspace } from "../shared/plan/workspace.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
@@ -22,12 +22,16 @@ function choiceFile(root: string): string {
 
 export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {
   const choice = choiceFile(root);
+  const chosen = existsSync(choice) ? readFileSync(choice, "utf8").trim() : undefined;
+  // `run` tells its agents which plan they are on.
+  const plan = env.STEPSYNC_PLAN ? planName(env.STEPSYNC_PLAN) : chosen;
   const now = new Date();
   return {
     prefix: "stepsync",
     actor: () => env.STEPSYNC_OWNER || git(root, "config", "user.name") || userInfo().username,
+    owner: env.STEPSYNC_OWNER || undefined,
     today: new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10),
-    here: existsSync(choice) ? { plan: readFileSync(choice, "utf8").trim() } : undefined,
+    here: plan ? { plan } : undefined,
     past: (session) => readPast(root, env, session),
   };
 }

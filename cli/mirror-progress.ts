@@ -1,4 +1,5 @@
 import type { GitHub } from "../shared/github/client.ts";
+import { explained } from "../shared/github/errors.ts";
 import { type Reconciled, reconcile } from "../shared/mirror/reconcile.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -24,6 +25,8 @@ export async function mirrorWithProgress(
         else if (waiting) stderr.write(`${text}\n`);
       },
     });
+  } catch (thrown) {
+    throw explained(thrown, github);
   } finally {
     if (stderr.isTTY) redraw("");
   }

@@ -4,6 +4,7 @@ import type { Report } from "../../shared/commands/command.ts";
 import type { Files } from "../../shared/plan/files.ts";
 import { formatProblem, isError, type Problem, UnreadableFile } from "../../shared/plan/problem.ts";
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
+import { readSettings } from "../../shared/plan/settings.ts";
 import { openWorkspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
 import { AGENTS, runsHook } from "../setup/agents.ts";
@@ -12,6 +13,7 @@ import { examineWorkflow, findWorkflow } from "../setup/examine-workflow.ts";
 import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import { hasMergeDriver } from "../setup/merging.ts";
+import { sourceOffer } from "../setup/sources.ts";
 import type { Terminal } from "../terminal.ts";
 import { diskFiles, findRoot } from "../work-tree.ts";
 
@@ -22,6 +24,7 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
   const files = diskFiles(root);
   const examinations = [
     () => examinePlans(files),
+    () => sourceOffer(files, readSettings(files)).map(doubt),
     () => ignoredPlanLines(root).map(fault),
     () => examineWorkflow(files),
     () => examineTools(root, files, terminal),
@@ -34,7 +37,8 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
       findings.push(...(await examine()));
     } catch (thrown) {
       if (!(thrown instanceof UnreadableFile)) throw thrown;
-      findings.push(...thrown.problems.map(toFinding));
+      const told = findings.map(({ text }) => plainText([text]));
+      findings.push(...thrown.problems.filter((each) => !told.includes(formatProblem(each))).map(toFinding));
     }
   }
   const passed = findings.every(({ level }) => level !== "error");

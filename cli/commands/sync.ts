@@ -1,5 +1,5 @@
 import type { Report } from "../../shared/commands/command.ts";
-import { Refusal } from "../../shared/commands/refusal.ts";
+import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { invalidLines } from "../../shared/commands/targets.ts";
 import { describeWrite } from "../../shared/github/writes.ts";
 import { unfinishedText } from "../../shared/mirror/reconcile.ts";
@@ -15,9 +15,10 @@ import { diskFiles, findRoot } from "../work-tree.ts";
 import { preview } from "./sync-preview.ts";
 
 export async function sync(
-  args: { repo: string | undefined; "dry-run": boolean },
+  args: { plan: string | undefined; repo: string | undefined; "dry-run": boolean },
   terminal: Terminal,
 ): Promise<Report> {
+  if (args.plan !== undefined) throw new UsageError("sync mirrors every plan, and takes no --plan.");
   const root = findRoot(terminal.cwd);
   const dryRun = args["dry-run"];
   if (dryRun && !findToken(terminal))

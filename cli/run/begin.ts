@@ -77,9 +77,9 @@ async function choose(
   let notice: string | undefined;
   if (goal) {
     const name = args.plan ?? idFromName(goal, draft.workspace.archive);
-    const allComplete = plans.filter(({ complete }) => complete).length === planFiles.length;
+    const nothingToDo = plans.filter(({ done, total }) => done === total).length === planFiles.length;
     if (planFileNamed(draft.workspace, name)) draft.planOption = name;
-    else if (args.plan === undefined && !allComplete)
+    else if (args.plan === undefined && !nothingToDo)
       notice = "There is a plan already, so --goal is not used. For a new plan, add --plan NEW-NAME.";
     else {
       // It refuses a name that no file can have, before a branch is made for it.

@@ -1,15 +1,13 @@
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { EMPTY_LISTS, newPlanPath } from "../../shared/commands/plans.ts";
-import { findSources } from "../../shared/formats/discover.ts";
 import { idFromName } from "../../shared/plan/names.ts";
 import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
 import { planSchema, type stepSchema } from "../../shared/plan/schema.ts";
-import { SETTINGS_PATH } from "../../shared/plan/settings.ts";
 import { sameName, type Workspace } from "../../shared/plan/workspace.ts";
 import { emitValue } from "../../shared/plan/yaml/emit.ts";
-import { code, line, series } from "../../shared/render/text.ts";
 import type { Scaffold } from "./scaffold.ts";
+import { sourceOffer } from "./sources.ts";
 
 const SCHEMA_FILE = ".schema.json";
 
@@ -80,12 +78,8 @@ export function addPlan(
   { root, named, today }: { root: string; named: string | undefined; today: string },
 ): void {
   scaffold.put(`${PLANS_FOLDER}/${SCHEMA_FILE}`, `${JSON.stringify(editorSchema(), null, 2)}\n`);
-  const offered = findSources(files).filter((path) => !settings.sources.some((each) => each.path === path));
-  if (offered.length > 0) {
-    scaffold.notes.push(
-      line`Found other tools' plans: ${series(offered)}. To use them where they lie, add ${code(`sources: ${JSON.stringify(offered)}`)} to ${SETTINGS_PATH}.`,
-    );
-  }
+  const offered = sourceOffer(files, settings);
+  scaffold.notes.push(...offered);
   const names = [...planFiles.map(({ name }) => name), ...archive.keys()];
   if (named ? names.some((name) => sameName(name, named)) : names.length + offered.length > 0) return;
   const name = named ?? idFromName(basename(root).replace(/[^\p{L}\p{N}]+/gu, " "), new Set());

@@ -10,6 +10,8 @@ export interface Param {
   kind: "step" | "word" | "words" | "option" | "flag";
   help: string;
   required?: true;
+  /** Its words are separate items, not one text. */
+  list?: true;
   /** What help calls an option's value. */
   value?: string;
 }

@@ -22,6 +22,8 @@ export interface Context {
   /** How commands are written there. */
   prefix: "stepsync" | "/project";
   actor(): string;
+  /** Set if the caller has said who they are, as agents that share a plan do. Others' steps are then passed over. */
+  owner?: string | undefined;
   /** YYYY-MM-DD */
   today: string;
   /** The issue that the comment is on, or the plan chosen with `switch`. */
@@ -64,7 +66,8 @@ export class Draft {
 
   /** A command that the reader could give next. */
   hint(words: string, plan?: { name: string }): Span {
-    const several = plan && this.workspace.planFiles.length > 1 && plan.name !== this.context.here?.plan;
+    const several =
+      plan && this.workspace.planFiles.length > 1 && plan.name !== (this.chosen ?? this.context.here?.plan);
     const { prefix, options } = this.context;
     return code([prefix, words, several && `--plan ${quoted(plan.name)}`, options].filter(Boolean).join(" "));
   }

@@ -35,7 +35,10 @@ export const setOutputs = defineCommand({
   name: "set-outputs",
   summary: "Replace a step's outputs",
   writes: true,
-  params: { step: STEP, outputs: { kind: "words", required: true, help: `${OUTPUTS_HELP}; "" for none` } },
+  params: {
+    step: STEP,
+    outputs: { kind: "words", list: true, required: true, help: `${OUTPUTS_HELP}; "" for none` },
+  },
   run: ({ step, outputs }, draft) => update(draft, step, "outputs", { outputs: splitList(outputs) }),
 });
 

@@ -4,6 +4,9 @@ import type { Grammar, Invocation, Options, Param, Params } from "./command.ts";
 import { CONFIRM, expandPhrase } from "./phrases.ts";
 import { UsageError } from "./refusal.ts";
 
+const OPTION = /^--([a-z][a-z-]*)(?:=(.*))?$/is;
+const TRUE_OR_FALSE = /^(true|false)$/i;
+
 const isPositional = ({ kind }: Param): boolean => kind !== "option" && kind !== "flag";
 
 export const positionals = ({ params }: Grammar): [string, Param][] =>
@@ -51,22 +54,37 @@ export function parseCommand<C extends Grammar>(
   const words: string[] = [];
   const options: Options = {};
 
+  const textStartsAt = positionals(command).findIndex(([, { kind }]) => kind === "words");
   for (let token = pending.pop(); token !== undefined; token = pending.pop()) {
-    const [, written, attached] = /^--([a-z][a-z-]*)(?:=(.*))?$/is.exec(token) ?? [];
+    const [, written, attached] = OPTION.exec(token) ?? [];
     if (token === "--") words.push(...pending.splice(0).reverse());
     else if (written === undefined) words.push(token);
     else {
       const key = written.toLowerCase().replace(/^confirm$/, "force");
       const param = params.get(key);
       if (!param) throw unknownOption(command, key, Object.keys({ ...command.params, ...common }));
-      const value = param.kind === "flag" ? attached !== "false" : (attached ?? pending.pop());
-      if (value === undefined || params.has(/^--(.+)/.exec(String(value))?.[1] ?? "")) {
-        throw new UsageError(line`${code(`--${key}`)} needs a value.`);
+      if (param.kind === "flag") {
+        options[key] = flagValue(
+          key,
+          attached ?? (TRUE_OR_FALSE.test(pending.at(-1) ?? "") ? pending.pop() : "yes"),
+        );
+        continue;
       }
+      const value = attached ?? pending.pop();
+      if (value === undefined || params.has(/^--(.+)/.exec(value)?.[1] ?? ""))
+        throw new UsageError(line`${code(`--${key}`)} needs a value.`);
+      if (textStartsAt >= 0 && words.length > textStartsAt) refuseSecondValue(key, pending.at(-1));
       // Saying an option twice adds a line to it, rather than losing the first.
       options[key] = typeof options[key] === "string" ? `${options[key]}\n${value}` : value;
     }
   }
+  // `complete step 2`
+  if (
+    positionals(command)[0]?.[1].kind === "step" &&
+    /^step \d+\b/i.test(words.slice(0, 2).join(" ")) &&
+    words.length > 1
+  )
+    words.shift();
   // `complete 2 confirm`. After more words than that, it is the end of a summary.
   if (command.name === "complete" && words.length <= 2 && CONFIRM.test(words.at(-1) ?? "")) {
     words.pop();
@@ -75,19 +93,36 @@ export function parseCommand<C extends Grammar>(
   return { command, words, options };
 }
 
+function flagValue(key: string, word = ""): boolean {
+  if (/^(true|yes|1)$/i.test(word)) return true;
+  if (/^(false|no|0)$/i.test(word)) return false;
+  throw new UsageError(line`${code(`--${key}`)} takes no value. Give it alone, or leave it out.`);
+}
+
+/** After `add Parser --outputs a.ts`, a `b.ts` would otherwise join the name, and go unchecked. */
+function refuseSecondValue(key: string, next: string | undefined): void {
+  if (next === undefined || next === "--" || OPTION.test(next)) return;
+  throw new UsageError(
+    line`${code(`--${key}`)} takes one value, and ${code(next)} is a second. Put commas between items, and quotes around text or a glob.`,
+  );
+}
+
 /** Gives each positional parameter its words, unless it was given by name. */
 export function bindWords({ command, words, options }: Invocation<Grammar>, prefix: string): Options {
   const bound = { ...options };
   const rest = [...words];
   const howTo = code(`${prefix} ${usage(command)}`);
   for (const [name, param] of positionals(command)) {
-    if (rest.length > 0) bound[name] ??= rest.splice(0, param.kind === "words" ? rest.length : 1).join(" ");
+    if (rest.length > 0)
+      bound[name] ??= rest.splice(0, param.kind === "words" ? rest.length : 1).join(param.list ? "\n" : " ");
     if (param.required && bound[name] === undefined) {
       throw new UsageError(line`${name.toUpperCase()} is missing. Write ${howTo}.`);
     }
   }
   if (rest[0] !== undefined)
-    throw new UsageError(line`${code(rest[0])} is one word too many. Write ${howTo}.`);
+    throw new UsageError(
+      line`${code(rest[0])} is one word too many. Write ${howTo}, and name a plan with ${code("--plan")}.`,
+    );
   for (const [name, param] of Object.entries(command.params))
     if (param.kind === "flag") bound[name] = bound[name] === true;
   return bound;

@@ -20,7 +20,7 @@ export function parseDependencies(draft: Draft, plan: PlanView, text: string): D
       ? { word: item, type: DEFAULT_DEPENDENCY_TYPE }
       : splitType(item);
     if (draft.workspace.archive.has(foreignId(word)?.plan ?? "")) return { id: word, type };
-    return { id: idFrom(plan, plan.byId.get(word) ?? findStep(draft, word)), type };
+    return { id: idFrom(plan, findStep(draft, word)), type };
   });
 }
 

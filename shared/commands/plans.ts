@@ -60,6 +60,9 @@ export const newPlan = defineCommand({
     draft.chosen = name;
     return planReport(file, [
       [`Created the plan "${name}".`],
+      ...(draft.context.prefix === "stepsync" && draft.workspace.planFiles.length > 1
+        ? [line`Commands now mean this one, until you use ${draft.hint("switch NAME")}.`]
+        : []),
       line`Add a step with ${draft.hint("add NAME", file)}.`,
     ]);
   },

@@ -8,7 +8,7 @@ import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { obstaclesToComplete, obstaclesToStart } from "./obstacles.ts";
-import { Refusal } from "./refusal.ts";
+import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
 export const OWNER = { kind: "option", value: "NAME", help: "Who works on it (default: you)" } as const;
@@ -110,5 +110,23 @@ export const complete = defineCommand({
     summary: { kind: "words", help: "What was done, for later sessions" },
     force: forceFlag("Skip the checks, and record missing outputs as waived"),
   },
-  run: ({ step, summary, force }, draft) => completeStep(draft, step, summary, force),
+  run({ step, summary, force }, draft) {
+    if (summary && isSlip(step, summary))
+      throw new UsageError(
+        line`${code(summary)} does not read as a summary. Complete one step at a time, and write options with two dashes.`,
+      );
+    return completeStep(draft, step, summary, force);
+  },
 });
+
+/** `complete 3 and 5` and `complete 3 -f` */
+function isSlip({ plan, id }: StepView, summary: string): boolean {
+  const words = summary
+    .normalize("NFKC")
+    .split(/[\s,&]+|\band\b/)
+    .filter(Boolean);
+  return (
+    words.length > 0 &&
+    words.every((word) => /^(#?\d+|-[a-z]+)$/i.test(word) || (word !== id && plan.byId.has(word)))
+  );
+}

@@ -10,11 +10,11 @@ import { UsageError } from "./refusal.ts";
 
 /** The brief for whoever is asking: where several steps are in progress, theirs is the current one. */
 function briefFor({ workspace, context }: Draft, plan: PlanView, budget = DEFAULT_BUDGET): string {
-  const { prefix, here } = context;
+  const { prefix, here, owner, options } = context;
   const onIssue = here?.step && here.plan === plan.name ? plan.byId.get(here.step) : undefined;
   const own = inState(plan, "in_progress").length > 1 ? nextStep(plan, context.actor())?.step : undefined;
   const step = onIssue ?? own;
-  return renderBrief(workspace, plan, { prefix, budget, ...(step && { step }) });
+  return renderBrief(workspace, plan, { prefix, budget, owner, options, ...(step && { step }) });
 }
 
 export const brief = defineCommand({

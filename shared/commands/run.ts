@@ -1,6 +1,9 @@
+import { fullId } from "../plan/state.ts";
+import { code, line } from "../render/text.ts";
 import type { Args, Invocation, Params, Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { bindWords, positionals } from "./grammar.ts";
+import { UsageError } from "./refusal.ts";
 import { choosePlan, findStep, looksLikeStep } from "./targets.ts";
 
 /** Runs one command on a draft. Throws a `Refusal`, after which the draft must be thrown away. */
@@ -28,5 +31,17 @@ function withOwnStep(draft: Draft, invocation: Invocation): Invocation {
   const isStep = (word: string): boolean =>
     others.length === 0 || word.startsWith(`${plan.name}/`) || looksLikeStep(plan, word, words.length === 1);
   const named = first !== undefined && words.length > needed && isStep(first);
-  return named ? invocation : { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
+  if (!named) return { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
+  if (words.length > 1 && others[0]?.[1].kind === "words") refuseTwoReadings(draft, first, here.step);
+  return invocation;
+}
+
+/** In "complete docs are updated", "docs" may be a step or the start of the summary. */
+function refuseTwoReadings(draft: Draft, word: string, ownId: string): void {
+  const other = /[#/]/.test(word.normalize("NFKC")) ? undefined : findStep(draft, word);
+  if (!other || other.id === ownId) return;
+  throw new UsageError(
+    line`${code(word)} could mean ${other}, or begin your text about this issue's step.`,
+    line`Write ${code(fullId(other))} for that step, or put the text in quotes for this one.`,
+  );
 }

@@ -1,9 +1,10 @@
 import { type Edit, setFields } from "../plan/edit.ts";
 import type { Checkpoint } from "../plan/model.ts";
+import { ownedByAnother } from "../plan/next.ts";
 import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
-import { defineCommand, STEP } from "./command.ts";
+import { defineCommand, forceFlag, STEP } from "./command.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -23,6 +24,7 @@ export const save = defineCommand({
       help: "The entry for the plan's sessions (default: what is finished)",
     },
     merge: { kind: "flag", help: "Add to the checkpoint instead of replacing the parts given" },
+    force: forceFlag("Save it although it is another's"),
   },
   run(args, draft) {
     const { step } = args;
@@ -30,12 +32,17 @@ export const save = defineCommand({
       const first = draft.hint(`${step.status === "done" ? "reopen" : "start"} ${stepWord(step)}`, step.plan);
       throw new Refusal(line`Cannot save ${step}: it is not in progress. First use ${first}.`);
     }
+    const { owner } = draft.context;
+    if (owner && ownedByAnother(step, owner) && !args.force)
+      throw new Refusal(
+        line`Cannot save ${step}: it belongs to ${step.owner}. To replace their checkpoint, add ${code("--force")}.`,
+      );
     const given = CHECKPOINT_PARTS.flatMap(([part]) =>
       args[part] === undefined ? [] : [[part, args[part].trim()] as const],
     );
     if (given.length === 0)
       throw new UsageError(
-        line`There is nothing to save. Give ${code("--done")}, ${code("--remaining")} or ${code("--notes")}.`,
+        line`There is nothing to save. Give ${code("--done")}, ${code("--remaining")} or ${code("--notes")}${draft.context.prefix === "/project" ? line`, or lines below it that start with ${code("Done:")}, ${code("Remaining:")} or ${code("Notes:")}` : ""}.`,
       );
 
     const session = {

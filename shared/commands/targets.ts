@@ -51,7 +51,10 @@ export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boo
 
 /** Finds a step by position, id, `plan/id` or `#issue`. */
 export function findStep(draft: Draft, written: string): StepView {
-  const word = written.normalize("NFKC").trim();
+  const word = written
+    .normalize("NFKC")
+    .trim()
+    .replace(/(?<=^#?\d+)[.:]$/, "");
   if (/^#\d+$/.test(word)) return byIssue(draft, Number(word.slice(1)));
 
   const foreign = foreignId(word);
@@ -60,7 +63,7 @@ export function findStep(draft: Draft, written: string): StepView {
   if (named) return named;
 
   const plan = draft.plan();
-  const identified = byId(plan, written);
+  const identified = byId(plan, written) ?? byId(plan, word);
   const positioned = /^\d+$/.test(word) ? plan.steps[Number(word) - 1] : undefined;
   if (identified && positioned && identified !== positioned) {
     throw new UsageError(

@@ -17,7 +17,7 @@ function nextCommands(draft: Draft, plan: PlanView): Line {
   if (plan.complete && plan.file.format !== "project") return ["All steps are done."];
   if (plan.complete) return line`All steps are done. Put the plan away with ${draft.hint("archive", plan)}.`;
   if (plan.steps.length === 0) return line`Add a step with ${draft.hint("add NAME", plan)}.`;
-  const step = nextStep(plan)?.step;
+  const step = nextStep(plan, draft.context.owner)?.step;
   if (!step) return ["Nothing is ready to start."];
   if (plan.file.takes === "nothing") return line`Next is ${step}.`;
   const ownVerbs = step.state === "in_progress" ? ["save", "complete"] : ["start"];
@@ -75,7 +75,7 @@ export const next = defineCommand({
   params: { start: { kind: "flag", help: "Claim it" }, owner: OWNER },
   run({ start, owner: given }, draft) {
     const plan = draft.plan();
-    const owner = given ?? (start ? draft.context.actor() : undefined);
+    const owner = given ?? (start ? draft.context.actor() : draft.context.owner);
     const choice = nextStep(plan, owner);
     if (!choice) {
       const why = plan.complete
@@ -89,7 +89,10 @@ export const next = defineCommand({
       return stepReport(
         draft,
         step,
-        [line`Next is ${step}, because ${reason}.`, ...checkpointLines(step.checkpoint)],
+        [
+          line`Next is ${step}, because ${reason}.${step.owner && ` It belongs to ${step.owner}.`}`,
+          ...checkpointLines(step.checkpoint),
+        ],
         { reason },
       );
     }

@@ -73,3 +73,12 @@ export function toError(answer: Answer, now: number): GitHubError {
       : undefined;
   return new GitHubError(kindOf(answer), `GitHub: ${answer.message}`, retryAt);
 }
+
+/** Adds the fix to the two failures that a first attempt usually meets. */
+export function explained(thrown: unknown, { repo }: { repo: string }): unknown {
+  if (failedAs(thrown, "unauthorized"))
+    thrown.message += " Check that the token is right, and has not expired.";
+  if (failedAs(thrown, "not-found"))
+    thrown.message += ` Check the name ${repo}, and that the token can see it.`;
+  return thrown;
+}

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Files } from "./files.ts";
-import type { Problem } from "./problem.ts";
+import { error, UnreadableFile } from "./problem.ts";
 import { asList, listOf } from "./schema.ts";
 import { conform, parseDocument, typoFinder } from "./yaml/document.ts";
 
@@ -22,7 +22,6 @@ export interface Settings {
   bots: string[];
   writesPerMinute: number;
   writesPerHour: number;
-  problems: Problem[];
 }
 
 // The pace is GitHub's published limit on creating content.
@@ -31,7 +30,6 @@ export const DEFAULT_SETTINGS: Settings = {
   bots: [],
   writesPerMinute: 80,
   writesPerHour: 500,
-  problems: [],
 };
 
 function settingsSchema() {
@@ -68,6 +66,11 @@ export function readSettings(files: Files): Settings {
   const document = parseDocument(SETTINGS_PATH, text);
   const schema = settingsSchema();
   const stored = conform(document, schema);
+  const typos = typoFinder(Object.keys(schema.shape))(document, [], stored);
+  if (typos.length > 0)
+    throw new UnreadableFile(
+      ...typos.map(({ file, line, fix }) => error({ file, line }, "This is not a setting.", fix)),
+    );
   return {
     sources: asList(stored.sources).map((source, index) => ({
       ...(typeof source === "string" ? { path: source } : source),
@@ -76,6 +79,5 @@ export function readSettings(files: Files): Settings {
     bots: asList(stored.bots).map((login) => login.toLowerCase().replace(/\[bot\]$/, "")),
     writesPerMinute: Number(stored.writes_per_minute ?? DEFAULT_SETTINGS.writesPerMinute),
     writesPerHour: Number(stored.writes_per_hour ?? DEFAULT_SETTINGS.writesPerHour),
-    problems: typoFinder(Object.keys(schema.shape))(document, [], stored),
   };
 }

@@ -37,7 +37,7 @@ function* stepProblems(plan: PlanView, unreadable: (name: string) => boolean): G
       else if (!link.step) yield dangling(step, link, unreadable, unknown++ < MAX_SUGGESTIONS);
     }
     for (const output of step.outputs.filter(leavesRepository)) {
-      const cause = `The output "${output}" is outside the repository.`;
+      const cause = `The output "${output}" is absolute, or outside the repository.`;
       yield error(placeOf(step, "outputs"), cause, "Write it as a path from the repository's root.");
     }
   }

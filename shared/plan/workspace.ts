@@ -65,7 +65,6 @@ export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFile
   for (const view of views) linkSteps(view, findPlan);
 
   const problems = [
-    ...settings.problems,
     ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
     ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
     ...findCycles(views),

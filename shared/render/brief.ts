@@ -22,12 +22,16 @@ export interface BriefOptions {
   budget?: number;
   /** Takes the place of the step that `next` would name. */
   step?: StepView;
+  /** The reader, if others' steps are to be passed over. */
+  owner?: string | undefined;
+  /** The options that each command repeats, such as `--file`. */
+  options?: string | undefined;
 }
 
 /** What an agent needs to carry on with a plan, within a budget. The same plan always gives the same text. */
 export function renderBrief(workspace: Workspace, plan: PlanView, options: BriefOptions): string {
-  const { prefix, budget = DEFAULT_BUDGET } = options;
-  const choice = nextStep(plan);
+  const { budget = DEFAULT_BUDGET } = options;
+  const choice = nextStep(plan, options.owner);
   const step = options.step ?? choice?.step;
   const why = step?.state === "ready" && step === choice?.step ? `; ${choice.reason}` : "";
   const state = step && `${plainText([stateText(workspace.files, step)])}${why}`;
@@ -44,7 +48,7 @@ export function renderBrief(workspace: Workspace, plan: PlanView, options: Brief
   const lists = briefLists(workspace, plan, step);
   const session = passage("Last session: ", Object.values(plan.sessions.at(-1) ?? {}).join(" "));
 
-  const next = nextLine(workspace, plan, step, prefix, budget / 3);
+  const next = nextLine(workspace, plan, step, options, budget / 3);
   const mostLeftOut = leftOutLine(lists, true);
   const terse = estimateTokens(mostLeftOut) > budget / 6 ? "Left out: the rest." : undefined;
   const allowance = new Allowance(
@@ -93,10 +97,10 @@ function nextLine(
   { planFiles }: Workspace,
   plan: PlanView,
   step: StepView | undefined,
-  prefix: string,
+  { prefix, options }: BriefOptions,
   most: number,
 ): string {
-  const which = planFiles.length > 1 ? ` --plan ${quoted(plan.name)}` : "";
+  const which = (planFiles.length > 1 ? ` --plan ${quoted(plan.name)}` : "") + (options ? ` ${options}` : "");
   const commands = nextCommands(plan, step).map((words) => `\`${prefix} ${words}${which}\``);
   const lines = [commands.join(", then "), commands[0]].map((text) => `Next: ${text}`);
   const fits = (text: string): boolean =>

@@ -49,7 +49,7 @@ test("all mistakes are reported at once, by file and line", async () => {
     ':4: "pay" depends on "crat", which is not in this plan. Change it to "cart".',
     ':5: "self" depends on itself. Remove it from deps.',
     ":6: These steps wait on each other: x → y → x. Remove one of those dependencies.",
-    ':8: The output "../secret" is outside the repository. Write it as a path from the repository\'s root.',
+    ':8: The output "../secret" is absolute, or outside the repository. Write it as a path from the repository\'s root.',
     ':9: "pendng" is not a status. Change it to "pending".',
     ':10: This step has no id. Give it one, such as "id: cart".',
     ':11: warning: "depends" is ignored. Did you mean "deps"?',
@@ -157,5 +157,8 @@ test("invalid settings stop every command, and a misspelt one is pointed out", a
     err: expect.stringContaining(".github/stepsync.yml:2:"),
   });
   repo.write({ ".github/stepsync.yml": "bot: helper\n" });
-  expect((await repo.run("check")).out).toContain('Did you mean "bots"?');
+  expect(await repo.run("check")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('Did you mean "bots"?'),
+  });
 });

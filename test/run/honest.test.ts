@@ -132,3 +132,13 @@ test.each([
     err: expect.stringContaining(message),
   });
 });
+
+test("the empty plan that init leaves does not keep a goal from being planned", async () => {
+  const repo = night(undefined, { files: { ".claude/projects/starter.yaml": "steps: []\n" } });
+  const agent = `
+    if [ $STEPSYNC_ROLE = executor ]; then build; stepsync complete "$STEP"
+    else echo 'steps: [{id: cart, outputs: [cart.txt]}]' > "$STEPSYNC_PLAN"; fi`;
+
+  expect((await repo.loop(agent, "--goal", "Shop")).code).toBe(0);
+  expect(repo.log()).toEqual(["Plan shop", "Complete cart: cart"]);
+});

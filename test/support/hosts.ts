@@ -37,12 +37,10 @@ export async function checkMirror(host, name, text, build) {
     await app.idle();
     github.webhooks.url = undefined;
     const { steps } = parse(text);
-    github.repo
-      .as("write-maintainer")
-      .push({
-        [`.claude/projects/${name}`]: text,
-        ...filesFor(steps.filter(({ status }) => status === "done")),
-      });
+    github.repo.as("write-maintainer").push({
+      [`.claude/projects/${name}`]: text,
+      ...filesFor(steps.filter(({ status }) => status === "done")),
+    });
     await run[host]();
     deepStrictEqual(describe(github.repo), expected(steps));
 

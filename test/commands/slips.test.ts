@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { synced } from "../support/hub.ts";
+import { PLAN, planText, project } from "../support/project.ts";
+
+const STEPS = [{ id: "cart", outputs: ["src/cart.ts"] }, { id: "docs" }, { id: "ship" }];
+const shop = (steps = STEPS) => project({ [PLAN]: planText(steps) });
+
+test.each([
+  ["add Parser --outputs a.ts b.ts", 2, "is a second"],
+  ["add Parser --deps cart docs", 2, "is a second"],
+  ["complete 1 --force=no", 1, "missing"],
+  ["complete 1 --force False", 1, "missing"],
+  ["complete 1 --force=maybe", 2, "takes no value"],
+  ["complete 2 3", 2, "one step at a time"],
+  ["complete docs and ship", 2, "one step at a time"],
+  ["complete 2 -f", 2, "two dashes"],
+  ["status shop", 2, "--plan"],
+])("%s changes nothing", async (words, code, said) => {
+  const repo = shop();
+
+  expect(await repo.run(...words.split(" "))).toMatchObject({ code, err: expect.stringContaining(said) });
+  expect(repo.read()).toBe(planText(STEPS));
+});
+
+test.each(["complete step 2", "complete 2.", "complete 2 --plan shop 3 pages written"])(
+  "%s completes step 2",
+  async (words) => {
+    const repo = shop();
+    await repo.run(...words.split(" "));
+    expect(await repo.states()).toEqual({ cart: "ready", docs: "done", ship: "ready" });
+  },
+);
+
+test("outputs that the shell has expanded stay separate", async () => {
+  const repo = shop();
+  await repo.run("set-outputs", "2", "a.md", "my notes.md");
+  expect(parse(repo.read()).steps[1].outputs).toEqual(["a.md", "my notes.md"]);
+});
+
+test("a dependency that is one step's position and another's id is refused", async () => {
+  expect((await shop([{ id: "2" }, { id: "b" }]).run("add", "C", "--deps", "2")).err).toContain("shop/b");
+});
+
+test("an agent that says who it is passes over another's step, and cannot replace its checkpoint", async () => {
+  const repo = shop([{ id: "cart", status: "in_progress", owner: "first" }, { id: "docs" }]);
+  const second = (...argv) => repo.runWith({ env: { STEPSYNC_OWNER: "second" } }, ...argv);
+
+  expect((await repo.run("next")).out).toContain("belongs to first");
+  expect((await second("next")).out).toContain("step 2");
+  for (const view of ["brief", "status"])
+    expect((await second(view)).out).toContain("Next: `stepsync start 2`");
+  expect(await second("save", "1", "--done", "Mine")).toMatchObject({ code: 1 });
+});
+
+test("the loop's agent need not name its plan", async () => {
+  const repo = shop();
+  expect((await repo.run("new", "other")).out).toContain("now mean this one");
+
+  await repo.runWith({ env: { STEPSYNC_PLAN: `${repo.root}/${PLAN}` } }, "complete", "docs");
+
+  expect((await repo.states("--plan", "shop")).docs).toBe("done");
+});
+
+test("another tool's file is offered by doctor, and named in its brief's command", async () => {
+  const repo = project({ "feature_list.json": '[{"title": "Cart", "passes": false}]' });
+
+  expect((await repo.run("doctor")).out).toContain('sources: ["feature_list.json"]');
+  expect((await repo.run("brief", "--file", "feature_list.json")).out).toContain(
+    "complete 1 --file feature_list.json",
+  );
+});
+
+test("on a step's issue, text that starts like another step is refused with both readings", async () => {
+  const repo = await synced(STEPS);
+  const [head, { number }] = [repo.repo.head(), repo.step("ship")];
+
+  for (const words of ["complete docs are updated", "complete 2 files changed", "hold docs first"])
+    expect(await repo.say(number, `/project ${words}`)).toEqual([expect.stringContaining("`shop/docs`")]);
+  expect(repo.repo.head()).toBe(head);
+
+  await repo.say(number, '/project complete "docs are updated"\n/project complete shop/docs All new');
+  expect(parse(repo.plan()).steps.map(({ summary }) => summary)).toEqual([
+    undefined,
+    "All new",
+    "docs are updated",
+  ]);
+});
+
+test.each([
+  "Done: a\nTODO: b\nNote: c: d",
+  "## Done\na\n## Next steps\nb\n**Notes**\nc: d",
+  "已完成：a\n剩余：b\n备注：c: d",
+])("save files %j under the right headings", async (text) => {
+  const repo = await synced([{ id: "cart", status: "in_progress" }]);
+  await repo.say(1, `/project save 1\n${text}`);
+  expect(parse(repo.plan()).steps[0].checkpoint).toEqual({ done: "a", remaining: "b", notes: "c: d" });
+});
+
+test("a mistyped setting closes no issue", async () => {
+  const repo = await synced(STEPS, {
+    files: { "TODO.md": "- [ ] Write\n", ".github/stepsync.yml": "sources: [TODO.md]\n" },
+  });
+
+  const { reviews } = await repo.push({ ".github/stepsync.yml": "source: [TODO.md]\n" });
+
+  expect(reviews[0].verdict.passed).toBe(false);
+  expect(repo.repo.issues().filter(({ state }) => state === "closed")).toEqual([]);
+});
