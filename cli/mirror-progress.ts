@@ -1,6 +1,6 @@
 import type { GitHub } from "../shared/github/client.ts";
 import { explained } from "../shared/github/errors.ts";
-import { type Reconciled, reconcile } from "../shared/mirror/reconcile.ts";
+import { type Reconciled, type ReconcileOptions, reconcile } from "../shared/mirror/reconcile.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
@@ -11,12 +11,12 @@ const BAR_WIDTH = 24;
 export async function mirrorWithProgress(
   github: GitHub,
   { stderr }: Terminal,
-  dryRun: boolean,
+  options: Pick<ReconcileOptions, "dryRun" | "workIn">,
 ): Promise<Reconciled> {
   const redraw = (text: string): unknown => stderr.write(`\r\u001B[K${text}`);
   try {
     return await reconcile(github, {
-      dryRun,
+      ...options,
       patienceMs: PATIENCE_MS,
       onProgress({ written, left, waitMs }) {
         const waiting = waitMs >= 1000 ? `, waiting ${Math.ceil(waitMs / 1000)} s for GitHub's limit` : "";

@@ -24,7 +24,7 @@ export async function sync(
   if (dryRun && !findToken(terminal))
     return preview(await openWorkspace(diskFiles(root)), ignoredPlanLines(root));
 
-  const result = await mirrorWithProgress(connect(terminal, args.repo), terminal, dryRun);
+  const result = await mirrorWithProgress(connect(terminal, args.repo), terminal, { dryRun });
   if (result.unavailable) throw new Refusal(result.unavailable);
   if (!result.latest)
     throw new Refusal(result.unfinished ? unfinishedText(result.unfinished) : "GitHub gave no answer.");

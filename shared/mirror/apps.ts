@@ -25,10 +25,10 @@ export async function isRegisteredApp(github: GitHub, login: string): Promise<bo
   return known.has(PREFIX + login);
 }
 
-/** Makes the label, if the token is an App's and it has none. */
+/** Makes the label, if the token is an App's and `loadApps` has found none. */
 export async function registerApp(github: GitHub, writer: Writer): Promise<void> {
   const { viewer, viewerIsBot } = github;
-  if (!viewerIsBot || viewer === WORKFLOW_BOT || (await isRegisteredApp(github, viewer))) return;
+  if (!viewerIsBot || viewer === WORKFLOW_BOT || (await registered(github)).has(PREFIX + viewer)) return;
   const description = "Lets stepsync's other hosts trust what this App writes. Keep it.";
   await writer
     .send({ kind: "create-label", name: PREFIX + viewer, color: "ededed", description })

@@ -18,6 +18,8 @@ const SOON_MS = 2000;
 export interface ReconcileOptions extends RunOptions {
   /** The longest that it will wait at a stretch. Past that it stops, and says when to go on. */
   patienceMs: number;
+  /** The repository's id, if the caller knows that there is work. */
+  workIn?: string | undefined;
   onProgress?(progress: { written: number; left: number; waitMs: number }): void;
 }
 
@@ -46,12 +48,13 @@ export async function reconcile(github: GitHub, options: ReconcileOptions): Prom
   return { writes: writesOf(run), warnings: [], pulls: [...pulls], first, latest, ...ending };
 }
 
-async function passUntilDone(run: Run, { patienceMs, onProgress }: ReconcileOptions): Promise<Ending> {
+async function passUntilDone(run: Run, options: ReconcileOptions): Promise<Ending> {
+  const { patienceMs, onProgress } = options;
   const { github } = run;
   const backoff = new Backoff();
   const affordable = github.budget.left(github.now(), github.budget.pace) >= LEAST_USEFUL;
   // Where work is as good as certain, the look before the lease is spared.
-  let workIn = affordable ? run.expected[0]?.repositoryId : undefined;
+  let workIn = affordable ? (options.workIn ?? run.expected[0]?.repositoryId) : undefined;
   let refusedBefore = false;
   for (let idle = 0; idle < MAX_IDLE_PASSES; idle++) {
     const before = writesOf(run).length;

@@ -17,7 +17,7 @@ export function runRemotely(
   invocation: Invocation,
   context: Context,
   patienceMs: number,
-): Promise<Outcome> {
+): Promise<Outcome & { repositoryId: string }> {
   const [key, givenAt] = [randomUUID(), github.now()];
   return persist(github, patienceMs, async () => {
     const seen = await observe(github);
@@ -40,6 +40,10 @@ export function runRemotely(
       commit && `Committed to ${seen.repository.name}: ${commit.url}`,
       where && `The default branch is protected, so this awaits merging: ${where}`,
     ];
-    return { ...outcome, lines: [...outcome.lines, ...notes.flatMap((note) => (note ? [[note]] : []))] };
+    return {
+      ...outcome,
+      repositoryId: seen.repository.id,
+      lines: [...outcome.lines, ...notes.flatMap((note) => (note ? [[note]] : []))],
+    };
   });
 }
