@@ -85,7 +85,12 @@ const STATUS_WORDS = new Map<string, Status>([
 ]);
 
 export const parseStatus = (word: string): Status | undefined =>
-  STATUS_WORDS.get(word.toLowerCase().replace(/[\s_-]/g, ""));
+  STATUS_WORDS.get(
+    word
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s_-]/g, ""),
+  );
 
 export const tooManySteps = (steps: number): [cause: string, fix: string] => [
   `The plan has ${steps} steps, and the limit is ${MAX_STEPS}.`,

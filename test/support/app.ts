@@ -65,7 +65,12 @@ export async function startApp(
   let output = "";
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text) => (output += text));
-  const exited = once(child, "close").finally(() => rmSync(cwd, { recursive: true, force: true }));
+  const kill = () => child.kill("SIGKILL");
+  process.on("exit", kill);
+  const exited = once(child, "close").finally(() => {
+    process.off("exit", kill);
+    rmSync(cwd, { recursive: true, force: true });
+  });
 
   async function load() {
     if (child.exitCode !== null) throw new Error(`The App exited with ${child.exitCode}.\n${output}`);
