@@ -5,10 +5,11 @@ import { GitHub } from "../shared/github/client.ts";
 import { describeWrite } from "../shared/github/writes.ts";
 import { jobFor, NO_JOB, type Payload } from "../shared/mirror/job.ts";
 import { locate, observe } from "../shared/mirror/observe.ts";
+import { PATIENCE_MS } from "../shared/mirror/pace.ts";
 import { type Performed, perform } from "../shared/mirror/perform.ts";
 import { unfinishedText } from "../shared/mirror/reconcile.ts";
-import { isError } from "../shared/plan/problem.ts";
-import type { StepView } from "../shared/plan/state.ts";
+import { errorsFirst } from "../shared/plan/problem.ts";
+import { fullId, type StepView } from "../shared/plan/state.ts";
 import { escapeInline, paragraphs } from "../shared/render/markdown.ts";
 import { briefBlock, progressBar, type Site } from "../shared/render/page.ts";
 import { renderReport, verdictTitle } from "../shared/render/report.ts";
@@ -18,8 +19,6 @@ import { annotate, fail, log, warn } from "./log.ts";
 import { setOutputs } from "./outputs.ts";
 import { verifyReview } from "./verify.ts";
 
-/** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
-const PATIENCE_MS = 150_000;
 const MAX_SUMMARY = 300_000;
 
 export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
@@ -72,11 +71,7 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   if (!review) return;
   const { problems, passed } = review.verdict;
   // Only ten annotations of each kind are shown, so errors go first.
-  for (const problem of [...problems.filter(isError), ...problems.filter((each) => !isError(each))].slice(
-    0,
-    100,
-  ))
-    annotate(problem);
+  for (const problem of errorsFirst(problems).slice(0, 100)) annotate(problem);
   if (!passed) fail(`${verdictTitle(review.verdict)}.`);
 }
 
@@ -91,13 +86,12 @@ function logOutcome({ reconciled, writes, warnings }: Performed, dryRun: boolean
 
 /** Whether a step was blocked before the change under review, or before this run's commands. */
 function blockedBefore({ reviews, reconciled }: Performed): (step: StepView) => boolean {
-  const name = ({ plan, id }: StepView): string => `${plan.name}/${id}`;
   const freed = reviews.flatMap(({ verdict }) => verdict.changes.flatMap((change) => change.freed));
   const blocked = reconciled?.first?.site.workspace.plans.flatMap(({ steps }) =>
     steps.filter(({ state }) => state === "blocked"),
   );
-  const names = new Set([...freed, ...(blocked ?? [])].map(name));
-  return (step) => names.has(name(step));
+  const names = new Set([...freed, ...(blocked ?? [])].map(fullId));
+  return (step) => names.has(fullId(step));
 }
 
 const overview = (site: Site): string =>

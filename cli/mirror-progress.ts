@@ -1,10 +1,9 @@
 import type { GitHub } from "../shared/github/client.ts";
 import { explained } from "../shared/github/errors.ts";
+import { PATIENCE_MS } from "../shared/mirror/pace.ts";
 import { type Reconciled, type ReconcileOptions, reconcile } from "../shared/mirror/reconcile.ts";
 import type { Terminal } from "./terminal.ts";
 
-/** Long enough for a minute's budget to return, or a dead run's lease to lapse. */
-export const PATIENCE_MS = 150_000;
 const BAR_WIDTH = 24;
 
 /** A terminal gets a bar, redrawn in place. A log gets a line only where a wait needs explaining. */

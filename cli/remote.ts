@@ -1,10 +1,11 @@
 import type { Invocation, Report } from "../shared/commands/command.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
+import { PATIENCE_MS } from "../shared/mirror/pace.ts";
 import { unfinishedText } from "../shared/mirror/reconcile.ts";
 import { runRemotely } from "../shared/mirror/remote.ts";
 import { connect } from "./connect.ts";
 import { localContext } from "./local.ts";
-import { mirrorWithProgress, PATIENCE_MS } from "./mirror-progress.ts";
+import { mirrorWithProgress } from "./mirror-progress.ts";
 import type { Terminal } from "./terminal.ts";
 import { findRoot } from "./work-tree.ts";
 

@@ -2,10 +2,15 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import type { Files } from "../../shared/plan/files.ts";
-import { formatProblem, isError, type Problem, UnreadableFile } from "../../shared/plan/problem.ts";
+import {
+  errorsFirst,
+  formatProblem,
+  isError,
+  type Problem,
+  UnreadableFile,
+} from "../../shared/plan/problem.ts";
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
-import { readSettings } from "../../shared/plan/settings.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
+import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
 import { AGENTS, runsHook } from "../setup/agents.ts";
 import { examineGitHub } from "../setup/examine-github.ts";
@@ -24,7 +29,6 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
   const files = diskFiles(root);
   const examinations = [
     () => examinePlans(files),
-    () => sourceOffer(files, readSettings(files)).map(doubt),
     () => ignoredPlanLines(root).map(fault),
     () => examineWorkflow(files),
     () => examineTools(root, files, terminal),
@@ -37,8 +41,7 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
       findings.push(...(await examine()));
     } catch (thrown) {
       if (!(thrown instanceof UnreadableFile)) throw thrown;
-      const told = findings.map(({ text }) => plainText([text]));
-      findings.push(...thrown.problems.filter((each) => !told.includes(formatProblem(each))).map(toFinding));
+      findings.push(...thrown.problems.map(toFinding));
     }
   }
   const passed = findings.every(({ level }) => level !== "error");
@@ -53,11 +56,12 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
 const toFinding = (problem: Problem): Finding => (isError(problem) ? fault : doubt)(formatProblem(problem));
 
 async function examinePlans(files: Files): Promise<Finding[]> {
-  const { planFiles, problems } = await openWorkspace(files);
-  if (problems.length > 0)
-    return [...problems.filter(isError), ...problems.filter((each) => !isError(each))]
-      .slice(0, 20)
-      .map(toFinding);
+  const workspace = await openWorkspace(files);
+  return [...planFindings(workspace), ...sourceOffer(files, workspace.settings).map(doubt)];
+}
+
+function planFindings({ planFiles, problems }: Workspace): Finding[] {
+  if (problems.length > 0) return errorsFirst(problems).slice(0, 20).map(toFinding);
   if (planFiles.length === 0) return [doubt("There is no plan. Make one with `stepsync new NAME`.")];
   return [fine(`Read ${count(planFiles.length, "valid plan")}.`)];
 }

@@ -24,7 +24,6 @@ export interface Payload {
   before?: string;
   after?: string;
   deleted?: boolean;
-  changes?: { default_branch?: unknown };
   issue?: { number: number; body?: string | null; labels?: { name: string }[] };
   pull_request?: { number: number };
   comment?: {

@@ -35,9 +35,13 @@ export async function readLease(github: GitHub): Promise<Lease | undefined> {
   return { label, expiresAt: (since || 0) + LIFETIME_MS };
 }
 
-/** Whether it is in the hands of a run that may still be writing. A run's own is there because a reply was lost. */
+/** A run finds its own lease when a reply was lost. */
+export const isOwn = (lease: Lease | undefined, holder: string): boolean =>
+  lease?.label.description?.includes(` ${holder} `) ?? false;
+
+/** Whether it is in the hands of another run, which may still be writing. */
 export const isHeld = (lease: Lease | undefined, holder: string, now: number): boolean =>
-  lease !== undefined && lease.expiresAt > now && !lease.label.description?.includes(` ${holder} `);
+  lease !== undefined && lease.expiresAt > now && !isOwn(lease, holder);
 
 /** Takes the lease, clearing a dead one and sending `beside` in the same request. Returns the write that releases it. */
 export async function takeLease(

@@ -1,5 +1,8 @@
 import type { Pace } from "../github/budget.ts";
 
+/** How long a host with no queue waits: enough for a minute's budget to return, or a dead run's lease to lapse. */
+export const PATIENCE_MS = 150_000;
+
 /** A pass does not begin with fewer writes than this in hand, since they would all go on the lease. */
 export const LEAST_USEFUL = 10;
 

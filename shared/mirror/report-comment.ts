@@ -5,7 +5,7 @@ import type { Write } from "../github/writes.ts";
 import { commentMarkerOf, MAX_BODY, markComment } from "../render/marker.ts";
 import { renderReport } from "../render/report.ts";
 import { loadApps, registerApp } from "./apps.ts";
-import { Busy, isHeld, newHolder, readLease, takeLease } from "./lease.ts";
+import { Busy, isHeld, isOwn, newHolder, readLease, takeLease } from "./lease.ts";
 import { persist } from "./retry.ts";
 import type { Review } from "./review.ts";
 import { findOurComment } from "./trust.ts";
@@ -28,7 +28,7 @@ export function publishReport(
       readLease(github),
       github.read<string>("id", 0),
     ]);
-    const ownLease = lease?.label.description?.includes(holder);
+    const ownLease = isOwn(lease, holder);
     if (!first && !ownLease) return [];
     github.budget.insistOn(github.now(), MOST_WRITES);
     const writer = new Writer(github, repositoryId, github.budget.pace, openJournal(options.dryRun));

@@ -28,6 +28,11 @@ export const warning = (place: Place, cause: string, fix: string): Problem => ({
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";
 
+export const errorsFirst = (problems: Problem[]): Problem[] => [
+  ...problems.filter(isError),
+  ...problems.filter((problem) => !isError(problem)),
+];
+
 export const formatProblem = ({ severity, file, line, cause, fix }: Problem): string =>
   `${file}:${line}: ${severity === "warning" ? "warning: " : ""}${cause} ${fix}`;
 
