@@ -1,3 +1,4 @@
+import type * as Schema from "@octokit/graphql-schema";
 import type { FileChange } from "../plan/files.ts";
 import type { GitHub } from "./client.ts";
 import { GitHubError } from "./errors.ts";
@@ -48,7 +49,34 @@ export interface Made {
   url: string;
 }
 
-type Mutation = [name: string, input: object, made?: string];
+/** Each mutation that is sent, with its input as GitHub's published schema has it. */
+interface Inputs {
+  addAssigneesToAssignable: Schema.AddAssigneesToAssignableInput;
+  addBlockedBy: Schema.AddBlockedByInput;
+  addComment: Schema.AddCommentInput;
+  addLabelsToLabelable: Schema.AddLabelsToLabelableInput;
+  addReaction: Schema.AddReactionInput;
+  addSubIssue: Schema.AddSubIssueInput;
+  closeIssue: Schema.CloseIssueInput;
+  createCommitOnBranch: Schema.CreateCommitOnBranchInput;
+  createIssue: Schema.CreateIssueInput;
+  createLabel: Schema.CreateLabelInput;
+  createPullRequest: Schema.CreatePullRequestInput;
+  createRef: Schema.CreateRefInput;
+  deleteLabel: Schema.DeleteLabelInput;
+  deleteRef: Schema.DeleteRefInput;
+  mergeBranch: Schema.MergeBranchInput;
+  removeBlockedBy: Schema.RemoveBlockedByInput;
+  removeLabelsFromLabelable: Schema.RemoveLabelsFromLabelableInput;
+  removeSubIssue: Schema.RemoveSubIssueInput;
+  reprioritizeSubIssue: Schema.ReprioritizeSubIssueInput;
+  updateIssue: Schema.UpdateIssueInput;
+  updateIssueComment: Schema.UpdateIssueCommentInput;
+}
+
+type Mutation = { [Name in keyof Inputs]: [name: Name, input: Inputs[Name], made?: string] }[keyof Inputs];
+
+const REASONS = { completed: "COMPLETED", not_planned: "NOT_PLANNED", duplicate: "DUPLICATE" } as const;
 
 function toMutation(write: Write, repositoryId: string): Mutation {
   switch (write.kind) {
@@ -62,14 +90,10 @@ function toMutation(write: Write, repositoryId: string): Mutation {
     }
     case "update": {
       const { issue, title, body, state, original } = write;
-      const closing = state &&
-        state !== "open" && {
-          stateInput: { value: "CLOSED", stateReason: state.toUpperCase(), duplicateIssueId: original?.id },
-        };
-      return [
-        "updateIssue",
-        { id: issue.id, title, body, ...(state === "open" ? { state: "OPEN" } : closing) },
-      ];
+      const edit = { id: issue.id, title, body };
+      if (!state || state === "open") return ["updateIssue", { ...edit, state: state && "OPEN" }];
+      const closed = { stateReason: REASONS[state], duplicateIssueId: original?.id };
+      return ["updateIssue", { ...edit, stateInput: { value: "CLOSED", ...closed } }];
     }
     case "close":
       return [
@@ -135,7 +159,14 @@ function toMutation(write: Write, repositoryId: string): Mutation {
   }
 }
 
-const commitInput = ({ repo, branch, head, headline, body, files }: Write & { kind: "commit" }): object => ({
+const commitInput = ({
+  repo,
+  branch,
+  head,
+  headline,
+  body,
+  files,
+}: Write & { kind: "commit" }): Schema.CreateCommitOnBranchInput => ({
   branch: { repositoryNameWithOwner: repo, branchName: branch },
   expectedHeadOid: head,
   message: { headline, body },
