@@ -149,3 +149,23 @@ test("a seed replays its faults, at about the rate given", async () => {
   expect(await history(8)).not.toEqual(statuses);
   expect(statuses.filter((status) => status >= 500).length / 200).toBeCloseTo(0.25, 0.8);
 });
+
+test.each([
+  ["502", { status: 502, data: null }],
+  ["504", { status: 504 }],
+  ["200", { status: 200, errors: [{ message: "Timeout on validation of query" }] }],
+])("a request above a size times out every time (%s), and a smaller one passes", async (shape, reply) => {
+  const { github, repo, graphql, read } = setUp();
+  github.faults.timeouts = { aliases: 2, nodes: 50, shape, takesMs: 10_000 };
+  const start = github.clock.now();
+
+  expect(await graphql(threeIssues(repo))).toMatchObject(reply);
+  expect(await graphql("{ a: __typename b: __typename c: __typename }")).toMatchObject(reply);
+  await read("issues(first: 51) { nodes { number } }");
+  expect(await read("a: name b: issues(first: 50) { nodes { number } }")).toEqual({
+    a: "shop",
+    b: { nodes: [] },
+  });
+  expect(github.requests.map(({ fault }) => fault)).toEqual([...Array(3).fill("query-timeout"), undefined]);
+  expect(github.clock.now() - start).toBe(30_000);
+});

@@ -37,13 +37,27 @@ export interface Strike<Kind extends FaultKind> {
   after?: number;
 }
 
+/** A GraphQL request above either size times out every time, and nothing in it lands. */
+interface Timeouts {
+  aliases?: number;
+  /** As GitHub counts them: as if every page were full. */
+  nodes?: number;
+  shape?: "502" | "504" | "200";
+  /** How long the answer takes. On GitHub that is 10 s. */
+  takesMs?: number;
+}
+
+/** A fault that struck: by chance, by script, or because of a size or an age. */
+export type StruckKind = FaultKind | "query-timeout";
+
 export class Faults {
   rates: FaultRates;
+  timeouts: Timeouts | undefined;
   /** How far behind a lagging list is. */
   lagMs = 60_000;
   /** How long an injected rate limit lasts. */
   blockMs = 60_000;
-  readonly struck: { kind: FaultKind; shape: string; request?: LoggedRequest }[] = [];
+  readonly struck: { kind: StruckKind; shape: string; request?: LoggedRequest }[] = [];
   private scripts: (Script<FaultKind> & { kind: FaultKind; times: number })[] = [];
   private state: number;
 
@@ -61,6 +75,7 @@ export class Faults {
   stop(): void {
     this.rates = {};
     this.scripts = [];
+    this.timeouts = undefined;
   }
 
   strike<Kind extends FaultKind>(kind: Kind, request?: LoggedRequest): Strike<Kind> | undefined {
@@ -69,9 +84,13 @@ export class Faults {
     if (script) script.times--;
     else if (!rate || this.random() >= rate) return undefined;
     const shape = (script?.shape ?? shapes[kind][this.below(shapes[kind].length)]) as Shape<Kind>;
+    this.record(kind, shape, request);
+    return { shape, after: script?.after };
+  }
+
+  record(kind: StruckKind, shape: string, request?: LoggedRequest): void {
     this.struck.push({ kind, shape, request });
     if (request) request.fault = kind;
-    return { shape, after: script?.after };
   }
 
   below(bound: number): number {

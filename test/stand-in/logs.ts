@@ -1,4 +1,4 @@
-import type { FaultKind } from "./faults.ts";
+import type { StruckKind } from "./faults.ts";
 
 export interface LoggedRequest {
   at: number;
@@ -14,7 +14,7 @@ export interface LoggedRequest {
   variables?: Record<string, unknown>;
   /** Unset until it is answered, and if the connection was reset. */
   status?: number;
-  fault?: FaultKind;
+  fault?: StruckKind;
 }
 
 /** One mutation or REST write that a client attempted. */

@@ -16,6 +16,7 @@ import { price } from "./cost.ts";
 import { checkDocument, inGitHubsWords } from "./documents.ts";
 import { resolveField } from "./fields.ts";
 import { schemaFor } from "./schema.ts";
+import { timeoutOf } from "./timeouts.ts";
 
 export function graphqlCall(world: World, http: HttpRequest): Call {
   const body = parseBody(http);
@@ -49,6 +50,8 @@ function execute(
   const schema = schemaFor(world.features);
   const cost = price(schema, document, operation, variableValues, world.limits.graphqlNodes);
   caller.meter.admit("graphql", cost.cost, request.isWrite);
+  const timeout = timeoutOf(caller, document, cost.nodeCount);
+  if (timeout) return timeout;
 
   const batchSize = request.isWrite ? request.operations.length : 0;
   const cut = batchSize > 1 ? world.faults.strike("partial-batch", request) : undefined;

@@ -55,6 +55,8 @@ export class Gateway {
       if (oneWayMs > 0) await clock.sleep(oneWayMs);
       const reply = this.runWithFaults(api, caller, run);
       Object.assign(reply.headers, meter.headers(api));
+      const takesMs = request.fault === "query-timeout" && this.world.faults.timeouts?.takesMs;
+      if (takesMs) await clock.sleep(takesMs);
       return reply;
     } finally {
       if (oneWayMs > 0) await clock.sleep(oneWayMs);
