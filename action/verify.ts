@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Review } from "../shared/mirror/review.ts";
+import type { Review } from "../shared/mirror/review/review.ts";
 import { withProblems } from "../shared/plan/verdict.ts";
 import { log } from "./log.ts";
 

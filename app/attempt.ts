@@ -1,7 +1,7 @@
 import { failedAs } from "../shared/github/errors.ts";
 import { type Job, NO_JOB } from "../shared/mirror/job.ts";
-import { Busy } from "../shared/mirror/lease.ts";
-import { type Performed, perform } from "../shared/mirror/perform.ts";
+import { type Performed, perform } from "../shared/mirror/run-job.ts";
+import { Busy } from "../shared/mirror/write/lease.ts";
 import { Uninstalled } from "./account.ts";
 import { type Installation, LIMIT_WAIT_MS } from "./installation.ts";
 import { withoutQuoted } from "./log.ts";

@@ -1,7 +1,7 @@
 import type { GitHub } from "../shared/github/client.ts";
 import { explained } from "../shared/github/errors.ts";
-import { PATIENCE_MS } from "../shared/mirror/pace.ts";
 import { type Reconciled, type ReconcileOptions, reconcile } from "../shared/mirror/reconcile.ts";
+import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
 import type { Terminal } from "./terminal.ts";
 
 const BAR_WIDTH = 24;

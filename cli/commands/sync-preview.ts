@@ -1,7 +1,7 @@
 import type { Report } from "../../shared/commands/command.ts";
 import { invalidLines } from "../../shared/commands/targets.ts";
-import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/tree.ts";
-import { closureOf, wantedLabels } from "../../shared/mirror/wanted.ts";
+import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/diff/tree.ts";
+import { closureOf, wantedLabels } from "../../shared/mirror/diff/wanted.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, type Line } from "../../shared/render/text.ts";
 

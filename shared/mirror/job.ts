@@ -1,7 +1,7 @@
 import { findCommands } from "../commands/comment.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
-import type { Announced } from "./requests.ts";
-import type { Push } from "./review.ts";
+import type { Announced } from "./commands/requests.ts";
+import type { Push } from "./review/review.ts";
 
 /** Why to look at a repository again. It is plain data, so that it can wait in a queue. */
 export interface Job {

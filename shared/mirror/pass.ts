@@ -1,11 +1,11 @@
 import type { Pace } from "../github/budget.ts";
-import { registerApp } from "./apps.ts";
-import { backlog } from "./diff.ts";
-import { Busy, isHeld, isLeaseWrite, type Lease, takeLease } from "./lease.ts";
-import { bulkPace, LEAST_USEFUL } from "./pace.ts";
+import { backlog } from "./diff/diff.ts";
+import { registerApp } from "./observe/apps.ts";
 import type { Run } from "./run.ts";
 import { work } from "./work.ts";
-import { Writer } from "./writer.ts";
+import { Busy, isHeld, isLeaseWrite, type Lease, takeLease } from "./write/lease.ts";
+import { bulkPace, LEAST_USEFUL } from "./write/limits.ts";
+import { Writer } from "./write/writer.ts";
 
 /** So many reactions go out with the lease. The rest come with their replies. */
 const EARLY_REACTIONS = 3;

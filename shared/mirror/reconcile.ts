@@ -2,13 +2,13 @@ import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
 import { count } from "../render/text.ts";
-import { backlog } from "./diff.ts";
-import { Busy, isLeaseWrite, waitForLease } from "./lease.ts";
-import { Unavailable } from "./observe.ts";
-import { LEAST_USEFUL } from "./pace.ts";
+import { backlog } from "./diff/diff.ts";
+import { Unavailable } from "./observe/observe.ts";
 import { type PassResult, pass, passIfNeeded } from "./pass.ts";
-import { Backoff } from "./retry.ts";
 import { Run, type RunOptions } from "./run.ts";
+import { Busy, isLeaseWrite, waitForLease } from "./write/lease.ts";
+import { LEAST_USEFUL } from "./write/limits.ts";
+import { Backoff } from "./write/retry.ts";
 
 /** After so many passes in a row that got nowhere, the rest is left to a later run. */
 const MAX_IDLE_PASSES = 20;

@@ -1,11 +1,11 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
-import { recentCommits } from "./execute.ts";
-import { newHolder } from "./lease.ts";
-import type { Mirror } from "./mirror.ts";
-import { locate, type Observation, observe, Unavailable } from "./observe.ts";
-import { type Announced, findRequests, type Request, readThreads } from "./requests.ts";
-import { type Journal, openJournal } from "./writer.ts";
+import { recentCommits } from "./commands/commit.ts";
+import { type Announced, findRequests, type Request, readThreads } from "./commands/requests.ts";
+import type { Mirror } from "./diff/mirror.ts";
+import { locate, type Observation, observe, Unavailable } from "./observe/observe.ts";
+import { newHolder } from "./write/lease.ts";
+import { type Journal, openJournal } from "./write/writer.ts";
 
 export interface RunOptions {
   /** Comments that events have told of. */

@@ -1,14 +1,14 @@
 import type { Pace } from "../github/budget.ts";
 import type { Write } from "../github/writes.ts";
-import { answer } from "./answer.ts";
-import { Applier } from "./apply.ts";
-import { Executor } from "./execute.ts";
-import type { Mirror } from "./mirror.ts";
-import { bulkPace, PER_REQUEST } from "./pace.ts";
-import { changedByHand, type Request } from "./requests.ts";
+import { Applier } from "./apply/apply.ts";
+import { answer } from "./commands/answer.ts";
+import { Executor } from "./commands/commit.ts";
+import { changedByHand, type Request } from "./commands/requests.ts";
+import type { Mirror } from "./diff/mirror.ts";
+import type { Node } from "./diff/tree.ts";
 import type { Look, Run } from "./run.ts";
-import type { Node } from "./tree.ts";
-import type { Writer } from "./writer.ts";
+import { bulkPace, PER_REQUEST } from "./write/limits.ts";
+import type { Writer } from "./write/writer.ts";
 
 /** Room is kept for so many tracking issues at the end of a pass. Any others wait for the next. */
 const SUMMED_UP = 3;

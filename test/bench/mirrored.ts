@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { GitHub } from "../../shared/github/client.ts";
 import { NO_JOB } from "../../shared/mirror/job.ts";
-import { perform } from "../../shared/mirror/perform.ts";
+import { perform } from "../../shared/mirror/run-job.ts";
 import { createStandIn } from "../stand-in/index.ts";
 import { generateSteps, PLAN, planText } from "./plans.ts";
 

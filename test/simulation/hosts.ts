@@ -3,10 +3,10 @@ import { Refusal } from "../../shared/commands/refusal.ts";
 import { Budget } from "../../shared/github/budget.ts";
 import { GitHub } from "../../shared/github/client.ts";
 import { GitHubError } from "../../shared/github/errors.ts";
+import { runRemotely } from "../../shared/mirror/commands/remote.ts";
 import { CATCH_UP, jobFor, mergeJobs } from "../../shared/mirror/job.ts";
-import { perform } from "../../shared/mirror/perform.ts";
 import { reconcile } from "../../shared/mirror/reconcile.ts";
-import { runRemotely } from "../../shared/mirror/remote.ts";
+import { perform } from "../../shared/mirror/run-job.ts";
 
 const KILL_PERCENT = 2;
 const patienceMs = 150_000;

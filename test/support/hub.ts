@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { GitHub } from "../../shared/github/client.ts";
 import { CATCH_UP, jobFor, NO_JOB } from "../../shared/mirror/job.ts";
-import { perform } from "../../shared/mirror/perform.ts";
+import { perform } from "../../shared/mirror/run-job.ts";
 import { createStandIn, virtualClock } from "../stand-in/index.ts";
 import { markerOf } from "./marker.ts";
 import { PLAN, planText } from "./project.ts";

@@ -1,0 +1,144 @@
+import { type Invocation, mayWrite } from "../../commands/command.ts";
+import { parseCommands } from "../../commands/comment.ts";
+import type { Context } from "../../commands/draft.ts";
+import { Refusal } from "../../commands/refusal.ts";
+import type { GitHub } from "../../github/client.ts";
+import { failedAs } from "../../github/errors.ts";
+import type { Write } from "../../github/writes.ts";
+import { comparePlans } from "../../plan/compare.ts";
+import { UnreadableFile } from "../../plan/problem.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import { paragraphs } from "../../render/markdown.ts";
+import { markComment } from "../../render/marker.ts";
+import { awaitingNote, commitLink, ON_BRANCH, replyText } from "../../render/reply.ts";
+import { code, type Line, line } from "../../render/text.ts";
+import type { Mirror } from "../diff/mirror.ts";
+import { type Observation, targetsOf } from "../observe/observe.ts";
+import { mayChangePlans } from "../observe/trust.ts";
+import type { Executor, Outcome } from "./commit.ts";
+import type { Request } from "./requests.ts";
+
+export interface Answer {
+  /** The reply, and what goes with it. They are sent once the mirror shows the result. */
+  writes: Write[];
+  /** A pull request whose branch has moved. */
+  pull: number | undefined;
+  /** It saved a checkpoint, which must be posted before a later command replaces it. */
+  saved: boolean;
+}
+
+export interface Desk {
+  github: GitHub;
+  seen: Observation;
+  mirror: Mirror;
+  executor: Executor;
+}
+
+/** Carries a request out or refuses it. Either way there is one reply. */
+export async function answer(desk: Desk, request: Request): Promise<Answer> {
+  const { github, seen, mirror } = desk;
+  const { key, thread, node } = request;
+  const reply = (text: string): Write[] =>
+    thread.locked
+      ? []
+      : [{ kind: "comment", issue: thread, body: markComment({ key, by: github.viewer }, text) }];
+  const restored = node && `So this issue is ${node.issue?.closure ? "open" : "closed"} again.`;
+  const before = seen.main.workspace;
+  try {
+    const invocations = parseCommands(request.commands);
+    const { lines, commit, awaiting } = await carryOut(desk, request, invocations);
+    const text = paragraphs(
+      replyText(lines, mirror.site.issueOf),
+      commit && commitLink(commit),
+      commit && thread.pull && !awaiting && ON_BRANCH,
+      awaiting && awaitingNote(awaiting),
+      awaiting && restored,
+    );
+    return {
+      writes: [...assignments(mirror, request, before, seen.main.workspace), ...reply(text)],
+      pull: awaiting?.pull ?? (commit && thread.pull && thread.number),
+      saved: invocations.some(({ command }) => command.name === "save"),
+    };
+  } catch (thrown) {
+    const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
+    return {
+      writes: reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site.issueOf)}`, undone, restored)),
+      pull: undefined,
+      saved: false,
+    };
+  }
+}
+
+/** Anything else may pass, so the request is left for the next try. */
+function causeOf(thrown: unknown): Line[] {
+  if (thrown instanceof Refusal) return thrown.lines;
+  if (thrown instanceof UnreadableFile) return thrown.message.split("\n").map((row) => [row]);
+  if (!failedAs(thrown, "forbidden", "protected", "refused")) throw thrown;
+  const fix =
+    thrown.kind === "forbidden"
+      ? "Give stepsync write access to the repository's contents."
+      : "Make the change in a pull request instead.";
+  return [["The commit was refused."], [thrown.message], [fix]];
+}
+
+async function carryOut(
+  { github, seen, mirror, executor }: Desk,
+  request: Request,
+  invocations: Invocation[],
+): Promise<Outcome> {
+  const { key, at, author, thread } = request;
+  const writes = invocations.some(mayWrite);
+  if (writes && !request.byMerge && !(await mayChangePlans(github, seen.main.workspace.settings, author))) {
+    const fix = author.isBot
+      ? 'Bots count only if the settings name them under "bots".'
+      : "Ask a maintainer to give the command.";
+    throw new Refusal(
+      `Changing the plan takes write permission, which ${author.login || "this account"} does not have. ${fix}`,
+    );
+  }
+  if (writes && thread.pull?.fromFork) {
+    const commands = request.commands.map(({ text }) => line`${code(`stepsync ${text.trim()}`)}`);
+    throw new Refusal(
+      "This pull request's branch is in a fork, where stepsync cannot commit. Run this there, and push:",
+      ...commands,
+    );
+  }
+  const targets = targetsOf(mirror);
+  const context: Context = {
+    prefix: "/project",
+    actor: () => author.login,
+    today: new Date(at).toISOString().slice(0, 10),
+    here: targets.get(thread.number),
+    issue: (number) => targets.get(number),
+  };
+  const order = { key, givenAt: at, invocations, context };
+  return thread.pull && !thread.pull.fromFork
+    ? executor.runOnBranch(thread.pull.branch, order)
+    : executor.run(order);
+}
+
+/** Whoever starts a step is assigned its issue. GitHub ignores those who cannot be. */
+function assignments(
+  { site, issues }: Mirror,
+  { author }: Request,
+  before: Workspace,
+  after: Workspace,
+): Write[] {
+  const user = author.id;
+  if (!user || before === after) return [];
+  return after.plans.flatMap((plan) => {
+    const { earlier } = comparePlans(
+      before.plans.find(({ name }) => name === plan.name),
+      plan,
+    );
+    const claimed = plan.steps.filter(
+      (step) =>
+        step.status === "in_progress" &&
+        step.owner === author.login &&
+        earlier.get(step)?.owner !== step.owner,
+    );
+    return claimed
+      .flatMap((step) => issues.get(site.issueOf(step) ?? 0) ?? [])
+      .map((issue): Write => ({ kind: "assign", issue, user }));
+  });
+}

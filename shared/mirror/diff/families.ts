@@ -1,0 +1,97 @@
+import { resembles } from "../../plan/compare.ts";
+import type { PlanView } from "../../plan/state.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import { isLive, type OurIssue } from "../observe/find-issues.ts";
+import { namedIssue, namedSteps } from "./match-steps.ts";
+import type { Node } from "./tree.ts";
+
+/** The tracking issue, a group and a volume can stand above a step. */
+const MAX_DEPTH = 3;
+
+export const ofKind = (issues: OurIssue[], kind: Node["kind"]): OurIssue[] =>
+  issues.filter(({ marker }) => marker.kind === kind && marker.retired !== "twin");
+
+const live = (issues: OurIssue[], kind: Node["kind"]): OurIssue[] => ofKind(issues, kind).filter(isLive);
+
+const liveThenOldest = (a: OurIssue, b: OurIssue): number =>
+  Number(isLive(b)) - Number(isLive(a)) || a.number - b.number;
+
+/** Our issues by the plan that they belong to, which during a renaming is not the one that all their markers name. */
+export class Families {
+  /** The names that have live issues but no plan, and that no plan has claimed. */
+  readonly orphans: Set<string>;
+  readonly #issues: Map<number, OurIssue>;
+  readonly #archive: Workspace["archive"];
+  readonly #listedIn = new Map<number, OurIssue>();
+  readonly #byPlan = new Map<string, OurIssue[]>();
+
+  constructor({ planFiles, archive }: Workspace, issues: Map<number, OurIssue>) {
+    this.#issues = issues;
+    this.#archive = archive;
+    const all = [...issues.values()].sort(liveThenOldest);
+    for (const parent of all.toReversed())
+      for (const number of Object.values(parent.marker.children ?? {})) this.#listedIn.set(number, parent);
+
+    const active = new Set(planFiles.map(({ name }) => name));
+    for (const issue of all) {
+      const names = this.#lineage(issue).map(({ marker }) => marker.plan);
+      const name = names.find((each) => active.has(each)) ?? names.at(-1) ?? "";
+      (this.#byPlan.get(name) ?? this.#byPlan.set(name, []).get(name))?.push(issue);
+    }
+    this.orphans = new Set(
+      [...this.#byPlan.keys()].filter((name) => !active.has(name) && this.named(name).some(isLive)),
+    );
+  }
+
+  /** Live ones first, then oldest first. */
+  named(name: string): OurIssue[] {
+    return this.#byPlan.get(name) ?? [];
+  }
+
+  parentOf(issue: OurIssue): OurIssue | undefined {
+    if (issue.marker.kind === "plan") return undefined;
+    const attached = this.#issues.get(issue.parent?.number ?? 0);
+    return attached && attached.id === issue.parent?.id ? attached : this.#listedIn.get(issue.number);
+  }
+
+  /** A plan's own issues, and those that it had under earlier names. */
+  claim(plan: PlanView): OurIssue[] {
+    let issues = this.named(plan.name);
+    for (const name of this.#claimable()) {
+      if (!this.#wasNamed(name, plan, issues)) continue;
+      this.orphans.delete(name);
+      issues = [...issues, ...this.named(name)].sort(liveThenOldest);
+    }
+    return issues;
+  }
+
+  /** An invalid plan that has no issues may be another plan renamed, so that plan's issues wait for it. */
+  claimTracking(invalid: string): OurIssue | undefined {
+    const [own] = ofKind(this.named(invalid), "plan");
+    const [name] = this.#claimable();
+    if (name === undefined || (own && isLive(own) && live(this.named(invalid), "step").length > 0))
+      return own;
+    this.orphans.delete(name);
+    return own && isLive(own) ? own : (ofKind(this.named(name), "plan")[0] ?? own);
+  }
+
+  #claimable(): string[] {
+    return [...this.orphans].filter((name) => !this.#archive.has(name));
+  }
+
+  #wasNamed(name: string, plan: PlanView, own: OurIssue[]): boolean {
+    const [theirs, steps] = [this.named(name), live(own, "step")];
+    const isWhole = steps.length > 0 && live(own, "plan").length > 0;
+    if (isWhole && live(theirs, "plan").length > 0) return false;
+    if (steps.some((issue) => this.#lineage(issue).at(-1)?.marker.plan === name)) return true;
+    const mirrored = new Set(steps.map(({ marker }) => marker.id));
+    const unmirrored = namedSteps(plan).filter(({ id }) => !mirrored.has(id));
+    return resembles(unmirrored, live(theirs, "step").map(namedIssue));
+  }
+
+  /** An issue and those above it. */
+  #lineage(issue: OurIssue, depth = 0): OurIssue[] {
+    const parent = depth < MAX_DEPTH ? this.parentOf(issue) : undefined;
+    return parent ? [issue, ...this.#lineage(parent, depth + 1)] : [issue];
+  }
+}

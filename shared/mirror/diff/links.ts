@@ -1,0 +1,90 @@
+import type { IssueRef } from "../../github/issues.ts";
+import type { Write } from "../../github/writes.ts";
+import { depthFirst } from "../../plan/graph.ts";
+import type { Mirror } from "./mirror.ts";
+import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
+import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
+
+/** Links that we made for dependencies which have since gone. */
+export function diffStaleLinks(mirror: Mirror): Write[] {
+  return mirror.nodes.flatMap((node) => {
+    const [step, issue] = [stepOf(node), node.issue];
+    if (!step || !issue || isUnknown(step, issue)) return [];
+    const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
+    const isOurs = ({ id, number }: IssueRef): boolean => {
+      const known = mirror.issues.get(number);
+      return known?.id === id && (issue.marker.links?.includes(known.marker.key ?? "") ?? false);
+    };
+    return issue.blockedBy
+      .filter((blocker) => !keep.has(blocker.id) && isOurs(blocker))
+      .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
+  });
+}
+
+/** The blocked-by links to add. People's own links count toward GitHub's limits, and can close a cycle. */
+export function diffLinks(mirror: Mirror, nodes: Node[]): Write[] {
+  const links = nodes.flatMap((node) => {
+    const [step, issue] = [stepOf(node), node.issue];
+    if (!step || !issue) return [];
+    const blockers = blockersOf(mirror, step).flatMap((blocker) => blocker.issue ?? []);
+    const missing = blockers.filter((blocker) => !issue.blockedBy.some(({ id }) => id === blocker.id));
+    return missing
+      .slice(0, MAX_LINKS - issue.blockedBy.length)
+      .map((blocker) => ({ kind: "link", issue, blocker }) as const);
+  });
+  if (links.length === 0) return [];
+
+  const blockers = new Map(
+    [...mirror.issues.values()].map((issue) => [issue.id, issue.blockedBy.map(({ id }) => id)]),
+  );
+  for (const { issue, blocker } of links) blockers.get(issue.id)?.push(blocker.id);
+  const cycles = depthFirst(blockers.keys(), (id) => blockers.get(id) ?? []);
+  const circular = new Set(
+    cycles.flatMap((cycle) => cycle.slice(1).map((id, index) => `${cycle[index]} ${id}`)),
+  );
+  return links.filter(({ issue, blocker }) => !circular.has(`${issue.id} ${blocker.id}`));
+}
+
+/** Puts issues under their parents, as far as there is room. One that a person put under an issue of their own stays there. */
+export function diffParents(mirror: Mirror): Write[] {
+  if (!mirror.features.subIssues) return [];
+  const sizes = new Map([...mirror.issues.values()].map(({ id, children }) => [id, children.length]));
+  const resize = (id: string, by: number): unknown => sizes.set(id, (sizes.get(id) ?? 0) + by);
+  // Steps move first, which is what makes room for groups.
+  const nodes = mirror.nodes.toSorted((a, b) => Number(b.kind === "step") - Number(a.kind === "step"));
+  return nodes.flatMap(({ issue, parent: above }): Write[] => {
+    const parent = above?.issue;
+    if (!issue || !parent || issue.parent?.id === parent.id || (issue.parent && !sizes.has(issue.parent.id)))
+      return [];
+    if ((sizes.get(parent.id) ?? 0) >= MAX_SUB_ISSUES) return [];
+    resize(parent.id, 1);
+    if (issue.parent) resize(issue.parent.id, -1);
+    return [{ kind: "attach", issue, parent }];
+  });
+}
+
+/** The fewest moves that put each parent's sub-issues in plan order. */
+export const diffOrder = ({ nodes }: Mirror): Write[] => nodes.flatMap(reorder);
+
+function reorder({ issue: parent, children }: Node): Write[] {
+  if (!parent || children.length === 0) return [];
+  const positions = new Map(parent.children.map(({ id }, position) => [id, position]));
+  const issues = children.flatMap(({ issue }) => (issue && positions.has(issue.id) ? issue : []));
+  const staying = longestRising(issues, ({ id }) => positions.get(id) ?? 0);
+  return issues.flatMap((issue, index): Write[] => {
+    const [previous, first] = [issues[index - 1], staying[0]];
+    if (staying.includes(issue) || !first) return [];
+    return [
+      { kind: "reorder", issue, parent, side: previous ? "after" : "before", sibling: previous ?? first },
+    ];
+  });
+}
+
+function longestRising(issues: IssueRef[], positionOf: (issue: IssueRef) => number): IssueRef[] {
+  const runs: IssueRef[][] = [];
+  for (const issue of issues) {
+    const length = runs.findLastIndex((run) => positionOf(run.at(-1) ?? issue) < positionOf(issue)) + 1;
+    runs[length] = [...(runs[length - 1] ?? []), issue];
+  }
+  return runs.at(-1) ?? [];
+}

@@ -1,0 +1,92 @@
+import type { Problem } from "../../plan/problem.ts";
+import type { PlanView, StepView } from "../../plan/state.ts";
+import type { OurIssue } from "../observe/find-issues.ts";
+import type { Snapshot } from "../observe/snapshot.ts";
+import { Families, ofKind } from "./families.ts";
+import { pairSteps } from "./match-steps.ts";
+import { buildTree, descendants, type Node, stepOf } from "./tree.ts";
+
+/** An issue of ours that mirrors nothing any more. */
+export interface Leftover {
+  issue: OurIssue;
+  /** The issue that it is a twin of. */
+  original: OurIssue | undefined;
+  /** Its plan's tracking issue, if the plan goes on without it. */
+  root: Node | undefined;
+}
+
+export interface Notice {
+  plan: string;
+  issue: OurIssue | undefined;
+  problems: Problem[];
+}
+
+/** Which issue mirrors what. */
+export interface Pairing {
+  roots: Node[];
+  nodes: Node[];
+  byStep: Map<StepView, Node>;
+  leftovers: Leftover[];
+  notices: Notice[];
+}
+
+/** The tracking issue is retired last, since it is how the rest are found. */
+const RETIRING_ORDER: Node["kind"][] = ["step", "group", "plan"];
+
+export function pair(
+  { workspace, settingsProblems }: Omit<Snapshot, "oid">,
+  issues: Map<number, OurIssue>,
+): Pairing {
+  const families = new Families(workspace, issues);
+  const paired = workspace.plans.map((plan) => pairPlan(plan, families));
+  const roots = paired.map(({ root }) => root);
+  const leftovers = paired.flatMap((each) => each.leftovers);
+  const notices = workspace.invalid.map(
+    ({ name, problems }): Notice => ({ plan: name, issue: families.claimTracking(name), problems }),
+  );
+
+  for (const name of families.orphans) {
+    const family = families.named(name);
+    const [tracking] = ofKind(family, "plan");
+    // With invalid settings, nobody can tell whether the plan has gone.
+    if (settingsProblems.length === 0) {
+      for (const issue of RETIRING_ORDER.flatMap((kind) => ofKind(family, kind)))
+        leftovers.push({ issue, original: undefined, root: undefined });
+    } else if (tracking) notices.push({ plan: name, issue: tracking, problems: settingsProblems });
+  }
+
+  const nodes = roots.flatMap(descendants);
+  const byStep = new Map<StepView, Node>();
+  for (const node of nodes) {
+    const step = stepOf(node);
+    if (step) byStep.set(step, node);
+  }
+  return { roots, nodes, byStep, leftovers, notices };
+}
+
+const identityOf = ({ marker: { kind, id, name } }: OurIssue): string => JSON.stringify([kind, id, name]);
+
+function pairPlan(plan: PlanView, families: Families): { root: Node; leftovers: Leftover[] } {
+  const family = families.claim(plan);
+  const steps = pairSteps(plan, ofKind(family, "step"));
+  const root = buildTree(plan, (step) => {
+    const issue = steps.get(step);
+    return issue && families.parentOf(issue)?.marker.id;
+  });
+
+  const parents = [...ofKind(family, "plan"), ...ofKind(family, "group")];
+  const nodes = descendants(root);
+  for (const node of nodes) {
+    const step = stepOf(node);
+    node.issue = step
+      ? steps.get(step)
+      : parents.find(({ marker }) => marker.kind === node.kind && marker.id === node.id);
+  }
+
+  const used = new Set(nodes.flatMap(({ issue }) => issue ?? []));
+  const originals = new Map([...used].map((issue) => [identityOf(issue), issue]));
+  const leftovers = family
+    .filter((issue) => !used.has(issue))
+    .map((issue) => ({ issue, original: originals.get(identityOf(issue)), root }));
+  return { root, leftovers };
+}

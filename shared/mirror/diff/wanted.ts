@@ -1,0 +1,110 @@
+import type { Closure } from "../../github/issues.ts";
+import type { Files } from "../../plan/files.ts";
+import { gates } from "../../plan/model.ts";
+import { fingerprint } from "../../plan/names.ts";
+import { lostOutputs } from "../../plan/outputs.ts";
+import { isClosed, type Link, type StepView } from "../../plan/state.ts";
+import { type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
+import type { Marker } from "../../render/marker.ts";
+import type { Blocks } from "../../render/page.ts";
+import { issueTitle, stepBody } from "../../render/step-issue.ts";
+import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
+import { childKey, type OurIssue } from "../observe/find-issues.ts";
+import type { Mirror } from "./mirror.ts";
+import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
+
+/** GitHub's limit, in each direction. */
+export const MAX_LINKS = 50;
+
+/** An issue as the plan says that it should be. */
+export interface Wanted {
+  title: string;
+  blocks: Blocks;
+  labels: LabelSpec[];
+  closure: Closure | undefined;
+  marker: Omit<Marker, "by">;
+}
+
+export function closureOf(step: StepView): Closure | undefined {
+  if (!isClosed(step)) return undefined;
+  return step.status === "done" ? "completed" : "not_planned";
+}
+
+/** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
+export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
+  step.state === "blocked" && step.links.some((link) => !link.step) && !marker.closed;
+
+export function wantedLabels(files: Files, node: Node): LabelSpec[] {
+  const step = stepOf(node);
+  if (step) return stepLabels(step, lostOutputs(files, step).length > 0);
+  return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
+}
+
+/** The dependencies that become GitHub's own blocked-by links. */
+function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[] {
+  if (!features.dependencies) return [];
+  const fits = (blocker: StepView): boolean =>
+    byStep.has(blocker) && blocker.dependents.slice(0, MAX_LINKS).includes(step);
+  return step.links.filter((link) => gates(link) && link.step && fits(link.step)).slice(0, MAX_LINKS);
+}
+
+/** The nodes of the steps that GitHub's own links should show as blocking this one. */
+export const blockersOf = (mirror: Mirror, step: StepView): Node[] =>
+  nativeLinks(mirror, step).flatMap((link) => (link.step && mirror.byStep.get(link.step)) ?? []);
+
+/** It is known before the issue is made, unlike its number. */
+const keyOf = ({ issue, plan, id }: Node): string => issue?.marker.key ?? fingerprint(`${plan.name}/${id}`);
+
+export function wanted(mirror: Mirror, node: Node): Wanted {
+  const { kind, id, plan } = node;
+  const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.site.workspace.files, node) };
+  const identity = { kind, plan: plan.name, id };
+  const step = stepOf(node);
+  if (step) {
+    const linked = nativeLinks(mirror, step);
+    const deps = step.deps
+      .filter(gates)
+      .slice(0, 4 * MAX_LINKS)
+      .map((dependency) => fingerprint(dependency.id));
+    return {
+      ...common,
+      blocks: stepBody(mirror.site, step, (link) => linked.includes(link)),
+      closure: closureOf(step),
+      marker: {
+        ...identity,
+        name: fingerprint(step.name),
+        state: step.state,
+        deps,
+        key: keyOf(node),
+        links: blockersOf(mirror, step).map(keyOf),
+      },
+    };
+  }
+
+  const groups = node.children.filter((child) => child.kind === "group").map(groupRow);
+  const pullsOf = (each: StepView): number[] =>
+    isClosed(each) ? [] : (mirror.byStep.get(each)?.issue?.pulls ?? []);
+  return {
+    ...common,
+    blocks:
+      kind === "plan"
+        ? trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: mirror.awaiting.get(plan.name) })
+        : groupBody(mirror.site, plan, node.steps, groups),
+    closure: (kind === "plan" ? plan.complete : node.steps.every(isClosed)) ? "completed" : undefined,
+    marker: { ...identity, children: childNumbers(mirror, node) },
+  };
+}
+
+const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
+
+/** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */
+function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number> {
+  const waiting = leftovers
+    .filter(({ root, issue }) => root === node && !issue.marker.retired)
+    .slice(0, MAX_SUB_ISSUES);
+  const entries = [
+    ...node.children.map((child) => [childKey(child), child.issue?.number ?? 0] as const),
+    ...waiting.map(({ issue }) => [`old:${issue.number}`, issue.number] as const),
+  ];
+  return Object.fromEntries(entries.filter(([, number]) => number > 0));
+}

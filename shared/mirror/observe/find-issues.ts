@@ -1,0 +1,173 @@
+import type { GitHub } from "../../github/client.ts";
+import {
+  type Issue,
+  type IssueRef,
+  newestLabelled,
+  numbersLabelled,
+  readIssue,
+  readNewest,
+  readSubIssues,
+} from "../../github/issues.ts";
+import { fingerprint } from "../../plan/names.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import { planLabel, TRACKING } from "../../render/labels.ts";
+import { type Body, hasMarker, type Marker, parseBody } from "../../render/marker.ts";
+import { hasLabel, isOurIssue } from "./trust.ts";
+
+/** An issue that mirrors a plan, a group or a step. */
+export interface OurIssue extends Issue {
+  marker: Marker;
+  parts: Body;
+  /** Its sub-issues in order, people's own among them. */
+  children: IssueRef[];
+}
+
+export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
+
+/** How far past the highest listed number to look for issues that the lists do not show yet. */
+const LOOK_AHEAD = 10;
+
+/** A child's key in its parent's marker. */
+export const childKey = ({ kind, id }: Pick<Marker, "kind" | "id">): string =>
+  kind === "group" ? `g:${id}` : fingerprint(id);
+
+/** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
+export class Finder {
+  readonly issues = new Map<number, OurIssue>();
+  readonly #github: GitHub;
+  readonly #repositoryId: string;
+  readonly #read = new Map<number, Issue | null | undefined>();
+  readonly #expanded = new Set<number>();
+  readonly #searched = new Set<string>();
+  /** Numbers to read unless they turn up below a parent. */
+  readonly #strays: number[] = [];
+
+  constructor(github: GitHub, repositoryId: string) {
+    this.#github = github;
+    this.#repositoryId = repositoryId;
+  }
+
+  /** Takes issues that a list gave. */
+  async take(issues: Issue[]): Promise<void> {
+    // An issue that was transferred can still hang from our tracking issue.
+    const fresh = issues.filter(
+      ({ number, repositoryId }) => repositoryId === this.#repositoryId && !this.#read.has(number),
+    );
+    for (const issue of fresh) this.#read.set(issue.number, issue);
+    await Promise.all(
+      fresh.map(async (issue) => {
+        const parts = parseBody(issue.body);
+        if (parts.marker && (await isOurIssue(this.#github, issue, parts.marker)))
+          this.#keep(issue, parts.marker);
+      }),
+    );
+  }
+
+  /** Reads what hangs below the tracking issues that matter now. Safe to repeat. */
+  async descend(workspace: Workspace): Promise<void> {
+    const active = new Set(workspace.planFiles.map(({ name }) => name));
+    this.#adoptUnmarkedTracking(active);
+    const unexpanded = (): OurIssue[] =>
+      [...this.issues.values()].filter(
+        ({ number, marker }) =>
+          marker.kind !== "step" &&
+          !this.#expanded.has(number) &&
+          (active.has(marker.plan) || !marker.retired),
+      );
+    for (let known = -1; known < this.issues.size; ) {
+      for (let parents = unexpanded(); parents.length > 0; parents = unexpanded())
+        await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
+      known = this.issues.size;
+      await this.#fetch([...this.#strays, ...this.#namedParents()]);
+    }
+  }
+
+  /** Looks everywhere that an issue of these plans could be. Do this before taking one for absent. */
+  async search(plans: string[], workspace: Workspace): Promise<void> {
+    const names = plans.filter((name) => !this.#searched.has(name));
+    if (names.length === 0) return;
+    for (const name of names) this.#searched.add(name);
+    const [newest, ...labelled] = await Promise.all([
+      readNewest(this.#github),
+      ...names.map((name) => numbersLabelled(this.#github, planLabel(name).name)),
+    ]);
+    const marked = newest.issues.filter(({ body }) => hasMarker(body)).map(({ number }) => number);
+    await Promise.all([this.#fetch([...marked, ...labelled.flat()]), this.#lookAhead(newest.listedUpTo + 1)]);
+    await this.descend(workspace);
+  }
+
+  /** A step can still hang from a group that has been retired, which must not be taken for a person's issue. */
+  #namedParents(): number[] {
+    const below = [...this.issues.values()].filter(({ marker }) => marker.kind !== "plan");
+    return below.flatMap(({ parent }) => parent?.number ?? []);
+  }
+
+  async #lookAhead(first: number): Promise<void> {
+    for (let from = first, size = LOOK_AHEAD; ; from += size, size = 100) {
+      const numbers = Array.from({ length: size }, (_, offset) => from + offset);
+      await this.#fetch(numbers);
+      if (numbers.slice(-LOOK_AHEAD).every((number) => this.#read.get(number) === null)) return;
+    }
+  }
+
+  async #fetch(numbers: number[]): Promise<void> {
+    const unread = [...new Set(numbers)].filter((number) => !this.#read.has(number));
+    const found = await Promise.all(unread.map((number) => readIssue(this.#github, number)));
+    await this.take(found.filter((issue) => !!issue));
+    unread.forEach((number, index) => {
+      if (!this.#read.has(number)) this.#read.set(number, found[index] ? undefined : found[index]);
+    });
+  }
+
+  async #expand(parent: OurIssue, workspace: Workspace): Promise<void> {
+    this.#expanded.add(parent.number);
+    const listed = Object.entries(parent.marker.children ?? {});
+    const { kind, plan } = parent.marker;
+    // A run that died may have made issues that are neither attached nor listed.
+    const [subIssues, newest] = await Promise.all([
+      readSubIssues(this.#github, parent.number, listed.length || 80),
+      kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
+    ]);
+    parent.children = subIssues.map(({ id, number }) => ({ id, number }));
+    await this.take(subIssues);
+    this.#strays.push(...newest);
+    await this.#fetch(listed.map(([, number]) => number));
+
+    // A child whose marker was edited away is still known by its number here.
+    for (const [key, number] of listed) {
+      const issue = this.#read.get(number);
+      if (!issue || this.issues.has(number)) continue;
+      const step = workspace.plans
+        .find(({ name }) => name === plan)
+        ?.steps.find(({ id }) => fingerprint(id) === key);
+      const guess = key.startsWith("g:")
+        ? ({ kind: "group", id: key.slice(2) } as const)
+        : ({ kind: "step", id: step?.id ?? key } as const);
+      this.#keep(
+        issue,
+        parseBody(issue.body).marker ?? { ...guess, plan, by: issue.author.login, closed: !!issue.closure },
+      );
+    }
+  }
+
+  /** A tracking issue whose marker was edited away is known by its two labels. */
+  #adoptUnmarkedTracking(plans: Set<string>): void {
+    const tracked = new Set(
+      [...this.issues.values()].flatMap(({ marker }) => (marker.kind === "plan" ? marker.plan : [])),
+    );
+    const unmarked = [...this.#read.values()].filter(
+      (issue) => issue && !this.issues.has(issue.number) && hasLabel(issue, TRACKING.name),
+    );
+    for (const plan of [...plans].filter((name) => !tracked.has(name))) {
+      const issue = unmarked.find(
+        (each) => each && !hasMarker(each.body) && hasLabel(each, planLabel(plan).name),
+      );
+      if (issue)
+        this.#keep(issue, { kind: "plan", plan, id: "", by: issue.author.login, closed: !!issue.closure });
+    }
+  }
+
+  #keep(issue: Issue, marker: Marker): void {
+    this.issues.set(issue.number, { ...issue, marker, parts: parseBody(issue.body), children: [] });
+  }
+}

@@ -1,0 +1,41 @@
+import type { GitHub } from "../../github/client.ts";
+import { CommitFiles, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
+import { outputExists } from "../../plan/outputs.ts";
+import { type Problem, UnreadableFile } from "../../plan/problem.ts";
+import { DEFAULT_SETTINGS } from "../../plan/settings.ts";
+import { openWorkspace, type Workspace } from "../../plan/workspace.ts";
+
+/** The plans at one commit on GitHub. */
+export interface Snapshot {
+  oid: string;
+  workspace: Workspace;
+  /** While there are any, every plan counts as invalid: nobody can tell which ones there are. */
+  settingsProblems: Problem[];
+}
+
+export function openSnapshot(github: GitHub, commit: RawCommit): Promise<Snapshot> {
+  const { oid } = commit;
+  return github.remember(`snapshot ${oid}`, async () => {
+    const files = new CommitFiles(github, commit);
+    try {
+      return { oid, workspace: await settle(() => openWorkspace(files)), settingsProblems: [] };
+    } catch (thrown) {
+      if (!(thrown instanceof UnreadableFile)) throw thrown;
+      const { problems } = thrown;
+      const workspace = await settle(() => openWorkspace(files, DEFAULT_SETTINGS));
+      const invalid = workspace.planFiles.map(({ name, path }) => ({ name, path, problems }));
+      return { oid, workspace: { ...workspace, plans: [], invalid, problems }, settingsProblems: problems };
+    }
+  });
+}
+
+export async function readSnapshot(github: GitHub, oid: string): Promise<Snapshot | undefined> {
+  const commit = await readCommit(github, oid);
+  return commit?.oid ? openSnapshot(github, commit) : undefined;
+}
+
+/** Looks up every declared output at once, after which pure code can ask about them freely. */
+export async function loadOutputs({ files, plans }: Workspace): Promise<void> {
+  const outputs = new Set(plans.flatMap(({ steps }) => steps.flatMap((step) => step.outputs)));
+  await Promise.all([...outputs].map((output) => settle(() => outputExists(files, output))));
+}

@@ -1,0 +1,44 @@
+import type { GitHub } from "../../github/client.ts";
+import type { Issue } from "../../github/issues.ts";
+import { type Actor, hasWriteAccess } from "../../github/people.ts";
+import type { Comment } from "../../github/threads.ts";
+import type { Settings } from "../../plan/settings.ts";
+import { planLabel } from "../../render/labels.ts";
+import { commentMarkerOf, type Marker } from "../../render/marker.ts";
+import { isRegisteredApp, WORKFLOW_BOT } from "./apps.ts";
+
+export const hasLabel = ({ labels }: Pick<Issue, "labels">, name: string): boolean =>
+  labels.some((label) => label.name.toLowerCase() === name.toLowerCase());
+
+/** A marker names who wrote it, so a copy by anyone else counts for nothing. And the writer must have rights here. */
+async function signedBy(github: GitHub, { login, isBot }: Actor, by: string): Promise<boolean> {
+  if (login !== by) return false;
+  if (login === github.viewer && isBot === github.viewerIsBot) return true;
+  return isBot ? login === WORKFLOW_BOT || isRegisteredApp(github, login) : hasWriteAccess(github, login);
+}
+
+/** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */
+export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): Promise<boolean> =>
+  (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan).name)) ||
+  signedBy(github, issue.author, marker.by);
+
+/** The first comment of ours that answers or announces `key`, or a key that passes that test. */
+export async function findOurComment(
+  github: GitHub,
+  comments: Comment[],
+  key: string | ((key: string) => boolean),
+): Promise<(Comment & { key: string }) | undefined> {
+  const fits = typeof key === "string" ? (each: string): boolean => each === key : key;
+  for (const comment of comments) {
+    const marker = commentMarkerOf(comment.body);
+    if (marker && fits(marker.key) && (await signedBy(github, comment.author, marker.by)))
+      return { ...comment, key: marker.key };
+  }
+  return undefined;
+}
+
+export const isNamedBot = ({ bots }: Settings, { login }: Actor): boolean =>
+  bots.includes(login.toLowerCase());
+
+export const mayChangePlans = async (github: GitHub, settings: Settings, actor: Actor): Promise<boolean> =>
+  actor.isBot ? isNamedBot(settings, actor) : hasWriteAccess(github, actor.login);

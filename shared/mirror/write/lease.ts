@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import type { GitHub } from "../../github/client.ts";
+import { failedAs, GitHubError } from "../../github/errors.ts";
+import { type Label, readLabel } from "../../github/labels.ts";
+import type { Write } from "../../github/writes.ts";
+import type { Writer } from "./writer.ts";
+
+/**
+ * The lease is a label, since GitHub refuses to make one twice and only issue access is needed.
+ * It is deleted by id, so a late holder cannot remove its successor's.
+ */
+const NAME = "stepsync:lease";
+const LIFETIME_MS = 120_000;
+/** A holder stops early enough for its last request, which times out after 25 s, to have ended. */
+const USABLE_MS = 90_000;
+
+export interface Lease {
+  label: Label;
+  expiresAt: number;
+}
+
+/** Another run holds the lease. */
+export class Busy extends Error {}
+
+/** What names one run in the lease. */
+export const newHolder = (): string => randomUUID().slice(0, 8);
+
+const describe = (holder: string, now: number): string =>
+  `Held for a moment by run ${holder} since ${new Date(now).toISOString()}`;
+
+export async function readLease(github: GitHub): Promise<Lease | undefined> {
+  const label = await readLabel(github, NAME);
+  if (!label) return undefined;
+  const since = Date.parse(label.createdAt ?? label.description?.split(" ").at(-1) ?? "");
+  return { label, expiresAt: (since || 0) + LIFETIME_MS };
+}
+
+/** A run finds its own lease when a reply was lost. */
+export const isOwn = (lease: Lease | undefined, holder: string): boolean =>
+  lease?.label.description?.includes(` ${holder} `) ?? false;
+
+/** Whether it is in the hands of another run, which may still be writing. */
+export const isHeld = (lease: Lease | undefined, holder: string, now: number): boolean =>
+  lease !== undefined && lease.expiresAt > now && !isOwn(lease, holder);
+
+/** Takes the lease, clearing a dead one and sending `beside` in the same request. Returns the write that releases it. */
+export async function takeLease(
+  github: GitHub,
+  writer: Writer,
+  holder: string,
+  dead: Lease | undefined,
+  beside: Write[],
+): Promise<Write> {
+  const now = github.now();
+  const description = describe(holder, now);
+  const clear: Write[] = dead ? [{ kind: "delete-label", label: dead.label }] : [];
+  const outcomes = await writer.sendNow([
+    ...beside,
+    ...clear,
+    { kind: "create-label", name: NAME, color: "ededed", description },
+  ]);
+  const made = outcomes.at(-1);
+  if (failedAs(made, "taken")) throw new Busy();
+  if (!made || made instanceof GitHubError) throw made;
+  writer.deadline = now + USABLE_MS;
+  return { kind: "delete-label", label: { id: made.id, name: NAME, description } };
+}
+
+/** Polls by reading, which costs far less than trying to take the lease. Returns whether it came free in time. */
+export async function waitForLease(github: GitHub, holder: string, patienceMs: number): Promise<boolean> {
+  const giveUpAt = github.now() + patienceMs;
+  for (let pauseMs = 250; github.now() + pauseMs <= giveUpAt; pauseMs = Math.min(pauseMs * 2, 10_000)) {
+    await github.sleep(pauseMs);
+    // A failed read leaves the question to the next pass, which knows what to do about failures.
+    const lease = await readLease(github).catch(() => undefined);
+    if (!isHeld(lease, holder, github.now())) return true;
+  }
+  return false;
+}
+
+export const isLeaseWrite = (write: Write): boolean =>
+  (write.kind === "create-label" && write.name === NAME) ||
+  (write.kind === "delete-label" && write.label.name === NAME);
