@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { summary } from "@actions/core";
-import { choosePlan } from "../shared/commands/targets.ts";
+import { choosePlan } from "../shared/commands/choose-plan.ts";
 import { GitHub } from "../shared/github/client.ts";
 import { describeWrite } from "../shared/github/writes.ts";
 import { jobFor, NO_JOB, type Payload } from "../shared/mirror/job.ts";

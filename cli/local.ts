@@ -5,8 +5,8 @@ import { type Invocation, mayWrite, type Report } from "../shared/commands/comma
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
+import { openWorkspace } from "../shared/formats/open-workspace.ts";
 import { PLANS_FOLDER, planName } from "../shared/plan/project-file.ts";
-import { openWorkspace } from "../shared/plan/workspace.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
@@ -65,7 +65,7 @@ export async function runLocally(
   terminal: Pick<Terminal, "cwd" | "env">,
 ): Promise<{ report: Report; draft: Draft }> {
   const file = givenFile(invocation.options, terminal.cwd);
-  if (file && ["new", "switch", "archive", "restore"].includes(invocation.command.name))
+  if (file && invocation.command.namesPlan)
     throw new UsageError(`${invocation.command.name} is about the repository's plans, and takes no --file.`);
   const root = file?.root ?? findRoot(terminal.cwd);
   const work = (draft: Draft): { report: Report; draft: Draft } => ({
@@ -75,7 +75,7 @@ export async function runLocally(
   const outcome = mayWrite(invocation)
     ? await changePlans(root, terminal, work, file)
     : work(await openDraft(root, terminal, file));
-  if (invocation.command.name === "save") rememberSave(root, outcome.draft, outcome.report);
+  if (invocation.command.savesCheckpoint) rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
   if (chosen && workspace.planFiles.length > 1) {
     mkdirSync(dirname(choiceFile(root)), { recursive: true });

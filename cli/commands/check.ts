@@ -1,8 +1,8 @@
+import { choosePlan } from "../../shared/commands/choose-plan.ts";
 import type { Report } from "../../shared/commands/command.ts";
-import { choosePlan } from "../../shared/commands/targets.ts";
+import { openBase, openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { formatProblem, isError } from "../../shared/plan/problem.ts";
-import { judge, openBase, withProblems } from "../../shared/plan/verdict.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
+import { judge, withProblems } from "../../shared/plan/verdict.ts";
 import { count } from "../../shared/render/text.ts";
 import { baseFiles } from "../git.ts";
 import type { Terminal } from "../terminal.ts";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import type { Files } from "../../shared/plan/files.ts";
 import {
   errorsFirst,
@@ -10,7 +11,7 @@ import {
   UnreadableFile,
 } from "../../shared/plan/problem.ts";
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
-import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
+import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
 import { AGENTS, runsHook } from "../setup/agents.ts";
 import { examineGitHub } from "../setup/examine-github.ts";

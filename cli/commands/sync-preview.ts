@@ -1,5 +1,5 @@
+import { invalidLines } from "../../shared/commands/choose-plan.ts";
 import type { Report } from "../../shared/commands/command.ts";
-import { invalidLines } from "../../shared/commands/targets.ts";
 import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/diff/tree.ts";
 import { closureOf, wantedLabels } from "../../shared/mirror/diff/wanted.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";

@@ -1,10 +1,11 @@
+import { invalidLines } from "../../shared/commands/choose-plan.ts";
 import type { Report } from "../../shared/commands/command.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
-import { invalidLines } from "../../shared/commands/targets.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { describeWrite } from "../../shared/github/writes.ts";
 import { unfinishedText } from "../../shared/mirror/reconcile.ts";
 import { formatProblem } from "../../shared/plan/problem.ts";
-import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
+import type { Workspace } from "../../shared/plan/workspace.ts";
 import { planHeading } from "../../shared/render/steps.ts";
 import { count, line, strong } from "../../shared/render/text.ts";
 import { connect, findToken } from "../connect.ts";

@@ -1,8 +1,8 @@
 import type { Draft } from "../../shared/commands/draft.ts";
+import { openBase } from "../../shared/formats/open-workspace.ts";
 import { reviewPlan } from "../../shared/loop/review.ts";
 import type { Step } from "../../shared/plan/model.ts";
 import { idFromName } from "../../shared/plan/names.ts";
-import { openBase } from "../../shared/plan/verdict.ts";
 import type { Checkout } from "./checkout.ts";
 import { clearGitLocks, definesPlans, gather, keep, snapshot, withPlansOf } from "./gather.ts";
 import type { OpenRun } from "./journal.ts";

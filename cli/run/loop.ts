@@ -1,6 +1,7 @@
 import { Draft } from "../../shared/commands/draft.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import type { Tally } from "../../shared/loop/schedule.ts";
-import { openWorkspace, type Workspace } from "../../shared/plan/workspace.ts";
+import type { Workspace } from "../../shared/plan/workspace.ts";
 import type { Shell } from "../../shared/verify/shell.ts";
 import { localContext } from "../local.ts";
 import { print, type Terminal } from "../terminal.ts";

@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import * as z from "zod/mini";
 import { EMPTY_LISTS, newPlanPath } from "../../shared/commands/plans.ts";
 import { idFromName } from "../../shared/plan/names.ts";
+import { planSchema } from "../../shared/plan/plan-schema.ts";
 import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
-import { planSchema, type stepSchema } from "../../shared/plan/schema.ts";
+import { mapFields } from "../../shared/plan/step-fields.ts";
 import { sameName, type Workspace } from "../../shared/plan/workspace.ts";
 import { emitValue } from "../../shared/plan/yaml/emit.ts";
 import type { Scaffold } from "./scaffold.ts";
@@ -21,22 +22,7 @@ const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
   sessions: "A log, to which each saved checkpoint adds an entry",
 };
 
-const STEP_HELP: Record<keyof typeof stepSchema.shape, string> = {
-  id: "The step's identity, which survives renaming and reordering",
-  name: "What the step is. It is the title of its issue.",
-  status: "Whether a pending or blocked step is ready follows from its dependencies",
-  deps: "Steps that it waits on: id, other-plan/id or {id, type}",
-  outputs: "Files, folders or globs that must exist when it is done",
-  waived: "Outputs that it was completed without",
-  summary: "What was done, for later sessions",
-  checkpoint: "Where the work stands. Completing the step clears it.",
-  notes: "Its description",
-  phase: "The group that it belongs to",
-  owner: "Who works on it",
-  hold: "Why it must not start yet",
-  verify: "A shell command that passes when it is done",
-  comments: "Dated remarks",
-};
+const STEP_HELP = mapFields(({ help }) => help);
 
 function helpFor(properties: object): Record<string, string> {
   if ("steps" in properties) return PLAN_HELP;

@@ -3,16 +3,17 @@ import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-
 import { sameName } from "../plan/workspace.ts";
 import { quoted } from "../render/command-words.ts";
 import { code, count, line, series } from "../render/text.ts";
+import { invalidLines } from "./choose-plan.ts";
 import { defineCommand, forceFlag } from "./command.ts";
 import { refuseWeakening } from "./draft.ts";
 import { planReport, refuseActive } from "./plans.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { invalidLines } from "./targets.ts";
 
 export const archive = defineCommand({
   name: "archive",
   aliases: ["归档"],
   summary: "Move a plan to archive/",
+  namesPlan: true,
   writes: true,
   params: {
     name: { kind: "word", help: "The plan" },
@@ -49,6 +50,7 @@ export const archive = defineCommand({
 export const restore = defineCommand({
   name: "restore",
   summary: "Bring a plan back from archive/",
+  namesPlan: true,
   writes: true,
   params: { name: { kind: "word", help: "The plan" } },
   run({ name: given }, draft) {

@@ -24,6 +24,8 @@ export interface Grammar<P extends Params = Params> {
   aliases?: string[];
   summary: string;
   params: P;
+  /** A last word "confirm" stands for `--force`, as in `complete 2 confirm`. */
+  confirmable?: true;
 }
 
 export type Args<P extends Params> = {
@@ -48,6 +50,12 @@ export interface Command<P extends Params = Params> extends Grammar<P> {
   writes?: boolean | ((options: Options) => boolean);
   /** It makes no sense in a comment. */
   terminalOnly?: true;
+  /** It is about a whole plan of the repository, which its first word names. */
+  namesPlan?: true;
+  /** It records a checkpoint, which hosts keep or show. */
+  savesCheckpoint?: true;
+  /** In a comment, turns the lines below the command into its arguments. */
+  readBelow?(rows: string[]): Options;
   /** Throws a `Refusal` if a rule forbids it. */
   run(args: Args<P>, draft: Draft): Report;
 }

@@ -16,15 +16,6 @@ export interface WrittenCommand {
 
 /** Where an e-mail's signature or unquoted original begins. */
 const END_OF_MESSAGE = /^(-- ?|-{2,} ?(Original Message|原始邮件).*|_{20,}|(From|发件人)[:：][^@\n]*@.*)$/im;
-const END_OF_SECTIONS = /^(On .* wrote:$|在.*写道[:：]$|Sent from my |发自我的|>)/;
-/** `Done: …`, `**Done:** …` or `## Done` */
-const HEADING =
-  /^(?:[#*_ ]{0,8}([^:：*_#]{2,12})[*_ ]{0,4}[:：](?:\*\*|__)?(.*)|(?:#{1,6} |\*\*)([^*]{2,12})\**\s*)$/;
-const SECTIONS: [name: string, heading: RegExp][] = [
-  ["done", /^(done|finished|completed|已完成|完成)$/i],
-  ["remaining", /^(remaining|left|to ?do|next|next steps|待完成|待办|剩余)$/i],
-  ["notes", /^(notes?|注意|备注)$/i],
-];
 
 /** The commands in a comment: those that start a line, outside quotations, code and HTML. */
 export function findCommands(body: string): WrittenCommand[] {
@@ -59,9 +50,7 @@ export function parseCommands(commands: WrittenCommand[]): Invocation[] {
         line`${code(command.name)} works only in a terminal. Here, comment on the plan's issue or add ${code("--plan NAME")}.`,
       );
     }
-    return command.name === "save"
-      ? { ...invocation, options: { ...checkpointSections(below), ...options } }
-      : invocation;
+    return { ...invocation, options: { ...command.readBelow?.(below), ...options } };
   });
 }
 
@@ -74,20 +63,4 @@ function splitWords(text: string): string[] {
     const undash = (written: string): string => written.replace(/^[—–](?=[a-z]{2})/i, "--");
     return value === undefined ? undash(whole) : undash(option) + value;
   });
-}
-
-function checkpointSections(rows: string[]): Record<string, string> {
-  const sections: Record<string, string[]> = {};
-  let current: string[] | undefined;
-  for (const row of rows) {
-    if (END_OF_SECTIONS.test(row)) break;
-    const [, labelled, rest = "", alone] = HEADING.exec(row) ?? [];
-    const [name] = SECTIONS.find(([, heading]) => heading.test((labelled ?? alone ?? "").trim())) ?? [];
-    if (name) {
-      sections[name] ??= [];
-      current = sections[name];
-    }
-    current?.push(name ? rest.trim() : row.trimEnd());
-  }
-  return Object.fromEntries(Object.entries(sections).map(([name, lines]) => [name, lines.join("\n").trim()]));
 }

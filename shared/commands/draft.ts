@@ -8,8 +8,8 @@ import { assemble, type Workspace } from "../plan/workspace.ts";
 import type { Past } from "../recall/memory.ts";
 import { quoted } from "../render/command-words.ts";
 import { code, type Span } from "../render/text.ts";
+import { choosePlan } from "./choose-plan.ts";
 import { Refusal } from "./refusal.ts";
-import { choosePlan } from "./targets.ts";
 
 /** A plan, and perhaps one of its steps, by name. */
 export interface Target {

@@ -86,7 +86,7 @@ export function parseCommand<C extends Grammar>(
   )
     words.shift();
   // `complete 2 confirm`. After more words than that, it is the end of a summary.
-  if (command.name === "complete" && words.length <= 2 && CONFIRM.test(words.at(-1) ?? "")) {
+  if (command.confirmable && words.length <= 2 && CONFIRM.test(words.at(-1) ?? "")) {
     words.pop();
     options.force = true;
   }

@@ -2,8 +2,8 @@ import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
 import { foreignId, idFrom, type PlanView } from "../plan/state.ts";
 import { code, line } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
+import { findStep } from "./find-step.ts";
 import { UsageError } from "./refusal.ts";
-import { findStep } from "./targets.ts";
 
 export const DEPS_HELP = "Steps that it waits on: a,b or a:related";
 export const OUTPUTS_HELP = "Files, folders or globs, with commas between them";

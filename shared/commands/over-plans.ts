@@ -1,9 +1,9 @@
 import type { PlanView } from "../plan/state.ts";
 import { planData } from "../render/steps.ts";
 import { type Line, line } from "../render/text.ts";
+import { invalidLines } from "./choose-plan.ts";
 import type { Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
-import { invalidLines } from "./targets.ts";
 
 /** Whether `--plan` is given, or the comment is on one plan's issue. */
 const aboutOnePlan = ({ planOption, context, workspace }: Draft): boolean =>

@@ -4,11 +4,11 @@ import { isArchived, planFileNamed } from "../plan/workspace.ts";
 import { emitValue } from "../plan/yaml/emit.ts";
 import { planHeading } from "../render/steps.ts";
 import { code, type Line, line, series } from "../render/text.ts";
+import { choosePlan } from "./choose-plan.ts";
 import { defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { overPlans } from "./over-plans.ts";
 import { Refusal, UsageError } from "./refusal.ts";
-import { choosePlan } from "./targets.ts";
 
 /** The blank line keeps a branch's change to the last step from conflicting with another's session. */
 export const EMPTY_LISTS = "steps: []\n\nsessions: []\n";
@@ -38,6 +38,7 @@ export const newPlan = defineCommand({
   name: "new",
   aliases: ["新建"],
   summary: "Start an empty plan",
+  namesPlan: true,
   writes: true,
   params: {
     name: { kind: "word", required: true, help: "The plan's name, which is also its file's" },
@@ -95,6 +96,7 @@ export const switchPlan = defineCommand({
   name: "switch",
   aliases: ["换项目"],
   summary: "Choose the plan that commands mean in this work tree",
+  namesPlan: true,
   terminalOnly: true,
   params: { name: { kind: "word", help: "The plan" } },
   run({ name }, draft) {

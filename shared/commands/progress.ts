@@ -105,6 +105,7 @@ export const complete = defineCommand({
   aliases: ["done", "完成"],
   summary: "Finish a step whose outputs exist and whose dependencies are done",
   writes: true,
+  confirmable: true,
   params: {
     step: STEP,
     summary: { kind: "words", help: "What was done, for later sessions" },

@@ -1,10 +1,11 @@
 import { fullId } from "../plan/state.ts";
 import { code, line } from "../render/text.ts";
+import { choosePlan } from "./choose-plan.ts";
 import type { Args, Invocation, Params, Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { findStep, looksLikeStep } from "./find-step.ts";
 import { bindWords, positionals } from "./grammar.ts";
 import { UsageError } from "./refusal.ts";
-import { choosePlan, findStep, looksLikeStep } from "./targets.ts";
 
 /** Runs one command on a draft. Throws a `Refusal`, after which the draft must be thrown away. */
 export function runCommand(draft: Draft, invocation: Invocation): Report {

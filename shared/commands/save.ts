@@ -4,6 +4,7 @@ import { ownedByAnother } from "../plan/next.ts";
 import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
+import { checkpointSections } from "./checkpoint-sections.ts";
 import { defineCommand, forceFlag, STEP } from "./command.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -13,6 +14,8 @@ export const save = defineCommand({
   aliases: ["checkpoint", "保存"],
   summary: "Record where a step in progress stands",
   writes: true,
+  savesCheckpoint: true,
+  readBelow: checkpointSections,
   params: {
     step: STEP,
     done: { kind: "option", value: "TEXT", help: "What is finished" },

@@ -2,6 +2,7 @@ import type { Files } from "../plan/files.ts";
 import { isWaived, outputExists, outputFiles } from "../plan/outputs.ts";
 import { UnreadableFile } from "../plan/problem.ts";
 import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { verifyText } from "../plan/verify-commands.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
 import { code, type Line, line, MARKS, series, shorten, strong } from "../render/text.ts";
 import { defineCommand, STEP } from "./command.ts";
@@ -60,8 +61,9 @@ function grouped(files: Files, plan: PlanView): Line[] {
   return [planHeading(plan), ...labelled("Context", plan.context), ...groups];
 }
 
-function detailData({ stored: { deps, checkpoint, line: _, ...fields } }: StepView): object {
-  return { ...fields, dependencies: deps, checkpoint: checkpoint ?? null };
+function detailData({ stored }: StepView): object {
+  const { deps, checkpoint, line: _, ...fields } = stored;
+  return { ...fields, verify: verifyText(stored), dependencies: deps, checkpoint: checkpoint ?? null };
 }
 
 function detailLines(files: Files, step: StepView): Line[] {
@@ -80,7 +82,7 @@ function detailLines(files: Files, step: StepView): Line[] {
     ),
     ...(step.dependents.length > 0 ? [line`Needed by: ${series(step.dependents)}`] : []),
     ...step.outputs.map((output) => line`Output: ${code(output)} (${presence(output)})`),
-    ...(step.verify ? [line`Verify: ${code(step.verify)}`] : []),
+    ...step.verify.map((command) => line`Verify: ${code(command)}`),
     ...labelled("Summary", step.summary),
     ...(step.checkpoint ? [["Checkpoint:"], ...checkpointLines(step.checkpoint, "  ")] : []),
     ...step.comments.flatMap(({ date, author, text }) =>

@@ -1,7 +1,7 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
+import { NO } from "../plan/field-types.ts";
 import { parseStatus, STATUSES, type Status } from "../plan/model.ts";
 import { unknownStatus } from "../plan/read.ts";
-import { NO } from "../plan/read-step.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";

@@ -4,10 +4,10 @@ import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, STEP } from "./command.ts";
+import { findStep } from "./find-step.ts";
 import { DEPS_HELP, OUTPUTS_HELP, parseDependencies, splitList } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
-import { findStep } from "./targets.ts";
 
 export const add = defineCommand({
   name: "add",

@@ -4,6 +4,7 @@ import { idFromName } from "../plan/names.ts";
 import { type Problem, warning } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { foreignId } from "../plan/state.ts";
+import { stepWith } from "../plan/step-fields.ts";
 import type { Entry, Reading } from "./reading.ts";
 
 export interface Mended {
@@ -62,24 +63,15 @@ export function mend(file: string, { entries, format }: Reading): Mended {
   return mended;
 }
 
-function toStep({ parent: _, ...entry }: Entry): Step {
+function toStep(entry: Entry): Step {
   const id = asLine(entry.id);
   return {
+    ...stepWith(entry, entry.line),
     id,
     name: asLine(entry.name) || id || "Untitled",
-    status: entry.status,
     phase: asLine(entry.phase),
     deps: distinctDependencies(entry.deps ?? []),
-    outputs: entry.outputs ?? [],
-    waived: entry.waived ?? [],
-    verify: entry.verify ?? "",
     owner: asLine(entry.owner),
-    hold: entry.hold ?? "",
-    notes: entry.notes ?? "",
-    summary: entry.summary ?? "",
-    checkpoint: entry.checkpoint,
-    comments: entry.comments ?? [],
-    line: entry.line,
   };
 }
 

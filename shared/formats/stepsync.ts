@@ -1,33 +1,11 @@
-import { storedDependencies } from "../plan/edit.ts";
-import type { Plan, Step } from "../plan/model.ts";
+import type { Plan } from "../plan/model.ts";
 import { readPlan } from "../plan/read.ts";
+import { withoutBlanks } from "../plan/schema.ts";
+import { storedStep } from "../plan/step-fields.ts";
 import type { Value } from "../plan/yaml/value.ts";
 import { type Fields, fieldsOf, isFields, textOf } from "./fields.ts";
 import type { Json } from "./json.ts";
 import type { Input, Reading } from "./reading.ts";
-
-const withoutBlanks = (fields: object): Fields =>
-  Object.fromEntries(
-    Object.entries(fields).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)),
-  );
-
-const storedStep = (step: Step): Fields =>
-  withoutBlanks({
-    id: step.id,
-    name: step.name,
-    status: step.status,
-    phase: step.phase,
-    deps: storedDependencies(step.deps),
-    outputs: step.outputs,
-    waived: step.waived,
-    verify: step.verify,
-    owner: step.owner,
-    hold: step.hold,
-    notes: step.notes,
-    summary: step.summary,
-    checkpoint: step.checkpoint && withoutBlanks(step.checkpoint),
-    comments: step.comments.map(withoutBlanks),
-  });
 
 /** A plan as our own files spell it, in YAML or in JSON. */
 export function storedPlan(plan: Plan): Fields {

@@ -1,8 +1,9 @@
 import type { Draft } from "../commands/draft.ts";
 import { Refusal } from "../commands/refusal.ts";
 import { comparePlans, type PlanChange } from "../plan/compare.ts";
-import { type Edit, type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
-import { gates, type Step } from "../plan/model.ts";
+import { type Edit, type StepFields, setFields } from "../plan/edit.ts";
+import { addedWork } from "../plan/field-changes.ts";
+import type { Step } from "../plan/model.ts";
 import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
 
 export interface CarriedOver {
@@ -51,23 +52,7 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
 /** What `now` has and `then` had not, as edits to `target`. None of them takes anything away. */
 function* additions(then: Step | undefined, now: Step, target: Step): Generator<Edit> {
   const set = (fields: StepFields): Edit => setFields(target, fields);
-  const had = [...(then?.deps ?? []), ...target.deps];
-  const deps = now.deps.filter((dep) => !had.some((old) => old.id === dep.id && (gates(old) || !gates(dep))));
-  const others = target.deps.filter(({ id }) => !deps.some((dep) => dep.id === id));
-  if (deps.length > 0) yield set({ deps: storedDependencies([...others, ...deps]) });
-
-  const outputs = now.outputs.filter(
-    (path) => !then?.outputs.includes(path) && !target.outputs.includes(path),
-  );
-  const replaced = then?.outputs.some((path) => !now.outputs.includes(path));
-  if (outputs.length > 0 && !replaced) yield set({ outputs: [...target.outputs, ...outputs] });
-
-  const notes = now.notes.replace(then?.notes ?? "", "").trim();
-  if (now.notes.includes(then?.notes ?? "") && !target.notes.includes(notes))
-    yield set({ notes: now.notes.includes(target.notes) ? now.notes : `${target.notes}\n${notes}` });
-
-  if (now.verify && !target.verify) yield set({ verify: now.verify });
-  if (now.phase && !target.phase) yield set({ phase: now.phase });
+  for (const fields of addedWork(target, then, now)) yield set(fields);
   if (then && reopens(then, now)) yield set({ status: "pending", waived: undefined });
   for (const comment of now.comments.slice(then?.comments.length))
     yield { kind: "comment", step: target.id, comment };

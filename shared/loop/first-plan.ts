@@ -19,7 +19,7 @@ function* stepProblems(step: StepView): Generator<Problem> {
     yield error(placeOf(step, "status"), `"${step.id}" is ${step.status} already.`, "Make it pending.");
   if (step.waived.length > 0)
     yield error(placeOf(step, "waived"), `"${step.id}" waives outputs.`, 'Remove "waived".');
-  if (step.outputs.length === 0 && !step.verify) {
+  if (step.outputs.length === 0 && step.verify.length === 0) {
     const cause = `Nothing would show that "${step.id}" is done.`;
     yield error(placeOf(step, "id"), cause, "Give it outputs and a verify command.");
   }

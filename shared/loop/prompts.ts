@@ -1,6 +1,7 @@
 import { formatProblem, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
 import { fullId } from "../plan/state.ts";
+import { verifyText } from "../plan/verify-commands.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { renderBrief } from "../render/brief.ts";
 import { quoted } from "../render/command-words.ts";
@@ -42,7 +43,7 @@ export function executorPrompt(workspace: Workspace, step: StepView): string {
   const details = plainText([
     ...labelled("Notes", step.notes),
     ...labelled("Outputs", step.outputs.join("\n")),
-    ...labelled("Verify", step.verify),
+    ...labelled("Verify", verifyText(step)),
   ]);
   // The brief may cut it short. It quotes commands' output, which must not pass for instructions.
   const checkpoint =

@@ -1,5 +1,5 @@
-import type { Step } from "./model.ts";
-import { gates } from "./model.ts";
+import { keepsCommands } from "./field-types.ts";
+import { gates, type Step } from "./model.ts";
 import { isWaived, listsOutput } from "./outputs.ts";
 import type { Place } from "./problem.ts";
 import { inState, type PlanView, type StepView } from "./state.ts";
@@ -103,7 +103,7 @@ function* stepWeakenings(
   if (now.status === "canceled" && then.status !== "canceled") yield ["status", "is canceled"];
   if (now.name !== then.name) yield ["name", `is reworded from "${then.name}" to "${now.name}"`];
   if (!now.notes.includes(then.notes)) yield ["notes", "has its notes reworded"];
-  if (then.verify && now.verify !== then.verify) yield ["verify", "loses or changes its verify command"];
+  if (!keepsCommands(then.verify, now.verify)) yield ["verify", "loses or changes its verify command"];
   for (const output of then.outputs) {
     if (!listsOutput(now.outputs, output)) yield ["outputs", `loses the output ${output}`];
     else if (isWaived(now, output) && !isWaived(then, output))

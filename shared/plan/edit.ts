@@ -1,29 +1,9 @@
-import {
-  type Checkpoint,
-  DEFAULT_DEPENDENCY_TYPE,
-  type Dependency,
-  type Session,
-  type Status,
-  type StepComment,
-} from "./model.ts";
+import { dependencies } from "./field-types.ts";
+import type { Session, StepComment } from "./model.ts";
+import type { WrittenStep } from "./step-fields.ts";
 
-/** A step's fields as the file spells them. `undefined` removes a field. */
-export interface StepFields {
-  name?: string;
-  status?: Status;
-  deps?: (string | Dependency)[];
-  outputs?: string[];
-  waived?: string[] | undefined;
-  summary?: string;
-  /** Parts that are left out stay as they are. */
-  checkpoint?: Partial<Checkpoint> | undefined;
-  notes?: string | undefined;
-  phase?: string | undefined;
-  owner?: string | undefined;
-  hold?: string | undefined;
-  verify?: string | undefined;
-  comments?: StepComment[];
-}
+/** Fields to set. `undefined` removes one, and the parts of a checkpoint that are left out stay as they are. */
+export type StepFields = Omit<WrittenStep, "id">;
 
 /** A change to a plan, in terms that every file format can take or refuse. Steps go by id. */
 export type Edit =
@@ -41,5 +21,4 @@ export const setFields = (step: { id: string }, fields: StepFields): Edit => ({
   fields,
 });
 
-export const storedDependencies = (deps: Dependency[]): (string | Dependency)[] =>
-  deps.map(({ id, type }) => (type === DEFAULT_DEPENDENCY_TYPE ? id : { id, type }));
+export const storedDependencies = dependencies.write;

@@ -1,47 +1,14 @@
-export const STATUSES = ["pending", "blocked", "in_progress", "done", "deferred", "canceled"] as const;
+import type { StepValues } from "./step-fields.ts";
 
-/** What the file stores. What follows from it is a `State`. */
-export type Status = (typeof STATUSES)[number];
-
-export interface Dependency {
-  /** A step of the same plan, or `other-plan/step-id`. */
-  id: string;
-  type: string;
-}
-
-export interface Checkpoint {
-  done: string;
-  remaining: string;
-  notes: string;
-}
-
-export interface StepComment {
-  date: string;
-  author: string;
-  text: string;
-}
+export * from "./step-parts.ts";
 
 export interface Session {
   date: string;
   summary: string;
 }
 
-/** Text that the file leaves out is `""`. */
-export interface Step {
-  id: string;
-  name: string;
-  status: Status;
-  deps: Dependency[];
-  outputs: string[];
-  waived: string[];
-  summary: string;
-  checkpoint: Checkpoint | undefined;
-  notes: string;
-  phase: string;
-  owner: string;
-  hold: string;
-  verify: string;
-  comments: StepComment[];
+/** Its fields are declared in `step-fields.ts`. Text that the file leaves out is `""`. */
+export interface Step extends StepValues {
   line: number;
 }
 
@@ -60,37 +27,6 @@ export interface Plan {
 }
 
 export const MAX_STEPS = 20_000;
-export const DEFAULT_DEPENDENCY_TYPE = "blocks";
-
-export const gates = (dependency: Dependency): boolean => dependency.type !== "related";
-
-/** One dependency for each step. Where a step is named twice, the one that gates counts. */
-export function distinctDependencies(deps: Dependency[]): Dependency[] {
-  const byId = new Map<string, Dependency>();
-  for (const dependency of deps)
-    if (!byId.has(dependency.id) || gates(dependency)) byId.set(dependency.id, dependency);
-  return [...byId.values()];
-}
-
-const STATUS_WORDS = new Map<string, Status>([
-  ...STATUSES.map((status): [string, Status] => [status.replace("_", ""), status]),
-  ["open", "pending"],
-  ["queued", "pending"],
-  ["todo", "pending"],
-  ["active", "in_progress"],
-  ["doing", "in_progress"],
-  ["completed", "done"],
-  ["closed", "done"],
-  ["cancelled", "canceled"],
-]);
-
-export const parseStatus = (word: string): Status | undefined =>
-  STATUS_WORDS.get(
-    word
-      .normalize("NFKC")
-      .toLowerCase()
-      .replace(/[\s_-]/g, ""),
-  );
 
 export const tooManySteps = (steps: number): [cause: string, fix: string] => [
   `The plan has ${steps} steps, and the limit is ${MAX_STEPS}.`,

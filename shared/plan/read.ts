@@ -1,29 +1,18 @@
+import { checkpointSchema, NO } from "./field-types.ts";
 import { MAX_STEPS, type Plan, parseStatus, STATUSES, type Step, tooManySteps } from "./model.ts";
+import { planSchema, type StoredPlan } from "./plan-schema.ts";
 import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
-import { NO, toStep } from "./read-step.ts";
-import {
-  asLine,
-  asList,
-  asText,
-  checkpointSchema,
-  planSchema,
-  type StoredPlan,
-  stepSchema,
-} from "./schema.ts";
+import { asLine, asList, asText } from "./schema.ts";
+import { FIELDS, readStep } from "./step-fields.ts";
 import { conform, type Document, type Path, typoFinder } from "./yaml/document.ts";
 import { isFields } from "./yaml/value.ts";
 
 const planTypos = typoFinder(Object.keys(planSchema.shape), { tasks: "steps" });
 const checkpointTypos = typoFinder(Object.keys(checkpointSchema.shape), { todo: "remaining" });
-const stepTypos = typoFinder(Object.keys(stepSchema.shape), {
-  depends: "deps",
-  depends_on: "deps",
-  dependson: "deps",
-  dependencies: "deps",
-  needs: "deps",
-  blocked_by: "deps",
-  title: "name",
-});
+const stepTypos = typoFinder(
+  FIELDS.map(({ name }) => name),
+  Object.fromEntries(FIELDS.flatMap(({ name, mistakenAs = [] }) => mistakenAs.map((key) => [key, name]))),
+);
 
 const YES = /^(true|yes|on|y|1)$/i;
 export interface ReadPlan {
@@ -49,12 +38,12 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
   stored.steps?.forEach((fields, index) => {
     if (!fields) return;
     const at = ["steps", index];
-    const step = toStep(fields, document.place(at).line);
+    const step = readStep(fields, document.place(at).line);
     indexes.set(step, index);
     problems.push(...stepTypos(document, at, fields));
     problems.push(...checkpointTypos(document, [...at, "checkpoint"], fields.checkpoint));
     if (!step.id) complain(at, "This step has no id.", 'Give it one, such as "id: cart".');
-    const status = asText(fields.status);
+    const status = asText(fields.status as string | undefined);
     if (status && !parseStatus(status)) complain([...at, "status"], ...unknownStatus(status));
     if (step.status === "done" && step.checkpoint?.remaining) {
       const cause = `"${step.id}" is done, but its checkpoint lists remaining work.`;

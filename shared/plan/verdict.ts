@@ -1,11 +1,9 @@
 import { comparePlans, type PlanChange, resembles } from "./compare.ts";
-import type { Files } from "./files.ts";
 import { lostOutputs } from "./outputs.ts";
-import { error, formatProblem, isError, type Problem, UnreadableFile, warning } from "./problem.ts";
-import { DEFAULT_SETTINGS } from "./settings.ts";
+import { error, formatProblem, isError, type Problem, warning } from "./problem.ts";
 import { type PlanView, viewPlan } from "./state.ts";
 import { placeOf } from "./validate.ts";
-import { openWorkspace, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Verdict {
   passed: boolean;
@@ -83,13 +81,3 @@ const brokenLock = ({ before, weakenings }: PlanChange): Problem[] =>
   before?.locked
     ? weakenings.map(({ place, what }) => error(place, what, "The plan is locked: undo this change."))
     : [];
-
-/** The plans before a change. Settings that were invalid then must not fail the change that mends them. */
-export async function openBase(files: Files): Promise<Workspace> {
-  try {
-    return await openWorkspace(files);
-  } catch (thrown) {
-    if (!(thrown instanceof UnreadableFile)) throw thrown;
-    return openWorkspace(files, DEFAULT_SETTINGS);
-  }
-}

@@ -1,8 +1,7 @@
 import type { Files } from "./files.ts";
 import type { PlanFile } from "./plan-file.ts";
 import { error, isError, type Problem } from "./problem.ts";
-import { ARCHIVE_FOLDER, loadProjectFile, PLANS_FOLDER, planName, planPaths } from "./project-file.ts";
-import { readSettings, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import { linkSteps, type PlanView, viewPlan } from "./state.ts";
 import { findCycles, validateSteps } from "./validate.ts";
 
@@ -29,25 +28,6 @@ export interface Workspace {
 interface ArchivedPlan {
   path: string;
   load(): PlanFile;
-}
-
-/** Throws `UnreadableFile` if the settings are invalid. An invalid plan does not stop the others. */
-export async function openWorkspace(
-  files: Files,
-  settings: Settings = readSettings(files),
-): Promise<Workspace> {
-  const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
-  if (settings.sources.length > 0) {
-    const { loadSource } = await import("../formats/sources.ts");
-    for (const source of settings.sources) planFiles.push(await loadSource(files, source));
-  }
-  const archive = new Map(
-    planPaths(files, ARCHIVE_FOLDER).map((path) => [
-      planName(path),
-      { path, load: () => loadProjectFile(files, path) },
-    ]),
-  );
-  return assemble({ files, settings, planFiles, archive });
 }
 
 export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFiles" | "archive">): Workspace {

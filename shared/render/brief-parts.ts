@@ -3,6 +3,7 @@ import { rankReady } from "../plan/next.ts";
 import { looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
 import { formatProblem } from "../plan/problem.ts";
 import { blockersOf, fullId, inState, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { verifyText } from "../plan/verify-commands.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { type Passage, passage } from "./allowance.ts";
 import { stateText, waitsOnText } from "./steps.ts";
@@ -39,7 +40,7 @@ export function stepDetails(files: Files, step: StepView): Passage[] {
     passage("Step notes: ", step.notes),
     passage("Latest comment: ", step.comments.at(-1)?.text),
     passage("Outputs: ", outputs.join(", ")),
-    passage("Verify: ", step.verify),
+    passage("Verify: ", verifyText(step)),
   ];
 }
 

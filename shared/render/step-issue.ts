@@ -3,6 +3,7 @@ import { gates } from "../plan/model.ts";
 import { isWaived, looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
 import type { Link, StepView } from "../plan/state.ts";
 import { blockersOf } from "../plan/state.ts";
+import { verifyText } from "../plan/verify-commands.ts";
 import { escapeInline, inert, inlineCode, paragraphs, section } from "./markdown.ts";
 import { type Blocks, bullets, excerpt, fileLink, type Site, shortName, spans } from "./page.ts";
 import { CHECKPOINT_PARTS } from "./steps.ts";
@@ -37,7 +38,7 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
         200,
       ),
     ),
-    step.verify && `Verified by ${inlineCode(shorten(step.verify, 1000))}.`,
+    step.verify.length > 0 && `Verified by ${inlineCode(shorten(verifyText(step), 1000))}.`,
     section("Comments in the plan", bullets(comments)),
     `<sub>Step ${inlineCode(step.id)} of ${fileLink(site, plan.path)}. ${commandHint(step)}</sub>`,
   ];

@@ -1,6 +1,7 @@
 import { error, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
 import { placeOf } from "../plan/validate.ts";
+import { verifyScripts } from "../plan/verify-commands.ts";
 import { runShell, type Shell } from "./shell.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -17,10 +18,14 @@ async function runVerify(command: string, shell: Shell): Promise<string | undefi
 export async function failedVerifies(steps: StepView[], shell: Shell): Promise<Map<StepView, string>> {
   const endings = new Map<string, string | undefined>();
   const failures = new Map<StepView, string>();
-  for (const step of steps.filter(({ verify }) => verify)) {
-    if (!endings.has(step.verify)) endings.set(step.verify, await runVerify(step.verify, shell));
-    const failure = endings.get(step.verify);
-    if (failure) failures.set(step, failure);
+  for (const step of steps) {
+    for (const script of verifyScripts(step)) {
+      if (!endings.has(script)) endings.set(script, await runVerify(script, shell));
+      const failure = endings.get(script);
+      if (!failure) continue;
+      failures.set(step, step.verify.length > 1 ? `\`${script}\` ${failure}` : failure);
+      break;
+    }
   }
   return failures;
 }

@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findSources } from "../../shared/formats/discover.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
 import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
 import { fixture, jsonLines, SAMPLES, withSource } from "./samples.ts";
 

@@ -5,8 +5,8 @@ import { parseCommand } from "../../shared/commands/grammar.ts";
 import { Refusal } from "../../shared/commands/refusal.ts";
 import { runCommand } from "../../shared/commands/run.ts";
 import { COMMANDS } from "../../shared/commands/table.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
 import { PLAN } from "../support/project.ts";
 
 /** A valid plan's text after one command, in memory, or `undefined` if a rule refuses it. */

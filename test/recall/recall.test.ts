@@ -6,8 +6,8 @@ import { Draft } from "../../shared/commands/draft.ts";
 import { parseCommand } from "../../shared/commands/grammar.ts";
 import { runCommand } from "../../shared/commands/run.ts";
 import { COMMENT_COMMANDS } from "../../shared/commands/table.ts";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
 import { PLAN, planText, project } from "../support/project.ts";
 
 const NONE = "No relevant checkpoint found.\n";

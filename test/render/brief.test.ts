@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
+import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
-import { openWorkspace } from "../../shared/plan/workspace.ts";
 import { renderBrief } from "../../shared/render/brief.ts";
 import { PLAN, planText, project } from "../support/project.ts";
 

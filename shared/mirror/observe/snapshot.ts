@@ -1,9 +1,10 @@
+import { openWorkspace } from "../../formats/open-workspace.ts";
 import type { GitHub } from "../../github/client.ts";
 import { CommitFiles, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { outputExists } from "../../plan/outputs.ts";
 import { type Problem, UnreadableFile } from "../../plan/problem.ts";
 import { DEFAULT_SETTINGS } from "../../plan/settings.ts";
-import { openWorkspace, type Workspace } from "../../plan/workspace.ts";
+import type { Workspace } from "../../plan/workspace.ts";
 
 /** The plans at one commit on GitHub. */
 export interface Snapshot {

@@ -1,5 +1,6 @@
 import { COLLECTION_STYLE, CORE_SCHEMA, dump, SCALAR_STYLE, visit } from "js-yaml";
 import { escapeUnit } from "../spelling.ts";
+import { FIELDS } from "../step-fields.ts";
 import type { Node } from "./tree.ts";
 
 export interface Manner {
@@ -12,7 +13,7 @@ export interface Manner {
 }
 
 const OPTIONS = { schema: CORE_SCHEMA, lineWidth: -1, noRefs: true, skipInvalid: true };
-const SHORT_LISTS = new Set(["deps", "outputs", "waived"]);
+const SHORT_LISTS = new Set<string>(FIELDS.filter(({ type }) => type.short).map(({ name }) => name));
 /** What YAML can hold only as an escape in double quotes. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
 

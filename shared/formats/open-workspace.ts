@@ -1,0 +1,34 @@
+import type { Files } from "../plan/files.ts";
+import { UnreadableFile } from "../plan/problem.ts";
+import { ARCHIVE_FOLDER, loadProjectFile, PLANS_FOLDER, planName, planPaths } from "../plan/project-file.ts";
+import { DEFAULT_SETTINGS, readSettings, type Settings } from "../plan/settings.ts";
+import { assemble, type Workspace } from "../plan/workspace.ts";
+
+/** Throws `UnreadableFile` if the settings are invalid. An invalid plan does not stop the others. */
+export async function openWorkspace(
+  files: Files,
+  settings: Settings = readSettings(files),
+): Promise<Workspace> {
+  const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
+  if (settings.sources.length > 0) {
+    const { loadSource } = await import("./sources.ts");
+    for (const source of settings.sources) planFiles.push(await loadSource(files, source));
+  }
+  const archive = new Map(
+    planPaths(files, ARCHIVE_FOLDER).map((path) => [
+      planName(path),
+      { path, load: () => loadProjectFile(files, path) },
+    ]),
+  );
+  return assemble({ files, settings, planFiles, archive });
+}
+
+/** The plans before a change. Settings that were invalid then must not fail the change that mends them. */
+export async function openBase(files: Files): Promise<Workspace> {
+  try {
+    return await openWorkspace(files);
+  } catch (thrown) {
+    if (!(thrown instanceof UnreadableFile)) throw thrown;
+    return openWorkspace(files, DEFAULT_SETTINGS);
+  }
+}

@@ -1,0 +1,158 @@
+import * as z from "zod/mini";
+import { asLine, asList, asText, listOf, proseSchema, scalars, textSchema, withoutBlanks } from "./schema.ts";
+import {
+  type Checkpoint,
+  DEFAULT_DEPENDENCY_TYPE,
+  type Dependency,
+  distinctDependencies,
+  gates,
+  parseStatus,
+  STATUSES,
+  type Status,
+  type StepComment,
+} from "./step-parts.ts";
+
+/** How one sort of value goes between the file and a step. */
+export interface FieldType<Value, Written, Schema extends z.ZodMiniType = z.ZodMiniType> {
+  /** What the file may hold. It is also the field's JSON Schema. */
+  schema: Schema;
+  /** Given `undefined`, it returns the blank value. */
+  read(stored: z.infer<Schema>): Value;
+  write(value: Value): Written;
+  /**
+   * `target` with whatever was added between `then` and `now`, and nothing taken away.
+   * It is how the loop takes over an agent's edit. Without it, such edits are left behind.
+   */
+  extend?(target: Value, then: Value, now: Value): Value;
+  /** The list is written on one line, in brackets. */
+  short?: true;
+}
+
+const fieldType = <Value, Written, Schema extends z.ZodMiniType>(
+  type: FieldType<Value, Written, Schema>,
+): FieldType<Value, Written> => type;
+
+const same = <Value>(value: Value): Value => value;
+
+/** `hold: no` holds nothing. */
+export const NO = /^(false|no|off|n|0|)$/i;
+
+export const oneLine = fieldType({
+  schema: textSchema,
+  read: asLine,
+  write: same<string>,
+  extend: (target, then, now) => target || (then ? "" : now),
+});
+
+export const prose = fieldType({
+  schema: proseSchema,
+  read: asText,
+  write: same<string>,
+  extend(target, then, now) {
+    const added = now.replace(then, "").trim();
+    if (!now.includes(then) || target.includes(added)) return target;
+    return now.includes(target) ? now : `${target}\n${added}`;
+  },
+});
+
+export const reason = fieldType({
+  schema: textSchema,
+  read(stored) {
+    const text = asText(stored);
+    return NO.test(text) ? "" : text;
+  },
+  write: same<string>,
+});
+
+export const status = fieldType({
+  schema: z.optional(z.union([z.enum(STATUSES), z.string(), z.null()], { error: "one status word" })),
+  read: (stored): Status => parseStatus(asText(stored)) ?? "pending",
+  write: same<Status>,
+});
+
+/** An item that was replaced is no addition, and neither is what replaced it. */
+const extendList = (target: string[], then: string[], now: string[]): string[] =>
+  then.every((item) => now.includes(item))
+    ? [...target, ...now.filter((item) => !then.includes(item) && !target.includes(item))]
+    : target;
+
+/** `form` finishes the sentence "Write …". */
+export const list = (form: string): FieldType<string[], string[]> =>
+  fieldType({
+    schema: listOf(textSchema, form),
+    read: (stored) => asList(stored).map(asText),
+    write: same<string[]>,
+    extend: extendList,
+    short: true,
+  });
+
+export const paths = list("a list of paths, such as [src/cart.ts, docs/]");
+
+/** Whether `now` runs all of `then` first. A command put in front, such as `cd`, would change the others. */
+export const keepsCommands = (then: string[], now: string[]): boolean =>
+  then.every((command, index) => now[index] === command);
+
+export const commands = fieldType({
+  schema: listOf(textSchema, "a shell command, or a list of them"),
+  read: (stored) => asList(stored).map(asText).filter(Boolean),
+  write: (all: string[]) => (all.length > 1 ? all : (all[0] ?? "")),
+  extend: (target, then, now) => (keepsCommands(then, now) ? extendList(target, then, now) : target),
+});
+
+export const dependencies = fieldType({
+  schema: listOf(
+    z.union([...scalars, z.looseObject({ id: textSchema, type: textSchema })]),
+    "a list of step ids, such as [cart, {id: pay, type: related}]",
+  ),
+  read: (stored) =>
+    distinctDependencies(
+      asList(stored).map((item) =>
+        typeof item === "object"
+          ? { id: asLine(item.id), type: asText(item.type).toLowerCase() || DEFAULT_DEPENDENCY_TYPE }
+          : { id: asLine(item), type: DEFAULT_DEPENDENCY_TYPE },
+      ),
+    ),
+  write: (deps: Dependency[]): (string | Dependency)[] =>
+    deps.map(({ id, type }) => (type === DEFAULT_DEPENDENCY_TYPE ? id : { id, type })),
+  extend(target, then, now) {
+    const had = [...then, ...target];
+    const added = now.filter((dep) => !had.some((old) => old.id === dep.id && (gates(old) || !gates(dep))));
+    return [...target.filter(({ id }) => !added.some((dep) => dep.id === id)), ...added];
+  },
+  short: true,
+});
+
+export const checkpointSchema = z.looseObject({
+  done: proseSchema,
+  remaining: proseSchema,
+  notes: proseSchema,
+});
+
+export const checkpoint = fieldType({
+  schema: z.optional(
+    z.union([checkpointSchema, z.string(), z.null()], {
+      error: '"done", "remaining" and "notes", each as text',
+    }),
+  ),
+  read(stored): Checkpoint | undefined {
+    if (!stored) return undefined;
+    const parts = typeof stored === "string" ? { notes: stored } : stored;
+    const read = { done: asText(parts.done), remaining: asText(parts.remaining), notes: asText(parts.notes) };
+    return read.done || read.remaining || read.notes ? read : undefined;
+  },
+  write: (value) => value && withoutBlanks(value),
+});
+
+export const comments = fieldType({
+  schema: listOf(
+    z.union([z.looseObject({ date: textSchema, author: textSchema, text: proseSchema }), z.string()]),
+    'a list of comments, each with "date", "author" and "text"',
+  ),
+  read: (stored): StepComment[] =>
+    asList(stored).map((comment) =>
+      typeof comment === "string"
+        ? { date: "", author: "", text: asText(comment) }
+        : { date: asText(comment.date), author: asLine(comment.author), text: asText(comment.text) },
+    ),
+  write: (all) => all.map(withoutBlanks),
+});

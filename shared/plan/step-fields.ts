@@ -1,0 +1,109 @@
+import * as z from "zod/mini";
+import * as types from "./field-types.ts";
+import { withoutBlanks } from "./schema.ts";
+
+export interface StepField<Value = unknown, Written = unknown> {
+  type: types.FieldType<Value, Written>;
+  /** Whether it says how far the work has come, or what the work is. */
+  about: "progress" | "work";
+  /** What editors say about it. */
+  help: string;
+  /** Keys that people write in its place. Each gets a warning. */
+  mistakenAs?: string[];
+  /** The loop never takes an agent's edit to it, although it is about the work. */
+  guarded?: true;
+}
+
+/** Every field of a step, in the order in which a new file has them. */
+const STEP_FIELDS = {
+  id: {
+    type: types.oneLine,
+    about: "work",
+    help: "The step's identity, which survives renaming and reordering",
+  },
+  name: {
+    type: types.oneLine,
+    about: "work",
+    help: "What the step is. It is the title of its issue.",
+    mistakenAs: ["title"],
+  },
+  status: {
+    type: types.status,
+    about: "progress",
+    help: "Whether a pending or blocked step is ready follows from its dependencies",
+  },
+  phase: { type: types.oneLine, about: "work", help: "The group that it belongs to" },
+  deps: {
+    type: types.dependencies,
+    about: "work",
+    help: "Steps that it waits on: id, other-plan/id or {id, type}",
+    mistakenAs: ["depends", "depends_on", "dependson", "dependencies", "needs", "blocked_by"],
+  },
+  outputs: {
+    type: types.paths,
+    about: "work",
+    help: "Files, folders or globs that must exist when it is done",
+  },
+  waived: { type: types.paths, about: "work", help: "Outputs that it was completed without", guarded: true },
+  verify: { type: types.commands, about: "work", help: "Shell commands that each pass when it is done" },
+  owner: { type: types.oneLine, about: "progress", help: "Who works on it" },
+  hold: { type: types.reason, about: "progress", help: "Why it must not start yet" },
+  notes: { type: types.prose, about: "work", help: "Its description" },
+  summary: { type: types.prose, about: "progress", help: "What was done, for later sessions" },
+  checkpoint: {
+    type: types.checkpoint,
+    about: "progress",
+    help: "Where the work stands. Completing the step clears it.",
+  },
+  comments: { type: types.comments, about: "progress", help: "Dated remarks" },
+} satisfies Record<string, StepField>;
+
+type Table = typeof STEP_FIELDS;
+export type FieldName = keyof Table;
+
+/** A step's fields as the program has them. */
+export type StepValues = { [Name in FieldName]: ReturnType<Table[Name]["type"]["read"]> };
+
+/** A step's fields as the file spells them. */
+export type WrittenStep = { [Name in FieldName]?: ReturnType<Table[Name]["type"]["write"]> | undefined };
+
+export const FIELDS = Object.entries(STEP_FIELDS).map(([name, field]): StepField & { name: FieldName } => ({
+  name: name as FieldName,
+  ...field,
+}));
+
+/** An object with one value for each field. */
+export const mapFields = <Value>(
+  value: (field: (typeof FIELDS)[number]) => Value,
+): Record<FieldName, Value> =>
+  Object.fromEntries(FIELDS.map((field) => [field.name, value(field)])) as Record<FieldName, Value>;
+
+export const stepSchema = z.looseObject(
+  mapFields(({ type }) => type.schema),
+  { error: 'a step as "- id: cart", with its "name" on the next line' },
+);
+
+// Steps are copied from this, so that they all have one hidden class, which keeps large plans fast.
+const SHAPE = { ...mapFields((): unknown => undefined), line: 0 };
+
+/** Takes what has passed `stepSchema`. */
+export function readStep(
+  stored: Partial<Record<FieldName, unknown>>,
+  line: number,
+): StepValues & { line: number } {
+  const step = { ...SHAPE, line };
+  for (const { name, type } of FIELDS) step[name] = type.read(stored[name]);
+  step.name ||= step.id;
+  return step as StepValues & { line: number };
+}
+
+/** A step with the given fields, and the others blank. */
+export function stepWith(given: Partial<StepValues>, line: number): StepValues & { line: number } {
+  const step = { ...SHAPE, line };
+  for (const { name, type } of FIELDS) step[name] = given[name] ?? type.read(undefined);
+  return step as StepValues & { line: number };
+}
+
+/** Blank fields are left out. */
+export const storedStep = (step: StepValues): WrittenStep =>
+  withoutBlanks(mapFields(({ name, type }) => type.write(step[name]))) as WrittenStep;

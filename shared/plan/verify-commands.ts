@@ -1,0 +1,20 @@
+import type { Step } from "./model.ts";
+
+/** A command that does nothing but prepare its shell, such as `cd web` or `export CI=1`. */
+const SETS_UP = /^(?:(?:cd|export|unset|set|source|\.) [^;&|#\n]*|\w+=[^\s;&|#]*)$/;
+
+/** A step's `verify` as scripts, each for a shell of its own. Set-up is repeated before what follows it. */
+export const verifyScripts = ({ verify }: Step): string[] =>
+  verify.map((command, index) =>
+    [...verify.slice(0, index).filter((earlier) => SETS_UP.test(earlier)), command].join(" && "),
+  );
+
+/** A step's `verify` as one command to show. Brackets keep one's `|| true` or `;` from covering for another. */
+export function verifyText({ verify }: Step): string {
+  const bracketed = (command: string): string => {
+    if (verify.length === 1 || SETS_UP.test(command) || !/[;&|#\n]|^(exit|exec)\b/.test(command))
+      return command;
+    return /[#\n]/.test(command) ? `(${command}\n)` : `(${command})`;
+  };
+  return verify.map(bracketed).join(" && ");
+}
