@@ -1,7 +1,8 @@
 import type { SpawnSyncOptionsWithBufferEncoding, SpawnSyncReturns } from "node:child_process";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { decode, type Files } from "../shared/plan/files.ts";
-import { listedFiles } from "../shared/plan/listed-files.ts";
+import { typedFiles } from "../shared/plan/listed-files.ts";
+import { type EntryType, typeOfMode } from "../shared/plan/tree.ts";
 
 /** Most commands start no process, so the module for that is not loaded until now. */
 export const spawnGit = (
@@ -34,7 +35,11 @@ export function baseFiles(root: string, ref: string): Files {
 
 /** The files of a commit or tree. `run` decides what becomes of a git command that fails. */
 export function treeFiles(tree: string, run: (args: string[]) => Buffer | undefined): Files {
-  return listedFiles(records(run(["ls-tree", "-r", "-z", "--name-only", tree])), (path) => {
+  const types = records(run(["ls-tree", "-r", "-z", tree])).map((row): [string, EntryType] => [
+    row.slice(row.indexOf("\t") + 1),
+    typeOfMode(Number.parseInt(row, 8)),
+  ]);
+  return typedFiles(types, (path) => {
     const bytes = run(["cat-file", "blob", `${tree}:${path}`]);
     return bytes && decode(path, bytes);
   });

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Invocation, mayWrite, type Report } from "../shared/commands/command.ts";
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
@@ -9,7 +9,9 @@ import { openWorkspace } from "../shared/formats/open-workspace.ts";
 import { PLANS_FOLDER, planName } from "../shared/plan/project-file.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
+import { replaceFile } from "./owned-files.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
+import { changedStFiles, withStLocks } from "./st-lock.ts";
 import { withPlansLocked } from "./store.ts";
 import type { Terminal } from "./terminal.ts";
 import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
@@ -53,10 +55,18 @@ export const changePlans = <T>(
   file?: GivenFile,
 ): Promise<T> =>
   withPlansLocked(root, async (save) => {
-    const draft = await openDraft(root, terminal, file);
-    const result = work(draft);
-    save(draft.changes);
-    return result;
+    const attempt = async (): Promise<{ draft: Draft; result: T }> => {
+      const draft = await openDraft(root, terminal, file);
+      return { draft, result: work(draft) };
+    };
+    const first = await attempt();
+    const stFiles = changedStFiles(first.draft);
+    return withStLocks(root, stFiles, async () => {
+      // st may have written between the first reading and our getting its lock.
+      const { draft, result } = stFiles.length > 0 ? await attempt() : first;
+      save(draft.changes);
+      return result;
+    });
   });
 
 /** Runs a command from the table on the work tree around `cwd`. */
@@ -77,9 +87,6 @@ export async function runLocally(
     : work(await openDraft(root, terminal, file));
   if (invocation.command.savesCheckpoint) rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
-  if (chosen && workspace.planFiles.length > 1) {
-    mkdirSync(dirname(choiceFile(root)), { recursive: true });
-    writeFileSync(choiceFile(root), `${chosen}\n`);
-  }
+  if (chosen && workspace.planFiles.length > 1) replaceFile(choiceFile(root), `${chosen}\n`);
   return outcome;
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { makeFolder } from "./owned-files.ts";
 
 export interface Lock {
   /** The holder's own folder, which goes when the lock does. */
@@ -23,7 +24,7 @@ export function tryLock(path: string, staleMs: number): Lock | undefined {
     rmSync(folder, { recursive: true, force: true });
     unlessRaced(() => rmdirSync(path));
   };
-  if (!unlessRaced(() => mkdirSync(folder, { recursive: true }))) return undefined;
+  if (!unlessRaced(() => makeFolder(folder))) return undefined;
 
   const others = readdirSync(path).filter((other) => other !== name);
   const living = others.filter(

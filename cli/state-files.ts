@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "./owned-files.ts";
 import { stateFolder } from "./work-tree.ts";
 
 // What a work tree remembers, inside its git folder. All of it is a convenience: agents' sandboxes
@@ -21,9 +22,5 @@ export const readState = <T>(root: string, name: string): T | undefined =>
   tryState(root, name, (path): T => JSON.parse(readFileSync(path, "utf8")));
 
 export function writeState(root: string, name: string, value: unknown): void {
-  tryState(root, name, (path) => {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(value));
-    renameSync(`${path}.${process.pid}`, path);
-  });
+  tryState(root, name, (path) => replaceFile(path, JSON.stringify(value)));
 }

@@ -1,16 +1,9 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
-import type { FileChange } from "../shared/plan/files.ts";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type FileChange, throughLinks } from "../shared/plan/files.ts";
 import { waitForLock } from "./lock.ts";
+import { replaceFile } from "./owned-files.ts";
+import { diskFiles } from "./work-tree.ts";
 
 // Not under .git: agents' sandboxes often make that read-only, and it may be on another file system.
 const LOCK_FOLDER = ".stepsync-lock";
@@ -26,23 +19,15 @@ export async function withPlansLocked<T>(
 ): Promise<T> {
   const lock = await waitForLock(join(root, LOCK_FOLDER), STALE_MS);
   try {
-    return await work((changes) => {
+    return await work((given) => {
+      const changes = throughLinks(diskFiles(root), given);
+      if (changes.length > 0) writeFileSync(join(lock.folder, ".gitignore"), "*\n");
       // Writes come before removals, so that a moved file is never in neither place.
       for (const { path, text } of changes)
-        if (text !== undefined) replaceFile(lock.folder, join(root, path), text);
+        if (text !== undefined) replaceFile(join(root, path), text, join(lock.folder, "next"));
       for (const { path, text } of changes) if (text === undefined) rmSync(join(root, path), { force: true });
     });
   } finally {
     lock.release();
   }
-}
-
-function replaceFile(scratch: string, path: string, text: string): void {
-  const temporary = join(scratch, "next");
-  writeFileSync(join(scratch, ".gitignore"), "*\n");
-  writeFileSync(temporary, text, { flush: true });
-  const exists = existsSync(path);
-  if (exists) chmodSync(temporary, statSync(path).mode);
-  else mkdirSync(dirname(path), { recursive: true });
-  renameSync(temporary, exists ? realpathSync(path) : path);
 }

@@ -1,11 +1,11 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, posix, resolve, sep } from "node:path";
-import { checkSize, decode, type Files } from "../shared/plan/files.ts";
-import { unreadable } from "../shared/plan/problem.ts";
+import { dirname, join, resolve } from "node:path";
+import type { Files } from "../shared/plan/files.ts";
 import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
-
-const MAX_PATH_LENGTH = 4096;
+import { filesOf } from "../shared/plan/tree.ts";
+import { asCommitted, diskTree } from "./disk-tree.ts";
+import { gitView } from "./git-view.ts";
 
 /** The work tree around `cwd`. Outside git, the nearest folder that has plans, or else `cwd`. */
 export function findRoot(cwd: string): string {
@@ -18,69 +18,37 @@ export function findRoot(cwd: string): string {
   }
 }
 
-/** Where this work tree's private state goes: inside its own git folder, which is never published. */
-export function stateFolder(root: string): string | undefined {
+function gitFolderOf(root: string): string | undefined {
   const dotGit = join(root, ".git");
   const stats = statSync(dotGit, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  const linked = stats.isFile()
-    ? readFileSync(dotGit, "utf8")
-        .replace(/^gitdir:/, "")
-        .trim()
-    : ".git";
-  return resolve(root, linked, "stepsync");
+  if (!stats?.isFile()) return stats && dotGit;
+  const linked = readFileSync(dotGit, "utf8").replace(/^gitdir:/, "");
+  return resolve(root, linked.trim());
 }
 
-/** The files on disk. Names are looked up in their folder's listing, so letter case counts on every system. */
-export function diskFiles(root: string): Files {
-  const listings = new Map<string, Map<string, Dirent>>();
+/** Where this work tree's private state goes: inside its own git folder, which is never published. */
+export function stateFolder(root: string): string | undefined {
+  const gitFolder = gitFolderOf(root);
+  return gitFolder && join(gitFolder, "stepsync");
+}
 
-  function listing(folder: string): Map<string, Dirent> {
-    let entries = listings.get(folder);
-    if (!entries) {
-      const found =
-        folder === "" || typeOf(folder) === "folder"
-          ? readdirSync(join(root, folder), { withFileTypes: true })
-          : [];
-      entries = new Map(found.filter(({ name }) => name !== ".git").map((entry) => [entry.name, entry]));
-      listings.set(folder, entries);
-    }
-    return entries;
-  }
-
-  function typeOf(path: string): "file" | "folder" | undefined {
-    if (path === "") return "folder";
-    if (path.length > MAX_PATH_LENGTH) return undefined;
-    const slash = path.lastIndexOf("/");
-    const entry = listing(path.slice(0, Math.max(0, slash))).get(path.slice(slash + 1));
-    const stats = entry?.isSymbolicLink() ? statSync(join(root, path), { throwIfNoEntry: false }) : entry;
-    return stats && (stats.isDirectory() ? "folder" : "file");
-  }
-
-  function* walk(folder: string): Generator<string> {
-    for (const [name, entry] of listing(folder)) {
-      const path = posix.join(folder, name);
-      if (!entry.isDirectory()) yield path;
-      else if (name !== "node_modules") yield* walk(path);
-    }
-  }
-
+/**
+ * The work tree's files. `kind` and `walk` see only what a commit would hold, unless `ignored` is set.
+ * `read` and `list` see everything, so that a plan which is kept out of git still works in a terminal.
+ */
+export function diskFiles(root: string, { ignored = false } = {}): Files {
+  const disk = diskTree(root);
+  const all = filesOf(disk);
+  const gitFolder = ignored ? undefined : gitFolderOf(root);
+  const held = filesOf(asCommitted(disk, gitFolder ? gitView(root, gitFolder) : undefined));
   return {
-    walk,
-    kind(path) {
-      const type = typeOf(path);
-      return type === "folder" && walk(path).next().done ? undefined : type;
-    },
-    list: (folder) =>
-      [...listing(folder).keys()].filter((name) => typeOf(posix.join(folder, name)) === "file"),
-    read(path) {
-      if (typeOf(path) !== "file") return undefined;
-      const real = realpathSync.native(join(root, path));
-      if (!real.startsWith(realpathSync.native(root) + sep)) {
-        throw unreadable(path, 1, "The file links outside the repository.", "Copy it in.");
-      }
-      checkSize(path, statSync(real).size);
-      return decode(path, readFileSync(real));
+    ...all,
+    // What is not on disk at all needs no question to git.
+    kind: (path) => all.kind(path) && held.kind(path),
+    walk: held.walk,
+    whyAbsent(path, matches) {
+      const [match] = matches ? all.walk(path, matches) : [];
+      return match ? held.whyAbsent(match) : held.whyAbsent(path, matches);
     },
   };
 }

@@ -12,7 +12,7 @@ export async function shortfalls(
   committed: Files,
   steps: StepView[],
 ): Promise<Map<StepView, string>> {
-  const onDisk = diskFiles(folder);
+  const onDisk = diskFiles(folder, { ignored: true });
   const found = new Map<StepView, string>();
   for (const step of steps) {
     const [missing, ignored] = [missingOutputs(onDisk, step), missingOutputs(committed, step)];

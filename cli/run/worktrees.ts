@@ -23,7 +23,7 @@ export function addWorktree(home: Checkout, folder: string, base: string): void 
 
 /** Copies to the loop's own work tree the outputs that no commit carries there, because git ignores them. */
 export function rescueOutputs(home: Checkout, worktree: Checkout, step: Step): void {
-  const files = diskFiles(worktree.folder);
+  const files = diskFiles(worktree.folder, { ignored: true });
   const paths = step.outputs.flatMap((output) => [...outputFiles(files, output)]);
   const ignored = home.attempt(["check-ignore", "-z", "--stdin"], paths.join("\0"));
   for (const path of records(ignored.stdout))

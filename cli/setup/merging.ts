@@ -1,5 +1,8 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
 import { git } from "../git.ts";
+import { giveTo } from "../owned-files.ts";
 import type { Scaffold } from "./scaffold.ts";
 
 const SETTING = "merge.stepsync.driver";
@@ -10,7 +13,7 @@ const DRIVER =
   "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi";
 
 export function addAttributes(scaffold: Scaffold): void {
-  if (scaffold.files.read(".gitattributes")?.includes("merge=stepsync")) return;
+  if (/^[^#\n]*\smerge=stepsync\b/m.test(scaffold.files.read(".gitattributes") ?? "")) return;
   scaffold.append(
     ".gitattributes",
     ["yaml", "yml"].map((end) => `${PLANS_FOLDER}/*.${end} merge=stepsync`),
@@ -20,5 +23,13 @@ export function addAttributes(scaffold: Scaffold): void {
 export const hasMergeDriver = (root: string): boolean => git(root, "config", SETTING) !== undefined;
 
 /** Returns whether git took the setting. */
-export const setMergeDriver = (root: string): boolean =>
-  git(root, "config", "--local", SETTING, DRIVER) !== undefined;
+export function setMergeDriver(root: string): boolean {
+  const file = git(root, "rev-parse", "--git-path", "config");
+  if (file === undefined) return false;
+  const settings = resolve(root, file);
+  const owner = statSync(settings, { throwIfNoEntry: false });
+  if (git(root, "config", "--local", SETTING, DRIVER) === undefined) return false;
+  // Git replaces the file with one that belongs to whoever runs it.
+  if (owner) giveTo(owner, settings);
+  return true;
+}

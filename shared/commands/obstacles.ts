@@ -1,4 +1,6 @@
+import type { Files } from "../plan/files.ts";
 import { ownedByAnother } from "../plan/next.ts";
+import { missingNote } from "../plan/outputs.ts";
 import { inState, type Link, type StepView } from "../plan/state.ts";
 import { code, type Line, line, type Span, series } from "../render/text.ts";
 
@@ -25,9 +27,10 @@ export function obstaclesToStart(step: StepView, owner: string): Line[] {
   return obstacles;
 }
 
-export function obstaclesToComplete(step: StepView, missing: string[]): Line[] {
+export function obstaclesToComplete(files: Files, step: StepView, missing: string[]): Line[] {
   const obstacles: Line[] = [];
-  if (missing.length > 0) obstacles.push(line`Outputs are missing: ${series(missing.map(code))}.`);
+  const named = missing.map((output) => line`${code(output)}${missingNote(files, output)}`);
+  if (missing.length > 0) obstacles.push(line`Outputs are missing: ${series(named)}.`);
   if (step.waitsOn.length > 0) obstacles.push(unfinishedDependencies(step));
   if (step.status === "canceled") obstacles.push(["It is canceled."]);
   return obstacles;

@@ -51,7 +51,7 @@ export function completeStep(
   if (step.status === "done")
     return stepReport(draft, step, [line`Nothing to do: ${step} is already done.`], { freed: [] });
   const missing = missingOutputs(draft.files, step);
-  const obstacles = obstaclesToComplete(step, missing);
+  const obstacles = obstaclesToComplete(draft.files, step, missing);
   if (obstacles.length > 0 && !force) {
     const anyway = draft.hint(`complete ${stepWord(step)} --force`, step.plan);
     const fix =

@@ -1,5 +1,5 @@
 import type { Files } from "../plan/files.ts";
-import { isWaived, outputExists, outputFiles } from "../plan/outputs.ts";
+import { isWaived, outputExists, outputFiles, whyMissing } from "../plan/outputs.ts";
 import { UnreadableFile } from "../plan/problem.ts";
 import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { verifyText } from "../plan/verify-commands.ts";
@@ -69,7 +69,7 @@ function detailData({ stored }: StepView): object {
 function detailLines(files: Files, step: StepView): Line[] {
   const presence = (output: string): string => {
     if (outputExists(files, output)) return "found";
-    return isWaived(step, output) ? "waived" : "missing";
+    return isWaived(step, output) ? "waived" : ["missing", whyMissing(files, output) ?? []].flat().join(": ");
   };
   return [
     stepRow(files, step),

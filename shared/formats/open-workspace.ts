@@ -7,7 +7,7 @@ import { assemble, type Workspace } from "../plan/workspace.ts";
 /** Throws `UnreadableFile` if the settings are invalid. An invalid plan does not stop the others. */
 export async function openWorkspace(
   files: Files,
-  settings: Settings = readSettings(files),
+  settings: Settings = locatePlans(files),
 ): Promise<Workspace> {
   const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
   if (settings.sources.length > 0) {
@@ -31,4 +31,11 @@ export async function openBase(files: Files): Promise<Workspace> {
     if (!(thrown instanceof UnreadableFile)) throw thrown;
     return openWorkspace(files, DEFAULT_SETTINGS);
   }
+}
+
+/** A plans folder behind a broken link is as bad as invalid settings: nobody can tell which plans there are. */
+function locatePlans(files: Files): Settings {
+  const settings = readSettings(files);
+  if (settings.sources.length === 0) files.realPath(PLANS_FOLDER);
+  return settings;
 }

@@ -5,21 +5,40 @@ import { unreadable } from "./problem.ts";
  * Paths are relative to its root (which is `""`), use `/`, and are case-sensitive.
  */
 export interface Files {
-  /** Throws `UnreadableFile` if the file is too large or is not UTF-8. */
+  /** Throws `UnreadableFile` if the file is too large, is not UTF-8, or is behind a broken link. */
   read(path: string): string | undefined;
-  /** A folder counts only if there is a file somewhere below it. */
-  kind(path: string): "file" | "folder" | undefined;
-  /** The names of the files directly in a folder. */
+  /** The names of the files directly in a folder. Broken links are listed, so that reading reports them. */
   list(folder: string): string[];
-  /** The paths of all the files below a folder. */
-  walk(folder: string): Iterable<string>;
+  /** What a fresh clone would find at the path. */
+  kind(path: string): "file" | "folder" | undefined;
+  /** The files that a fresh clone would find below a folder, outside linked folders and `node_modules`. */
+  walk(folder: string, matches?: PathTest): Iterable<string>;
+  /** Why `kind`, or `walk` with `matches`, finds nothing where a person might see something. */
+  whyAbsent(path: string, matches?: PathTest): string | undefined;
+  /** The path with its links followed, whether or not it exists. Throws `UnreadableFile` at a broken link. */
+  realPath(path: string): string;
 }
+
+export type PathTest = (path: string) => boolean;
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
 /** A file's new text, or its removal. */
 export interface FileChange {
   path: string;
   text: string | undefined;
 }
+
+/** New text goes to the file that a link leads to. A removal takes the link itself. */
+export const throughLinks = (files: Files, changes: FileChange[]): FileChange[] =>
+  changes.map(({ path, text }) => ({
+    path: text === undefined ? childOf(files.realPath(parentOf(path)), nameOf(path)) : files.realPath(path),
+    text,
+  }));
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 

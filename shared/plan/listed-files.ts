@@ -1,26 +1,28 @@
-import type { Files } from "./files.ts";
+import { type Files, nameOf, parentOf } from "./files.ts";
+import { type EntryType, filesOf, type Tree } from "./tree.ts";
 
 /** Files whose paths are all known beforehand. */
-export function listedFiles(paths: string[], read: (path: string) => string | undefined): Files {
-  const known = new Set(paths);
-  const folders = new Set(paths.length > 0 ? [""] : []);
-  for (const path of paths) {
-    for (let slash = path.indexOf("/"); slash > 0; slash = path.indexOf("/", slash + 1))
-      folders.add(path.slice(0, slash));
+export const listedFiles = (paths: string[], read: Tree["text"]): Files =>
+  typedFiles(
+    paths.map((path) => [path, "file"]),
+    read,
+  );
+
+/** The same, where some are links or submodules. Folders follow from the paths. */
+export function typedFiles(leaves: [string, EntryType][], text: Tree["text"]): Files {
+  const folders = new Map<string, Map<string, EntryType>>([["", new Map()]]);
+  function add(path: string, type: EntryType): void {
+    const parent = parentOf(path);
+    if (!folders.has(parent)) {
+      folders.set(parent, new Map());
+      add(parent, "folder");
+    }
+    folders.get(parent)?.set(nameOf(path), type);
   }
-  const prefix = (folder: string): string => (folder ? `${folder}/` : "");
-  const walk = (folder: string): string[] =>
-    folders.has(folder) ? paths.filter((path) => path.startsWith(prefix(folder))) : [];
-  return {
-    walk,
-    read: (path) => (known.has(path) ? read(path) : undefined),
-    kind(path) {
-      if (known.has(path)) return "file";
-      return folders.has(path) ? "folder" : undefined;
-    },
-    list: (folder) =>
-      walk(folder)
-        .map((path) => path.slice(prefix(folder).length))
-        .filter((name) => !name.includes("/")),
-  };
+  for (const [path, type] of leaves) add(path, type);
+  return filesOf({
+    text,
+    names: (folder) => folders.get(folder)?.keys() ?? [],
+    typeOf: (path) => folders.get(parentOf(path))?.get(nameOf(path)),
+  });
 }

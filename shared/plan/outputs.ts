@@ -24,9 +24,20 @@ export function* outputFiles(files: Files, output: string): Generator<string> {
   if (kind === "file") return yield path;
   if (kind === "folder") return yield* files.walk(path);
   const base = globBase(path);
-  if (base === undefined) return;
-  const matches = globMatcher(path);
-  for (const file of files.walk(base)) if (matches(file)) yield file;
+  if (base !== undefined) yield* files.walk(base, globMatcher(path));
+}
+
+/** Why a missing output does not count although it may seem to be there, as in "dist is ignored by git". */
+export function whyMissing(files: Files, output: string): string | undefined {
+  const path = outputPath(output);
+  const base = globBase(path);
+  return base === undefined ? files.whyAbsent(path) : files.whyAbsent(base, globMatcher(path));
+}
+
+/** `whyMissing` in brackets, to follow the output in a message. Empty if the output is simply absent. */
+export function missingNote(files: Files, output: string): string {
+  const cause = whyMissing(files, output);
+  return cause ? ` (${cause})` : "";
 }
 
 export const outputExists = (files: Files, output: string): boolean =>

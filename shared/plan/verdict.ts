@@ -1,5 +1,5 @@
 import { comparePlans, type PlanChange, resembles } from "./compare.ts";
-import { lostOutputs } from "./outputs.ts";
+import { lostOutputs, missingNote } from "./outputs.ts";
 import { error, formatProblem, isError, type Problem, warning } from "./problem.ts";
 import { type PlanView, viewPlan } from "./state.ts";
 import { placeOf } from "./validate.ts";
@@ -62,7 +62,8 @@ function unmetOutputs({ files }: Workspace, { after, finished }: PlanChange): Pr
   return (after?.steps ?? []).flatMap((step) => {
     const lost = lostOutputs(files, step);
     if (lost.length === 0) return [];
-    const missing = `${lost.join(", ")} ${lost.length === 1 ? "is" : "are"} missing`;
+    const named = lost.map((output) => output + missingNote(files, output));
+    const missing = `${named.join(", ")} ${lost.length === 1 ? "is" : "are"} missing`;
     return newlyDone.has(step)
       ? error(
           placeOf(step, "status"),

@@ -6,6 +6,7 @@ import { type PastCommit, readBranch, readHistory } from "../../github/branches.
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
+import { throughLinks } from "../../plan/files.ts";
 import { formatProblem } from "../../plan/problem.ts";
 import { foreignId } from "../../plan/state.ts";
 import { sameName, type Workspace } from "../../plan/workspace.ts";
@@ -136,7 +137,7 @@ export class Executor {
       const data = order.context.prefix === "stepsync" ? last?.data() : undefined;
       return { draft, lines: reports.flatMap((report) => report.lines()), data, exitCode: last?.exitCode };
     });
-    const files = this.#changedFiles(branch, draft);
+    const files = await settle(() => throughLinks(draft.files, this.#changedFiles(branch, draft)));
     if (files.length === 0) return { ...told, workspace: branch.workspace, commit: undefined };
 
     const message = commitMessage(told.lines, order.context.actor(), order.key);

@@ -1,0 +1,198 @@
+import { checkSize, childOf, decode, nameOf, parentOf } from "../plan/files.ts";
+import { type EntryType, isSearched, type Tree, typeOfMode } from "../plan/tree.ts";
+import { type GitHub, literal } from "./client.ts";
+import { GitHubError } from "./errors.ts";
+import { type Entry, listFolders } from "./tree-listing.ts";
+
+interface Blob {
+  byteSize: number;
+  text: string | null;
+}
+
+/** A folder as GraphQL gives it. Anything else at its path has no `entries`. */
+export interface RawFolder {
+  entries?: (Entry & { object?: Partial<Blob> | null })[];
+}
+
+export type RawBlob = Partial<Blob>;
+
+export const BLOB = "... on Blob { byteSize text }";
+export const ENTRIES = "... on Tree { entries { name mode oid } }";
+
+/** Up to this many folders are each listed to the bottom by one call. More go level by level, in shared queries. */
+const MAX_DEEP_LISTINGS = 4;
+/** How many levels of a path are asked for before it is known that they exist. */
+const LOOK_AHEAD = 16;
+
+export class NotLoaded extends Error {
+  readonly tree: CommitTree;
+
+  constructor(tree: CommitTree) {
+    super("A file was read outside settle().");
+    this.tree = tree;
+  }
+}
+
+const nothingWanted = (): Record<"folders" | "subtrees" | "blobs" | "bytes", Set<string>> => ({
+  folders: new Set(),
+  subtrees: new Set(),
+  blobs: new Set(),
+  bytes: new Set(),
+});
+
+/** One commit's tree on GitHub. Asked about what it has not fetched, it notes that and throws `NotLoaded`. */
+export class CommitTree implements Tree {
+  readonly #github: GitHub;
+  readonly #commit: string;
+  readonly #rootOid: string;
+  readonly #folders = new Map<string, Map<string, Entry>>();
+  readonly #blobs = new Map<string, RawBlob>();
+  readonly #bytes = new Map<string, Buffer>();
+  /** Folders for which one deep listing has been tried, and those that are known to the bottom. */
+  readonly #tried = new Set<string>();
+  readonly #whole = new Set<string>();
+  #wanted = nothingWanted();
+  #nextLoad: Promise<void> | undefined;
+
+  constructor(github: GitHub, commit: string, rootOid: string) {
+    this.#github = github;
+    this.#commit = commit;
+    this.#rootOid = rootOid;
+  }
+
+  names(folder: string): Iterable<string> {
+    return this.#entries(folder).keys();
+  }
+
+  typeOf(path: string): EntryType | undefined {
+    const entry = this.#entry(path);
+    return entry && typeOfMode(entry.mode);
+  }
+
+  text(path: string): string {
+    const { byteSize, text } = this.#blobs.get(path) ?? {};
+    if (byteSize === undefined) throw this.#want("blobs", path);
+    checkSize(path, byteSize);
+    // Text of another length than the blob's was cut short or transcoded.
+    if (typeof text === "string" && Buffer.byteLength(text) === byteSize) return text;
+    const bytes = this.#bytes.get(path);
+    if (!bytes) throw this.#want("bytes", path);
+    return decode(path, bytes);
+  }
+
+  /** Wants the folders above a path at once, where following it would take a request for each. */
+  approach(path: string, withText: boolean): void {
+    let folder = "";
+    let unknown = 0;
+    for (const name of path.split("/")) {
+      const child = childOf(folder, name);
+      if (this.#folders.has(folder) && unknown === 0) {
+        if (this.typeOf(child) !== "folder") return;
+      } else if (unknown++ < LOOK_AHEAD) this.#wanted.folders.add(folder);
+      else break;
+      folder = child;
+    }
+    if (unknown === 0) return;
+    if (withText) this.#wanted.blobs.add(path);
+    throw new NotLoaded(this);
+  }
+
+  /** Wants all that a walk of the folder will meet. */
+  approachBelow(folder: string): void {
+    if (!this.#whole.has(folder) && this.#unknownBelow(folder).length > 0)
+      throw this.#want("subtrees", folder);
+    this.#whole.add(folder);
+  }
+
+  setFolder(folder: string, raw: RawFolder | null | undefined): void {
+    if (!raw?.entries) return;
+    this.#folders.set(folder, new Map(raw.entries.map((entry) => [entry.name, entry])));
+    for (const { name, object } of raw.entries) this.setBlob(childOf(folder, name), object);
+  }
+
+  setBlob(path: string, raw: RawBlob | null | undefined): void {
+    if (raw?.byteSize !== undefined) this.#blobs.set(path, raw);
+  }
+
+  /** Fetches all that has been wanted. Callers in one turn of the event loop share the work. */
+  load(): Promise<void> {
+    this.#nextLoad ??= Promise.resolve().then(async () => {
+      const { folders, subtrees, blobs, bytes } = this.#wanted;
+      [this.#wanted, this.#nextLoad] = [nothingWanted(), undefined];
+      await Promise.all([
+        ...[...folders].map((folder) => this.#loadFolder(folder, 0.25)),
+        ...[...blobs].map(async (path) => this.setBlob(path, await this.#object(path, BLOB, 0.5))),
+        ...[...bytes].map((path) => this.#loadBytes(path)),
+        this.#loadBelow([...subtrees]),
+      ]);
+    });
+    return this.#nextLoad;
+  }
+
+  #want(what: keyof ReturnType<typeof nothingWanted>, path: string): NotLoaded {
+    this.#wanted[what].add(path);
+    return new NotLoaded(this);
+  }
+
+  #entries(folder: string): Map<string, Entry> {
+    const entries = this.#folders.get(folder);
+    if (!entries) throw this.#want("folders", folder);
+    return entries;
+  }
+
+  #entry(path: string): Entry | undefined {
+    return this.#entries(parentOf(path)).get(nameOf(path));
+  }
+
+  #unknownBelow(folder: string): string[] {
+    const entries = this.#folders.get(folder);
+    if (!entries) return [folder];
+    return [...entries.values()].flatMap(({ name, mode }) =>
+      typeOfMode(mode) === "folder" && isSearched(name) ? this.#unknownBelow(childOf(folder, name)) : [],
+    );
+  }
+
+  /** There is none where the path was only a guess. What a listing has named must be there. */
+  async #object<T>(path: string, selection: string, weight: number): Promise<T | null> {
+    const listed = this.#folders.get(parentOf(path))?.get(nameOf(path));
+    const field = `object(expression: ${literal(`${this.#commit}:${path}`)}) { ${selection} }`;
+    const object = await this.#github.read<T | null>(field, weight);
+    if (object || (!listed && path !== "")) return object;
+    throw new GitHubError("uncertain", `GitHub did not give ${path} of the commit ${this.#commit}.`);
+  }
+
+  async #loadFolder(folder: string, weight: number): Promise<void> {
+    if (!this.#folders.has(folder)) this.setFolder(folder, await this.#object(folder, ENTRIES, weight));
+  }
+
+  async #loadBytes(path: string): Promise<void> {
+    const file_sha = this.#entry(path)?.oid ?? "";
+    const { content } = await this.#github.remember(file_sha, () =>
+      this.#github.call<{ content: string }>("GET", "/git/blobs/{file_sha}", { file_sha }),
+    );
+    this.#bytes.set(path, Buffer.from(content, "base64"));
+  }
+
+  async #loadBelow(tops: string[]): Promise<void> {
+    // A walk of `src` and one of `src/app` need only the first.
+    const given = new Set(tops);
+    const covered = (path: string): boolean =>
+      path !== "" && isSearched(nameOf(path)) && (given.has(parentOf(path)) || covered(parentOf(path)));
+    for (let open = tops.filter((top) => !covered(top)); open.length > 0; ) {
+      const deep = open.length <= MAX_DEEP_LISTINGS;
+      await Promise.all(
+        open.map((folder) =>
+          deep && !this.#tried.has(folder) ? this.#loadDeep(folder) : this.#loadFolder(folder, 1),
+        ),
+      );
+      open = open.flatMap((folder) => this.#unknownBelow(folder));
+    }
+  }
+
+  async #loadDeep(top: string): Promise<void> {
+    const oid = top === "" ? this.#rootOid : (this.#entry(top)?.oid ?? "");
+    for (const [path, entries] of await listFolders(this.#github, oid))
+      this.setFolder(path === "" ? top : childOf(top, path), { entries });
+    this.#tried.add(top);
+  }
+}
