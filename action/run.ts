@@ -3,11 +3,12 @@ import { summary } from "@actions/core";
 import { choosePlan } from "../shared/commands/choose-plan.ts";
 import { GitHub } from "../shared/github/client.ts";
 import { describeWrite } from "../shared/github/writes.ts";
-import { jobFor, NO_JOB, type Payload } from "../shared/mirror/job.ts";
+import { jobFor, NO_JOB } from "../shared/mirror/job.ts";
 import { locate, observe } from "../shared/mirror/observe/observe.ts";
 import { unfinishedText } from "../shared/mirror/reconcile.ts";
 import { type Performed, perform } from "../shared/mirror/run-job.ts";
 import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
+import { persist } from "../shared/mirror/write/retry.ts";
 import { errorsFirst } from "../shared/plan/problem.ts";
 import { fullId, type StepView } from "../shared/plan/state.ts";
 import { escapeInline, paragraphs } from "../shared/render/markdown.ts";
@@ -24,7 +25,7 @@ const MAX_SUMMARY = 300_000;
 export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   const { token, plan, mirror, comment, verify, dryRun } = readInputs();
   const event = env.GITHUB_EVENT_NAME ?? "";
-  const payload: Payload = env.GITHUB_EVENT_PATH
+  const payload: object = env.GITHUB_EVENT_PATH
     ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"))
     : {};
   const github = new GitHub({
@@ -54,7 +55,7 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   const mirrored = performed.reconciled?.latest?.mirror.site;
   const site =
     (review?.pull ? review.site : (mirrored ?? review?.site)) ??
-    (await locate(github, await observe(github), () => false)).site;
+    (await persist(github, PATIENCE_MS, async () => locate(github, await observe(github), () => false))).site;
   if (plan && !site.workspace.invalid.some(({ name }) => name === plan))
     choosePlan(site.workspace, plan, undefined);
   setOutputs(site, plan, blockedBefore(performed));

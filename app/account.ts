@@ -1,75 +1,83 @@
+import type { Octokit } from "@octokit/rest";
+import type { ProbotOctokit } from "probot";
 import { failedAs } from "../shared/github/errors.ts";
-import { Transport } from "../shared/github/transport.ts";
-import { Installation, type Registration, type Token } from "./installation.ts";
+import { type Connection, Transport } from "../shared/github/transport.ts";
+import { Installation } from "./installation.ts";
 import type { Repository } from "./task.ts";
 
-const PAGE_SIZE = 100;
+/** A Probot that was given a `githubToken` answers every request for credentials with that, and has no App's id. */
+interface Credential {
+  token: string;
+  appId?: number;
+}
 
 /** The App has been removed from an account, or suspended there. */
 export class Uninstalled extends Error {}
 
-async function* pages<Item>(read: (page: object) => Promise<Item[]>): AsyncGenerator<Item> {
-  for (let page = 1; ; page++) {
-    const items = await read({ page, per_page: PAGE_SIZE });
-    yield* items;
-    if (items.length < PAGE_SIZE) return;
-  }
-}
-
-/** The App as GitHub knows it. Probot only signs for it: its own client resends writes and paces all installations as one. */
+/**
+ * The App as GitHub knows it. Probot supplies the address and the tokens, but our requests do not go
+ * through its client, which resends writes and paces all installations as one.
+ */
 export class Account {
-  readonly #registration: Registration;
-  readonly #transport: Transport;
+  readonly appId: number | undefined;
+  readonly #server: Pick<Connection, "apiUrl" | "fetch">;
+  readonly #asApp: Octokit;
+  readonly #tokens: ProbotOctokit;
   readonly #installations = new Map<number, Installation>();
+  #login: string | undefined;
 
-  constructor(registration: Registration, jwt: () => Promise<string>) {
-    this.#registration = registration;
-    this.#transport = new Transport({ apiUrl: registration.apiUrl, token: jwt });
+  static async of(probot: ProbotOctokit): Promise<Account> {
+    const sign = (): Promise<Credential> => probot.auth({ type: "app" }) as Promise<Credential>;
+    return new Account(probot, (await sign()).appId, async () => (await sign()).token);
+  }
+
+  private constructor(probot: ProbotOctokit, appId: number | undefined, jwt: () => Promise<string>) {
+    const { baseUrl, request } = probot.request.endpoint.DEFAULTS;
+    this.appId = appId;
+    this.#server = { apiUrl: baseUrl, fetch: request?.fetch };
+    this.#asApp = new Transport({ ...this.#server, token: jwt }).octokit;
+    // This shares Probot's cache of tokens. Asked directly, Probot's own would ignore `baseUrl` and go to github.com.
+    this.#tokens = new (probot.constructor as typeof ProbotOctokit)({
+      auth: { request: this.#asApp.request },
+    });
   }
 
   /** The sender of the events that the App itself causes. */
   async login(): Promise<string> {
-    const { slug } = await this.#transport.rest<{ slug: string }>("GET /app", {});
-    return `${slug}[bot]`;
+    this.#login ??= `${(await this.#asApp.rest.apps.getAuthenticated()).data?.slug}[bot]`;
+    return this.#login;
   }
 
   installation(id: number): Installation {
+    const token = (refresh: boolean): Promise<string> => this.#token(id, refresh);
     const installation =
-      this.#installations.get(id) ?? new Installation(this.#registration, () => this.#mint(id));
+      this.#installations.get(id) ?? new Installation(this.appId, { ...this.#server, token });
     this.#installations.set(id, installation);
     return installation;
   }
 
   async *installationIds(): AsyncGenerator<number> {
-    type Listed = { id: number; suspended_at: string | null };
-    const listed = pages((page) => this.#transport.rest<Listed[]>("GET /app/installations", { ...page }));
-    for await (const { id, suspended_at } of listed) if (!suspended_at) yield id;
+    const { paginate, rest } = this.#asApp;
+    for await (const { data } of paginate.iterator(rest.apps.listInstallations, { per_page: 100 }))
+      for (const { id, suspended_at } of data) if (!suspended_at) yield id;
   }
 
   /** Those in which something can be mirrored. */
   async *repositories(installation: number): AsyncGenerator<Repository> {
-    type Listed = {
-      repositories: { id: number; full_name: string; archived: boolean; has_issues: boolean }[];
-    };
-    const transport = new Transport(this.installation(installation).connection);
-    const listed = pages(
-      async (page) =>
-        (await transport.rest<Listed>("GET /installation/repositories", { ...page })).repositories,
-    );
-    for await (const { id, full_name: name, archived, has_issues } of listed)
-      if (has_issues && !archived) yield { id, name, installation };
+    const { paginate, rest } = new Transport(this.installation(installation).connection).octokit;
+    const pages = paginate.iterator(rest.apps.listReposAccessibleToInstallation, { per_page: 100 });
+    for await (const { data } of pages)
+      for (const { id, full_name: name, archived, has_issues } of data)
+        if (has_issues && !archived) yield { id, name, installation };
   }
 
-  async #mint(id: number): Promise<Token> {
+  async #token(installationId: number, refresh: boolean): Promise<string> {
     try {
-      const { token, expires_at } = await this.#transport.rest<{ token: string; expires_at: string }>(
-        "POST /app/installations/{id}/access_tokens",
-        { id },
-      );
-      return { token, expiresAt: Date.parse(expires_at) };
+      return ((await this.#tokens.auth({ type: "installation", installationId, refresh })) as Credential)
+        .token;
     } catch (thrown) {
       if (!failedAs(thrown, "not-found", "forbidden")) throw thrown;
-      this.#installations.delete(id);
+      this.#installations.delete(installationId);
       throw new Uninstalled();
     }
   }

@@ -4,7 +4,7 @@ import { type Performed, perform } from "../shared/mirror/run-job.ts";
 import { Busy } from "../shared/mirror/write/lease.ts";
 import { Uninstalled } from "./account.ts";
 import { type Installation, LIMIT_WAIT_MS } from "./installation.ts";
-import { withoutQuoted } from "./log.ts";
+import { forLog } from "./log.ts";
 import type { Services } from "./services.ts";
 import { hasCommand, putOff, type Task } from "./task.ts";
 
@@ -84,7 +84,7 @@ function afterRun(
   // A warning quotes the plan, so it is only counted.
   const details = { writes: reconciled?.writes.length ?? 0, warnings: warnings.length };
   if (reconciled?.unavailable)
-    return { outcome: "unavailable", left: [], details: { reason: withoutQuoted(reconciled.unavailable) } };
+    return { outcome: "unavailable", left: [], details: { reason: forLog(reconciled.unavailable) } };
   if (!reconciled?.unfinished) return { outcome: "done", left: [], details };
 
   const dueAt = localTime(reconciled.unfinished.resumeAt);

@@ -1,19 +1,26 @@
+import type { Logger } from "probot";
 import { CATCH_UP } from "../shared/mirror/job.ts";
-import { Uninstalled } from "./account.ts";
-import type { Services } from "./services.ts";
+import { type Account, Uninstalled } from "./account.ts";
+import type { Queue } from "./queue/queue.ts";
 import type { Repository } from "./task.ts";
 
 const SPACING_MS = 100;
 const RETRY_MS = 60_000;
 const MAX_RETRIES = 6;
 
+interface Needs {
+  account: Account;
+  queue: Queue;
+  log: Logger;
+}
+
 /** Looks at every repository now and then, since GitHub never resends a webhook that was missed. */
 export class CatchUp {
   /** How many lists of repositories are being read. */
   listing = 0;
-  readonly #services: Services;
+  readonly #services: Needs;
 
-  constructor(services: Services) {
+  constructor(services: Needs) {
     this.#services = services;
   }
 

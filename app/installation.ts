@@ -1,12 +1,11 @@
 import { Budget, type Pace } from "../shared/github/budget.ts";
 import { GitHub } from "../shared/github/client.ts";
-import { toError } from "../shared/github/errors.ts";
+import type { GitHubError, Headers } from "../shared/github/errors.ts";
 import type { Connection } from "../shared/github/transport.ts";
 import { hasCommand, isBackground, type Task } from "./task.ts";
 
 /** How long GitHub asks clients to wait when a limit names no time. */
 export const LIMIT_WAIT_MS = 60_000;
-const TOKEN_MARGIN_MS = 5 * 60_000;
 /** The share of the hourly requests that background work leaves for events. */
 const RESERVE = 0.25;
 /** Work that has to wait for other work comes back this far apart. */
@@ -15,16 +14,6 @@ const SPACING_MS = 250;
 const MAX_RUNNING = 4;
 /** What a run writes without asking the budget: its lease, the lease's removal, and a commit or a reaction. */
 const UNASKED_WRITES = 3;
-
-export interface Registration {
-  appId: number;
-  apiUrl: string | undefined;
-}
-
-export interface Token {
-  token: string;
-  expiresAt: number;
-}
 
 /** A budget that keeps room for each of the other runs that draw on it. */
 class SharedBudget extends Budget {
@@ -39,23 +28,15 @@ class SharedBudget extends Budget {
 export class Installation {
   readonly budget = new SharedBudget();
   readonly connection: Connection;
-  readonly #appId: number;
-  readonly #mint: () => Promise<Token>;
-  #token: Token | undefined;
-  #minting: Promise<Token> | undefined;
+  readonly #appId: number | undefined;
   /** Until when all work, background work and bulk work must wait. */
   readonly #held = { all: 0, background: 0, bulk: 0 };
   #inBackground = false;
   #lastInLine = { live: 0, background: 0 };
 
-  constructor({ appId, apiUrl }: Registration, mint: () => Promise<Token>) {
+  constructor(appId: number | undefined, connection: Connection) {
     this.#appId = appId;
-    this.#mint = mint;
-    this.connection = {
-      apiUrl,
-      token: (refresh) => this.#currentToken(refresh),
-      fetch: async (...request) => this.#noteLimits(await fetch(...request)),
-    };
+    this.connection = { ...connection, onReply: (headers, failure) => this.#noteLimits(headers, failure) };
   }
 
   client(repo: string): GitHub {
@@ -87,24 +68,14 @@ export class Installation {
     });
   }
 
-  async #currentToken(refresh: boolean): Promise<string> {
-    if (refresh || !this.#token || this.#token.expiresAt - TOKEN_MARGIN_MS < Date.now()) {
-      this.#minting ??= this.#mint().finally(() => {
-        this.#minting = undefined;
-      });
-      this.#token = await this.#minting;
-    }
-    return this.#token.token;
-  }
-
   /** A limit that one repository runs into holds for the others too, and GitHub may ban an App that keeps asking. */
-  async #noteLimits(response: Response): Promise<Response> {
-    const headers = Object.fromEntries(response.headers);
-    const message = response.ok ? "" : await response.clone().text();
-    const { kind, retryAt } = toError({ status: response.status, headers, message }, Date.now());
-    this.hold("all", retryAt ?? (kind === "limit" ? Date.now() + LIMIT_WAIT_MS : 0));
-    if (Number(headers["x-ratelimit-remaining"]) < Number(headers["x-ratelimit-limit"]) * RESERVE)
-      this.hold("background", Number(headers["x-ratelimit-reset"]) * 1000);
-    return response;
+  #noteLimits(headers: Headers, failure: GitHubError | undefined): void {
+    const [left, resetAt] = [
+      Number(headers["x-ratelimit-remaining"]),
+      Number(headers["x-ratelimit-reset"]) * 1000,
+    ];
+    if (failure?.kind === "limit") this.hold("all", failure.retryAt ?? Date.now() + LIMIT_WAIT_MS);
+    if (left === 0) this.hold("all", resetAt);
+    if (left < Number(headers["x-ratelimit-limit"]) * RESERVE) this.hold("background", resetAt);
   }
 }

@@ -1,16 +1,15 @@
 import { getTransformStream } from "@probot/pino";
 import { type Logger, pino } from "pino";
-import { GitHubError } from "../shared/github/errors.ts";
+import { GitHubError, withoutQuoted } from "../shared/github/errors.ts";
 import type { Settings } from "./settings.ts";
 
-/** Where GitHub's and Node's messages repeat what a user wrote, they put it in quotes. */
-export const withoutQuoted = (message: string): string =>
-  message.replace(/(?<!\w)["'`].*["'`]/s, "…").replace(/\p{Cc}+/gu, " ");
+/** One line, without what a user wrote. */
+export const forLog = (message: string): string => withoutQuoted(message).replace(/\p{Cc}+/gu, " ");
 
 /** An error's other fields can hold a whole webhook, a request's token or Redis's password. */
-function describe(thrown: unknown): object {
+export function describeError(thrown: unknown): object {
   if (!(thrown instanceof Error)) return { type: typeof thrown };
-  const message = withoutQuoted(thrown.message);
+  const message = forLog(thrown.message);
   if (thrown instanceof GitHubError) return { type: thrown.kind, message };
   return { type: thrown.name, message, stack: thrown.stack?.split(thrown.message).at(-1) };
 }
@@ -23,7 +22,7 @@ export async function openLog({ LOG_LEVEL, LOG_FORMAT, NODE_ENV }: Settings): Pr
     {
       name: "stepsync",
       level: LOG_LEVEL,
-      serializers: { err: describe },
+      serializers: { err: describeError },
       // Probot's log of requests holds their addresses and headers, signatures among them.
       onChild(child) {
         if (child.bindings().name === "http") child.level = "silent";

@@ -1,4 +1,4 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Queue } from "./queue/queue.ts";
 
 export interface Metrics {
@@ -24,7 +24,6 @@ export function createMetrics(queue: Queue): Metrics {
       buckets: [0.1, 0.5, 1, 2, 5, 15, 60, 600],
       registers,
     });
-  collectDefaultMetrics({ register: registry });
   new Gauge({
     name: "stepsync_queue",
     help: "Turns in the queue, over all replicas",

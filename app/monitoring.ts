@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { CatchUp } from "./catch-up.ts";
+import { collectDefaultMetrics } from "prom-client";
 import type { Services } from "./services.ts";
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
 
 /** Answers `/healthz` and `/metrics`, and says whether the request was for one of them. */
-export function monitoring({ queue, metrics: { registry } }: Services, catchUp: CatchUp): Handler {
+export function monitoring({ queue, catchUp, metrics: { registry } }: Services): Handler {
+  collectDefaultMetrics({ register: registry });
   return async ({ method, url }, response) => {
     if (method === "GET" && url === "/healthz") {
       const { listing } = catchUp;

@@ -1,15 +1,13 @@
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { Probot, ProbotOctokit, Server } from "probot";
 import { Refusal } from "../shared/commands/refusal.ts";
 import { failedAs } from "../shared/github/errors.ts";
-import { Account } from "./account.ts";
-import { CatchUp } from "./catch-up.ts";
+import { mount } from "./index.ts";
 import { openLog } from "./log.ts";
-import { createMetrics } from "./metrics.ts";
 import { monitoring } from "./monitoring.ts";
-import { MemoryQueue } from "./queue/memory.ts";
 import { register } from "./register.ts";
 import {
   apiUrlOf,
@@ -19,8 +17,6 @@ import {
   readEnvironment,
   type Settings,
 } from "./settings.ts";
-import { takeTurn } from "./turn.ts";
-import { receiveWebhooks } from "./webhooks.ts";
 
 interface Caller {
   cwd: string;
@@ -43,6 +39,7 @@ export async function serve({ cwd, env: given }: Caller): Promise<undefined> {
   const settings = parseSettings(env);
   const credentials = readCredentials(cwd, env, settings);
   const log = await openLog(settings);
+  await checkAddress(settings);
   if (credentials) await host(credentials, settings, log);
   else await register(cwd, env, settings, log, signalled());
   // A job that outlasted the wait, or a list being read, would keep the process alive.
@@ -50,6 +47,19 @@ export async function serve({ cwd, env: given }: Caller): Promise<undefined> {
 }
 
 const signalled = (): Promise<unknown> => Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+
+/** Probot would log a stack trace, and only after the queue had begun to work. */
+async function checkAddress({ HOST, PORT }: Settings): Promise<void> {
+  const trial = createServer().listen(PORT, HOST);
+  await once(trial, "listening").catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Refusal(
+      code === "EADDRINUSE"
+        ? `Port ${PORT} is already in use. Stop the program that has it, or set PORT to another.`
+        : `Could not listen on ${HOST}:${PORT} (${code}). Check HOST and PORT.`,
+    );
+  });
+  await once(trial.close(), "close");
+}
 
 async function host(credentials: Credentials, settings: Settings, log: Logger): Promise<void> {
   const server = new Server({
@@ -62,27 +72,16 @@ async function host(credentials: Credentials, settings: Settings, log: Logger): 
     Probot: Probot.defaults({ ...credentials, baseUrl: apiUrlOf(settings), Octokit: UnusedOctokit }),
   });
   const probot = await new Promise<Probot>((resolve, reject) => server.load(resolve).catch(reject));
-  const signer = await probot.auth();
-  const account = new Account(
-    { appId: credentials.appId, apiUrl: apiUrlOf(settings) },
-    async () => ((await signer.auth({ type: "app" })) as { token: string }).token,
-  );
-  const login = await account.login().catch((thrown) => {
-    if (!failedAs(thrown, "unauthorized", "not-found")) throw thrown;
-    throw new Refusal(thrown.message, "Check that APP_ID and the private key are those of one App.");
-  });
-
-  const queue = settings.REDIS_URL
-    ? await (await import("./queue/redis.ts")).RedisQueue.open(settings.REDIS_URL, credentials.appId, log)
-    : new MemoryQueue();
-  const services = { account, queue, log, metrics: createMetrics(queue) };
-  const catchUp = new CatchUp(services);
-  receiveWebhooks(probot, services, catchUp, login);
-  server.addHandler(monitoring(services, catchUp));
+  const services = await mount(probot, { settings, isServed: true, log });
+  const { account, queue, catchUp } = services;
+  server.addHandler(monitoring(services));
   const stopping = signalled();
   try {
+    await account.login().catch((thrown) => {
+      if (!failedAs(thrown, "unauthorized", "not-found")) throw thrown;
+      throw new Refusal(thrown.message, "Check that APP_ID and the private key are those of one App.");
+    });
     await server.start();
-    queue.work((tasks) => takeTurn(services, tasks), settings.CONCURRENCY);
     catchUp.start(settings.CATCH_UP_MINUTES * 60_000);
     await stopping;
     log.info("Stopping once the jobs in hand are done");

@@ -1,58 +1,54 @@
-import type { Probot } from "probot";
-import { jobFor, type Payload } from "../shared/mirror/job.ts";
-import type { CatchUp } from "./catch-up.ts";
+import type { Context } from "probot";
+import type { EVENTS } from "../shared/github/events.ts";
+import { jobFor } from "../shared/mirror/job.ts";
 import type { Services } from "./services.ts";
 import { eventTask, type Repository } from "./task.ts";
 
-interface Named {
-  id: number;
-  full_name: string;
+/** These give the App repositories that may have plans already. */
+export const INSTALLATION_EVENTS = [
+  "installation.created",
+  "installation.unsuspend",
+  "installation.new_permissions_accepted",
+  "installation_repositories.added",
+] as const;
+
+type Opening = Context<(typeof INSTALLATION_EVENTS)[number]>;
+type Event = Pick<Context<(typeof EVENTS)[number]> | Opening, "name" | "payload">;
+
+/** Turns a delivery into tasks. Probot answers when they are stored, and with 500 if they are not. */
+export async function receive(services: Services, event: Event): Promise<void> {
+  const outcome = await enqueue(services, event).catch((thrown) => {
+    services.metrics.webhooks.inc({ outcome: "failed" });
+    throw thrown;
+  });
+  services.metrics.webhooks.inc({ outcome });
 }
 
-interface AppPayload extends Payload {
-  repository?: Payload["repository"] & Named;
-  installation?: { id: number };
-  sender?: { login: string };
-  repositories?: Named[];
-  repositories_added?: Named[];
-}
+async function enqueue(
+  { account, queue, catchUp }: Services,
+  { name, payload }: Event,
+): Promise<"queued" | "ignored" | "own"> {
+  const { sender, repository } = payload;
+  // If the App's name cannot be learned, its own event costs one needless look.
+  if (sender?.type === "Bot" && sender.login === (await account.login().catch(() => ""))) return "own";
+  // A Probot with a fixed token needs no installation.
+  const installation = payload.installation?.id ?? (account.appId ? undefined : 0);
+  if (installation === undefined) return "ignored";
+  const locate = ({ id, full_name }: { id: number; full_name: string }): Repository => ({
+    id,
+    name: full_name,
+    installation,
+  });
 
-const OPENINGS = ["created", "added", "unsuspend", "new_permissions_accepted"];
-
-/** Turns deliveries into tasks, with no request. Probot answers when the task is stored, and with 500 if it is not. */
-export function receiveWebhooks(
-  probot: Probot,
-  { queue, metrics }: Services,
-  catchUp: CatchUp,
-  login: string,
-): void {
-  async function receive(event: string, payload: AppPayload): Promise<"queued" | "ignored" | "own"> {
-    const { action = "", repository, sender, installation } = payload;
-    if (sender?.login === login) return "own";
-    if (!installation) return "ignored";
-    const locate = ({ id, full_name: name }: Named): Repository => ({
-      id,
-      name,
-      installation: installation.id,
-    });
-
-    if (event.startsWith("installation") && OPENINGS.includes(action)) {
-      const named = payload.repositories_added ?? payload.repositories ?? [];
-      if (named.length > 0) await catchUp.repositories(named.map(locate));
-      else void catchUp.installation(installation.id);
-      return "queued";
-    }
-    const job = jobFor(event, payload);
-    if (!job || !repository) return "ignored";
-    await queue.add(eventTask(locate(repository), job, Date.now()));
+  if (name.startsWith("installation")) {
+    const opening = payload as Opening["payload"];
+    const named = "repositories_added" in opening ? opening.repositories_added : opening.repositories;
+    if (named?.length) await catchUp.repositories(named.map(locate));
+    else void catchUp.installation(installation);
     return "queued";
   }
-
-  probot.onAny(async ({ name, payload }) => {
-    const outcome = await receive(name, payload as AppPayload).catch((thrown) => {
-      metrics.webhooks.inc({ outcome: "failed" });
-      throw thrown;
-    });
-    metrics.webhooks.inc({ outcome });
-  });
+  const job = repository && jobFor(name, payload);
+  if (!job) return "ignored";
+  await queue.add(eventTask(locate(repository), job, Date.now()));
+  return "queued";
 }

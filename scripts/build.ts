@@ -1,3 +1,3 @@
-import { buildAction, buildCli, PROJECT_ROOT } from "./bundles.ts";
+import { buildAction, buildPackage, PROJECT_ROOT } from "./bundles.ts";
 
-await Promise.all([buildCli(PROJECT_ROOT), buildAction(PROJECT_ROOT)]);
+await Promise.all([buildPackage(PROJECT_ROOT), buildAction(PROJECT_ROOT)]);

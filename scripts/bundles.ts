@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type BuildOptions, build, type Plugin } from "esbuild";
@@ -22,41 +22,27 @@ const COMMON: BuildOptions = {
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
 const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
 
-/**
- * Node decodes ASCII much faster, but esbuild escapes nothing in patterns and tagged templates.
- * An escape means the same in both, as long as `String.raw` is kept for patterns.
- */
-const inAscii = (source: string): string =>
-  source.replace(/[\u0080-\uFFFF]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+const APP_TYPES = `declare const stepsync: import("probot").ApplicationFunction;\nexport = stepsync;\n`;
 
-/** Builds `dist/` under `root`: the program, and `stepsync.cjs`, which runs it from a cache of compiled code. */
-export async function buildCli(root: string): Promise<void> {
-  const program = join(root, "dist/program.cjs");
-  await build({
-    ...COMMON,
-    entryPoints: ["cli/main.ts"],
-    outfile: program,
-    external: Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name)),
-    // Code from V8's cache cannot call `import()`.
-    supported: { "dynamic-import": false },
-    banner: { js: "(function (require, __filename, __dirname) {" },
-    footer: { js: "})" },
-  });
-  writeFileSync(program, inAscii(readFileSync(program, "utf8")));
-  await build({
-    ...COMMON,
-    entryPoints: ["cli/bin.ts"],
-    outfile: join(root, "dist/stepsync.cjs"),
-    banner: { js: "#!/usr/bin/env node" },
-  });
+/** Builds `dist/` under `root`: the CLI's program, `stepsync.cjs`, which starts it, and the app that the package exports. */
+export async function buildPackage(root: string): Promise<void> {
+  const external = Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name));
+  const bundle = (file: string, source: BuildOptions): Promise<unknown> =>
+    build({ ...COMMON, external, outfile: join(root, "dist", file), ...source });
+  // The function itself is the export, so that `import stepsync from "stepsync"` gets it.
+  const app = 'module.exports = require("./app/index.ts").default;';
+  await Promise.all([
+    bundle("program.cjs", { entryPoints: ["cli/main.ts"] }),
+    bundle("stepsync.cjs", { entryPoints: ["cli/bin.ts"], external: ["./program.cjs"] }),
+    bundle("app.cjs", { stdin: { contents: app, resolveDir: PROJECT_ROOT } }),
+  ]);
+  writeFileSync(join(root, "dist/app.d.cts"), APP_TYPES);
 }
 
 /** What stands in for code that the Action's libraries load at every start, and that it never calls. */
 const UNUSED: Record<string, string> = {
   // For the toolkit's `getAgentDispatcher`.
   undici: "export let ProxyAgent;",
-  // A method for each of GitHub's routes. Ours all go through `octokit.request`.
-  "@octokit/plugin-rest-endpoint-methods": "export const legacyRestEndpointMethods = () => ({});",
 };
 
 const leaveOutUnused: Plugin = {

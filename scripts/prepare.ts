@@ -1,4 +1,4 @@
-import { buildCli, PROJECT_ROOT } from "./bundles.ts";
+import { buildPackage, PROJECT_ROOT } from "./bundles.ts";
 
 // npm runs this on install and pack. The Action's bundle is committed, so it is left as it is.
-await buildCli(PROJECT_ROOT);
+await buildPackage(PROJECT_ROOT);

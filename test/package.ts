@@ -58,7 +58,9 @@ async function tryPackage(name, spec) {
     maintainer.comment(1, "/project add Through the App");
     await app.idle().finally(() => app.stop());
     strictEqual(github.repo.issues().at(-1).title, "Through the App");
-    console.log(`From ${name}: init, status, sync, the copied Action and serve work.`);
+    const imported = 'import app from "stepsync"; console.log(typeof app);';
+    strictEqual(await run(home, process.execPath, ["--input-type=module", "-e", imported]), "function\n");
+    console.log(`From ${name}: init, status, sync, the copied Action, serve and the exported app work.`);
   } finally {
     await github.close();
   }

@@ -3,6 +3,7 @@ import { isBackground, nextTurn, type Task } from "../task.ts";
 import type { Load, Queue, Turn } from "./queue.ts";
 
 const DRAIN_MS = 20_000;
+const POLL_MS = 50;
 
 /** The queue of a single process. What waits in it when the process dies is left to the next catch-up. */
 export class MemoryQueue implements Queue {
@@ -14,11 +15,19 @@ export class MemoryQueue implements Queue {
   readonly #running = new Set<number>();
   #worker: { turn: Turn; concurrency: number } | undefined;
   #closing = false;
+  readonly #awaitsEvents: boolean;
+
+  /** With `awaitsEvents`, adding an event resolves only when it has had its turn. */
+  constructor({ awaitsEvents = false } = {}) {
+    this.#awaitsEvents = awaitsEvents;
+  }
 
   async add(task: Task): Promise<void> {
     const { id } = task.repository;
     this.#tasks.set(id, [...(this.#tasks.get(id) ?? []), task]);
     this.#schedule(id);
+    if (!this.#awaitsEvents || task.kind !== "event") return;
+    while (this.#running.has(id) || this.#tasks.get(id)?.includes(task)) await sleep(POLL_MS);
   }
 
   work(turn: Turn, concurrency: number): void {
@@ -46,7 +55,7 @@ export class MemoryQueue implements Queue {
     const lastCall = Date.now() + DRAIN_MS;
     const isWorthWaitingFor = (task: Task): boolean => !isBackground(task) && task.dueAt < lastCall;
     while (this.#running.size > 0 || [...this.#tasks.values()].flat().some(isWorthWaitingFor))
-      await sleep(50);
+      await sleep(POLL_MS);
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 

@@ -82,15 +82,13 @@ export interface Divergence {
 const MAX_COMPARED_FILES = 300;
 
 export function readDivergence(github: GitHub, base: string, head: string): Promise<Divergence> {
-  type Comparison = {
-    merge_base_commit: { sha: string };
-    files?: { filename: string; previous_filename?: string }[];
-  };
   return github.remember(`${base}...${head}`, async () => {
-    const { merge_base_commit, files = [] } = await github.call<Comparison>("GET", "/compare/{basehead}", {
+    const { data } = await github.octokit.rest.repos.compareCommitsWithBasehead({
+      ...github.at,
       basehead: `${base}...${head}`,
       per_page: 1,
     });
+    const { merge_base_commit, files = [] } = data;
     const paths = files.flatMap(({ filename, previous_filename }) => [
       filename,
       previous_filename ?? filename,

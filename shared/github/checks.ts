@@ -43,11 +43,12 @@ export async function createCheckRun(
     path: file,
     start_line: line,
     end_line: line,
-    annotation_level: severity === "error" ? "failure" : "warning",
+    annotation_level: severity === "error" ? ("failure" as const) : ("warning" as const),
     message: `${cause} ${fix}`.slice(0, 4000),
   }));
   budget.spend(budget.open(now), now, 1);
-  await github.call("POST", "/check-runs", {
+  await github.octokit.rest.checks.create({
+    ...github.at,
     name: NAME,
     head_sha: oid,
     external_id: `${NAME} ${key}`,

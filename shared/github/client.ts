@@ -8,7 +8,7 @@ export interface GitHubOptions extends Connection {
   /** Share one between clients that write as the same account. */
   budget?: Budget;
   /** The App whose token this is, if it is known. */
-  appId?: number;
+  appId?: number | undefined;
 }
 
 export interface Page<Node> {
@@ -25,6 +25,9 @@ interface Read {
 
 /** About this many issues can be read well within GitHub's ten seconds a query. */
 const MAX_WEIGHT = 250;
+const MIN_WEIGHT = 4;
+/** A query that fails after this long has run out of time. A quicker failure may be chance. */
+const SLOW_MS = 8000;
 const MAX_PARALLEL_READS = 4;
 
 /** What older Enterprise Servers lack, by the names that their refusals mention. */
@@ -46,6 +49,8 @@ export const nodesOf = <Node>(page: { nodes: (Node | null)[] } | null | undefine
 /** One repository on GitHub, for the length of one run. */
 export class GitHub extends Transport {
   readonly repo: string;
+  /** The repository, as Octokit's REST methods take it. */
+  readonly at: { owner: string; repo: string };
   readonly budget: Budget;
   readonly appId: number | undefined;
   readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
@@ -53,11 +58,16 @@ export class GitHub extends Transport {
   viewer = "";
   viewerIsBot = false;
   #waiting: Read[] = [];
+  /** Halved when GitHub times out on a query, so that the next try asks for less at a time. */
+  #maxWeight = MAX_WEIGHT;
+  #lastQueryFailed = false;
   readonly #remembered = new Map<string, Promise<unknown>>();
 
   constructor(options: GitHubOptions) {
     super(options);
     this.repo = options.repo;
+    const [owner = "", repo = ""] = options.repo.split("/");
+    this.at = { owner, repo };
     this.appId = options.appId;
     this.budget = options.budget ?? new Budget();
   }
@@ -67,12 +77,17 @@ export class GitHub extends Transport {
     return new Promise((resolve, reject) => {
       // The next tick after a promise comes once every promise that can go on has done so.
       if (this.#waiting.length === 0)
-        void Promise.resolve().then(() => process.nextTick(() => this.#flush()));
+        void Promise.resolve().then(() => process.nextTick(() => void this.#flush()));
       this.#waiting.push({ field, weight, resolve: resolve as Read["resolve"], reject });
     });
   }
 
-  /** Reads a list to its end, or until `enough` says so of a page. */
+  /** How many issues or comments to ask for in one page: `wanted`, unless queries have timed out. */
+  pageSize(wanted: number): number {
+    return Math.min(wanted, this.#maxWeight);
+  }
+
+  /** Reads a list to its end, or until `enough` says so of what has been read. */
   async readAll<Node>(
     page: (after: string) => Promise<Page<Node> | undefined>,
     enough?: (nodes: Node[]) => boolean,
@@ -81,15 +96,9 @@ export class GitHub extends Transport {
     for (let cursor: string | null = null; ; ) {
       const current: Page<Node> | undefined = await page(`after: ${literal(cursor)}`);
       all.push(...nodesOf(current));
-      if (!current?.pageInfo.hasNextPage || enough?.(nodesOf(current))) return all;
+      if (!current?.pageInfo.hasNextPage || enough?.(all)) return all;
       cursor = current.pageInfo.endCursor;
     }
-  }
-
-  /** A REST call below `/repos/{owner}/{repo}`. */
-  call<T>(method: string, path: string, parameters: Record<string, unknown> = {}): Promise<T> {
-    const [owner, repo] = this.repo.split("/");
-    return this.rest(`${method} /repos/{owner}/{repo}${path}`, { owner, repo, ...parameters });
   }
 
   /** Keeps an answer for the rest of the run. A failure is not kept. */
@@ -108,42 +117,59 @@ export class GitHub extends Transport {
     }
   }
 
-  #flush(): void {
+  async #flush(): Promise<void> {
     const batches: Read[][] = [];
     let weight = Number.POSITIVE_INFINITY;
     for (const read of this.#waiting.splice(0)) {
       weight += read.weight;
-      if (weight > MAX_WEIGHT) {
+      if (weight > this.#maxWeight) {
         batches.push([]);
         weight = read.weight;
       }
       batches.at(-1)?.push(read);
     }
-    const work = async (): Promise<void> => {
-      for (let batch = batches.shift(); batch; batch = batches.shift()) await this.#answer(batch);
+    const answerNext = async (): Promise<void> => {
+      const batch = batches.shift() ?? [];
+      await this.#answer(batch).catch((thrown: unknown) => {
+        // The caller will start afresh, so what has not been sent yet would be wasted.
+        for (const { reject } of [batch, ...batches.splice(0)].flat()) reject(thrown);
+      });
     };
+    const work = async (): Promise<void> => {
+      while (batches.length > 0) await answerNext();
+    };
+    // While GitHub is failing, one query is enough to learn that.
+    if (this.#lastQueryFailed) await answerNext();
     for (let lane = 0; lane < MAX_PARALLEL_READS; lane++) void work();
   }
 
   async #answer(reads: Read[]): Promise<void> {
-    const [owner = "", name = ""] = this.repo.split("/");
+    const { owner, repo } = this.at;
     const fields = [...new Set(reads.map(({ field }) => field))];
     const aliases = new Map(fields.map((field, index) => [field, `f${index}`]));
     const selection = [...aliases].map(([field, alias]) => `${alias}: ${field}`).join("\n");
+    const [sentAt, allowed] = [this.now(), this.#maxWeight];
     try {
       const data = await this.query(
-        `{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(name)}) { ${selection} } }`,
+        `{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(repo)}) { ${selection} } }`,
       );
       const { viewer, repository } = data as {
         viewer: { login: string };
         repository: Record<string, unknown>;
       };
+      this.#lastQueryFailed = false;
       this.viewer = viewer.login.replace(/\[bot\]$/, "");
       this.viewerIsBot = this.viewer !== viewer.login;
       for (const { field, resolve } of reads) resolve(repository[aliases.get(field) ?? ""]);
     } catch (thrown) {
+      this.#lastQueryFailed = true;
       this.adaptTo(thrown);
-      for (const { reject } of reads) reject(thrown);
+      if (failedAs(thrown, "uncertain")) {
+        const asked = reads.reduce((sum, { weight }) => sum + weight, 0);
+        const tooMuch = this.now() - sentAt > SLOW_MS ? Math.min(asked, allowed) : allowed;
+        this.#maxWeight = Math.max(MIN_WEIGHT, Math.min(this.#maxWeight, Math.floor(tooMuch / 2)));
+      }
+      throw thrown;
     }
   }
 }

@@ -167,10 +167,10 @@ export class CommitTree implements Tree {
 
   async #loadBytes(path: string): Promise<void> {
     const file_sha = this.#entry(path)?.oid ?? "";
-    const { content } = await this.#github.remember(file_sha, () =>
-      this.#github.call<{ content: string }>("GET", "/git/blobs/{file_sha}", { file_sha }),
+    const { data } = await this.#github.remember(file_sha, () =>
+      this.#github.octokit.rest.git.getBlob({ ...this.#github.at, file_sha }),
     );
-    this.#bytes.set(path, Buffer.from(content, "base64"));
+    this.#bytes.set(path, Buffer.from(data.content, "base64"));
   }
 
   async #loadBelow(tops: string[]): Promise<void> {

@@ -37,31 +37,62 @@ export interface Answer {
   message: string;
   /** A GraphQL error's type. */
   type?: string | undefined;
+  /** What an error in the GraphQL document itself has in place of a type. */
+  code?: string | undefined;
 }
 
-/** GitHub gives many refusals no type of their own, and limits come with status 200, 403 or 429. */
-function kindOf({ status, message, type = "" }: Answer): Failure {
-  const says = (pattern: RegExp): boolean => pattern.test(`${type} ${message}`);
-  if (status === 429 || says(/RATE_LIMIT|rate limit|too quickly|content creation/i)) return "limit";
-  if (status >= 500 || says(/RESOURCE_LIMITS|INTERNAL|SERVICE_UNAVAILABLE|TIMEOUT|Something went wrong/))
-    return "uncertain";
-  if (status === 401) return "unauthorized";
-  if (says(/STALE_DATA|Expected branch to point/)) return "stale";
-  if (
-    says(
-      /RULE_VIOLATION|protected branch|rule violations|through a pull request|not authorized to push|required status check/i,
-    )
-  )
-    return "protected";
-  if (says(/already been taken|already.exists|duplicate sub-issues/i)) return "taken";
-  if (
-    says(
-      /doesn't exist on type|Cannot query field|is not defined (on|by)|doesn't accept argument|isn't a defined input type/,
-    )
-  )
-    return "unsupported";
-  if (status === 403 || says(/FORBIDDEN|INSUFFICIENT_SCOPES|not accessible|read-only/)) return "forbidden";
-  return status === 404 || status === 410 || type === "NOT_FOUND" ? "not-found" : "refused";
+/** The statuses, and GraphQL types and codes, that leave no doubt. */
+const DECISIVE: Record<string, Failure> = {
+  401: "unauthorized",
+  404: "not-found",
+  410: "not-found",
+  429: "limit",
+  RATE_LIMIT: "limit",
+  RATE_LIMITED: "limit",
+  INTERNAL: "uncertain",
+  RESOURCE_LIMITS_EXCEEDED: "uncertain",
+  SERVICE_UNAVAILABLE: "uncertain",
+  TIMEOUT: "uncertain",
+  STALE_DATA: "stale",
+  BRANCH_PROTECTION_RULE_VIOLATION: "protected",
+  REPOSITORY_RULE_VIOLATION: "protected",
+  INSUFFICIENT_SCOPES: "forbidden",
+  NOT_FOUND: "not-found",
+  argumentNotAccepted: "unsupported",
+  undefinedField: "unsupported",
+  variableRequiresValidType: "unsupported",
+};
+
+/** Names from the schema are quoted in these, so they are matched whole, from the message's start. */
+const LACKING =
+  /^(\w+ '\w+' doesn't (exist on type|accept argument)|Cannot query field|\w+ isn't a defined input type|Variable \$\w+ .*\(Field is not defined on)/;
+
+/** Each phrase has a space in it, which no branch's name has. */
+const PHRASES = {
+  protected:
+    /protected branch|rule violations|through a pull request|not authorized to push|required status check/i,
+  limit: /rate limit|content creation|too quickly/i,
+  uncertain: /^(Something went wrong|Timeout on)/i,
+  stale: /^Expected branch to point/,
+  taken: /already been taken|already exists|duplicate sub-issues/i,
+  forbidden: /not accessible by|is read-only/,
+};
+
+/** Where GitHub's and Node's messages repeat what a user wrote, they put it in quotes. */
+export const withoutQuoted = (message: string): string => message.replace(/(?<!\w)["'`].*["'`]/s, "…");
+
+/** The status and the type come first. The wording only tells apart the failures that share one. */
+function kindOf({ status, message, type, code }: Answer): Failure {
+  const decided = status >= 500 ? "uncertain" : (DECISIVE[status] ?? DECISIVE[type ?? code ?? ""]);
+  if (decided) return decided;
+  const wording = withoutQuoted(message);
+  const among = (...kinds: (keyof typeof PHRASES)[]): Failure | undefined =>
+    kinds.find((kind) => PHRASES[kind].test(wording));
+  if (status === 403 || type === "FORBIDDEN") return among("protected", "limit") ?? "forbidden";
+  if (/submitted too quickly/.test(wording)) return "limit";
+  if (type || status !== 200) return among("stale", "protected", "taken") ?? "refused";
+  if (LACKING.test(message)) return "unsupported";
+  return among("uncertain", "stale", "protected", "limit", "taken", "forbidden") ?? "refused";
 }
 
 export function toError(answer: Answer, now: number): GitHubError {

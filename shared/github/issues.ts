@@ -81,7 +81,7 @@ export async function readIssue(github: GitHub, number: number): Promise<Issue |
 export async function readSubIssues(github: GitHub, parent: number, expected: number): Promise<Issue[]> {
   if (!github.features.subIssues) return [];
   // A query is charged for as many as it asks for.
-  const size = Math.min(100, expected + 10);
+  const size = github.pageSize(Math.min(100, expected + 10));
   const page = async (after: string): Promise<Page<RawIssue> | undefined> => {
     const field = `issue(number: ${parent}) { subIssues(first: ${size}, ${after}) { ${PAGE_INFO} nodes { ${issueFields(github)} } } }`;
     return (await github.read<{ subIssues: Page<RawIssue> } | null>(field, Math.max(10, expected)))
@@ -94,14 +94,17 @@ export async function readSubIssues(github: GitHub, parent: number, expected: nu
 export async function listLabelled(github: GitHub, label: string): Promise<Issue[]> {
   const list = (rest: string): Promise<Page<RawIssue>> =>
     github.read(
-      `issues(labels: ${literal([label])}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`,
+      `issues(labels: ${literal([label])}, first: ${github.pageSize(30)}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`,
       30,
     );
   const [open, closed] = await Promise.all([
-    github.readAll((after) => list(`states: OPEN, first: 30, ${after}`)),
-    list("states: CLOSED, first: 30, orderBy: { field: UPDATED_AT, direction: DESC }"),
+    github.readAll((after) => list(`states: OPEN, ${after}`)),
+    github.readAll(
+      (after) => list(`states: CLOSED, ${after}, orderBy: { field: UPDATED_AT, direction: DESC }`),
+      ({ length }) => length >= 30,
+    ),
   ]);
-  return [...open, ...nodesOf(closed)].map(toIssue);
+  return [...open, ...closed].map(toIssue);
 }
 
 export async function numbersLabelled(github: GitHub, label: string): Promise<number[]> {
@@ -126,9 +129,13 @@ export async function readNewest(
   github: GitHub,
 ): Promise<{ issues: { number: number; body: string }[]; listedUpTo: number }> {
   const [issues, pulls] = await Promise.all([
-    github.read<Nodes<{ number: number; body: string }>>(
-      `issues(first: 100, ${NEWEST_FIRST}) { nodes { number body } }`,
-      50,
+    github.readAll<{ number: number; body: string }>(
+      (after) =>
+        github.read(
+          `issues(first: ${github.pageSize(100)}, ${after}, ${NEWEST_FIRST}) { ${PAGE_INFO} nodes { number body } }`,
+          50,
+        ),
+      ({ length }) => length >= 100,
     ),
     github.read<Nodes<{ number: number; createdAt: string }>>(
       `pullRequests(first: 100, ${NEWEST_FIRST}) { nodes { number createdAt } }`,
@@ -137,8 +144,8 @@ export async function readNewest(
   ]);
   // Each list lags by itself, so a new pull request's number says nothing of the issues just before it.
   const settled = nodesOf(pulls).filter(({ createdAt }) => Date.parse(createdAt) < github.now() - MAX_LAG_MS);
-  const numbers = [...nodesOf(issues), ...settled].map(({ number }) => number);
-  return { issues: nodesOf(issues), listedUpTo: Math.max(0, ...numbers) };
+  const numbers = [...issues, ...settled].map(({ number }) => number);
+  return { issues, listedUpTo: Math.max(0, ...numbers) };
 }
 
 export interface StateChange {

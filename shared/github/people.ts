@@ -24,12 +24,11 @@ export const hasWriteAccess = (github: GitHub, username: string): Promise<boolea
   github.remember(`access ${username}`, async () => {
     if (!username) return false;
     try {
-      const { permission } = await github.call<{ permission: string }>(
-        "GET",
-        "/collaborators/{username}/permission",
-        { username },
-      );
-      return permission === "admin" || permission === "write";
+      const { data } = await github.octokit.rest.repos.getCollaboratorPermissionLevel({
+        ...github.at,
+        username,
+      });
+      return data.permission === "admin" || data.permission === "write";
     } catch (thrown) {
       if (failedAs(thrown, "not-found")) return false;
       throw thrown;

@@ -69,7 +69,7 @@ const toThread = ({
 export async function readThread(github: GitHub, number: number, sinceMs = 0): Promise<Thread | undefined> {
   let thread: Thread | undefined;
   for (let cursor: string | null = null; ; ) {
-    const fields = threadFields(`last: 100, before: ${literal(cursor)}`);
+    const fields = threadFields(`last: ${github.pageSize(100)}, before: ${literal(cursor)}`);
     const raw: RawThread | null = await github.read(
       `issueOrPullRequest(number: ${number}) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${PULL_FIELDS} } }`,
       5,
@@ -91,10 +91,13 @@ export async function listRecentThreads(github: GitHub, sinceMs?: number): Promi
     github.readAll<RawThread>(
       (after) =>
         github.read<Page<RawThread>>(
-          `${name}(first: ${size}, ${after}, orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { ${threadFields("last: 20")} ${extra} } }`,
+          `${name}(first: ${github.pageSize(size)}, ${after}, orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { ${threadFields("last: 20")} ${extra} } }`,
           size / 2,
         ),
-      (nodes) => sinceMs === undefined || nodes.some(({ updatedAt }) => Date.parse(updatedAt) < sinceMs),
+      (nodes) =>
+        sinceMs === undefined
+          ? nodes.length >= size
+          : nodes.some(({ updatedAt }) => Date.parse(updatedAt) < sinceMs),
     );
   const [issues, pulls] = await Promise.all([
     list("issues", sinceMs === undefined ? 30 : 100),

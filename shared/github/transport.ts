@@ -1,5 +1,5 @@
 import { Octokit } from "@octokit/rest";
-import { failedAs, type GitHubError, type Headers, toError } from "./errors.ts";
+import { GitHubError, type Headers, toError } from "./errors.ts";
 
 export interface Clock {
   now(): number;
@@ -11,8 +11,10 @@ export interface Connection {
   token: string | ((refresh: boolean) => Promise<string>);
   apiUrl?: string | undefined;
   graphqlUrl?: string | undefined;
-  fetch?: typeof fetch;
+  fetch?: typeof fetch | undefined;
   clock?: Clock;
+  /** Is shown each reply's headers, and the failure if its status is one. */
+  onReply?(headers: Headers, failure?: GitHubError): void;
 }
 
 export interface GraphqlReply {
@@ -22,15 +24,23 @@ export interface GraphqlReply {
 
 interface RawReply {
   data?: Record<string, unknown> | null;
-  errors?: { type?: string; message: string; path?: (string | number)[] }[];
+  errors?: { type?: string; message: string; path?: (string | number)[]; extensions?: { code?: string } }[];
 }
+
+interface Reply {
+  status: number;
+  headers: Headers;
+  data: unknown;
+}
+
+type RequestFailure = Error & { status?: number; response?: Reply };
 
 const NO_CONTENT = 204;
 const TIMEOUT_MS = 25_000;
-const READ_RETRY_WAITS_MS = [250, 1000];
 
 const systemClock: Clock = { now: Date.now, sleep: (ms) => new Promise((wake) => setTimeout(wake, ms)) };
 const silent = (): void => {};
+const cutShort = (): GitHubError => new GitHubError("uncertain", "GitHub: The reply was cut short.");
 
 /** Fields that can lead to a project or to another repository, which the token may not read. */
 const OUTWARD = ["closer", "parent", "headRef", "blockedBy", "subIssues", "pulls", "closingIssuesReferences"];
@@ -43,11 +53,14 @@ function isAbsence({ path, error }: GraphqlReply["errors"][number]): boolean {
   return error.kind === "forbidden" && last >= 0 && (!isList || path.length > last + 2);
 }
 
-/** Plain Octokit, with no retry or throttling plug-in: a write that is sent again can make a twin. */
+/**
+ * Plain Octokit, whose failures are `GitHubError`s. It sends each request once, since a write that is
+ * sent again can make a twin. Trying again is the engine's job, which looks before it writes.
+ */
 export class Transport {
   requests = 0;
+  readonly octokit: Octokit;
   readonly #connection: Connection;
-  readonly #octokit: Octokit;
   readonly #graphqlUrl: string;
   readonly #clock: Clock;
   #skewMs = 0;
@@ -58,10 +71,16 @@ export class Transport {
     this.#connection = connection;
     this.#clock = connection.clock ?? systemClock;
     this.#graphqlUrl = connection.graphqlUrl || `${baseUrl.replace(/\/v3$/, "")}/graphql`;
-    this.#octokit = new Octokit({
+    this.octokit = new Octokit({
       baseUrl,
       userAgent: "stepsync",
       log: { debug: silent, info: silent, warn: silent, error: silent },
+    });
+    this.octokit.hook.wrap("request", async (request, options) => {
+      const { token, fetch } = connection;
+      options.headers.authorization = `Bearer ${typeof token === "string" ? token : await token(this.#turnedDown)}`;
+      options.request = { fetch, signal: AbortSignal.timeout(TIMEOUT_MS) };
+      return this.#send(async () => request(options));
     });
   }
 
@@ -74,83 +93,48 @@ export class Transport {
     return this.#clock.sleep(ms);
   }
 
-  async rest<T>(route: string, parameters: Record<string, unknown>): Promise<T> {
-    const send = async (): Promise<T> => {
-      const { data, headers, status } = await this.#send<T>(route, parameters);
-      if (typeof data !== "object" && status !== NO_CONTENT) throw this.#cutShort(headers);
-      return data;
-    };
-    return route.startsWith("GET") ? this.#retrying(send) : send();
-  }
-
   /** Fails unless all of it was read, bar what is absent or lies elsewhere out of reach. Those are null. */
-  query(query: string): Promise<Record<string, unknown>> {
-    return this.#retrying(async () => {
-      const { data, errors } = await this.graphql(query, {});
-      const failures = errors.filter((each) => !isAbsence(each));
-      const [first] = failures;
-      if (!first) return data ?? {};
-      first.error.message = [...new Set(failures.map(({ error }) => error.message))].join(" ");
-      throw first.error;
-    });
+  async query(query: string): Promise<Record<string, unknown>> {
+    const { data, errors } = await this.graphql(query, {});
+    const failures = errors.filter((each) => !isAbsence(each));
+    const [first] = failures;
+    if (!first) return data ?? {};
+    first.error.message = [...new Set(failures.map(({ error }) => error.message))].join(" ");
+    throw first.error;
   }
 
   async graphql(query: string, variables: object): Promise<GraphqlReply> {
-    const { data: reply, headers } = await this.#send<RawReply | string>(`POST ${this.#graphqlUrl}`, {
-      data: { query, variables },
-    });
-    if (typeof reply !== "object" || !(reply.data || reply.errors?.length)) throw this.#cutShort(headers);
-    const errors = (reply.errors ?? []).map(({ type, message, path = [] }) => ({
-      path,
-      error: toError({ status: 200, headers, type, message }, this.now()),
-    }));
-    return { data: reply.data ?? undefined, errors };
+    const response = await this.octokit.request(`POST ${this.#graphqlUrl}`, { data: { query, variables } });
+    const { data, errors }: RawReply = response.data;
+    if (!data && !errors?.length) throw cutShort();
+    return {
+      data: data ?? undefined,
+      errors: (errors ?? []).map(({ type, message, path = [], extensions }) => ({
+        path,
+        error: toError(
+          { status: 200, headers: response.headers, type, code: extensions?.code, message },
+          this.now(),
+        ),
+      })),
+    };
   }
 
-  /** Octokit hands over a reply that was cut short as text, which must not pass for an empty answer. */
-  #cutShort(headers: Headers): GitHubError {
-    return toError({ status: 502, headers, message: "The reply was cut short." }, this.now());
-  }
-
-  async #retrying<T>(read: () => Promise<T>): Promise<T> {
-    for (const waitMs of READ_RETRY_WAITS_MS) {
-      try {
-        return await read();
-      } catch (thrown) {
-        if (!failedAs(thrown, "uncertain", "unauthorized")) throw thrown;
-        await this.sleep(waitMs);
-      }
-    }
-    return read();
-  }
-
-  async #send<T>(
-    route: string,
-    parameters: Record<string, unknown>,
-  ): Promise<{ data: T; headers: Headers; status: number }> {
-    const { token, fetch } = this.#connection;
-    const authorization = `Bearer ${typeof token === "string" ? token : await token(this.#turnedDown)}`;
+  async #send<Sent extends Reply>(request: () => Promise<Sent>): Promise<Sent> {
     this.#turnedDown = false;
     this.requests++;
-    try {
-      const request = { fetch, signal: AbortSignal.timeout(TIMEOUT_MS) };
-      const response = await this.#octokit.request(route, {
-        ...parameters,
-        headers: { authorization },
-        request,
-      });
-      // The header stops at whole seconds, so only a clear difference is worth correcting.
-      const skewMs = Date.parse(response.headers.date ?? "") - this.#clock.now();
-      this.#skewMs = Math.abs(skewMs) > 10_000 ? skewMs : 0;
-      return response;
-    } catch (thrown) {
-      const {
-        status = 500,
-        message,
-        response,
-      } = thrown as Error & { status?: number; response?: { headers: Headers } };
-      this.#turnedDown = status === 401;
-      throw toError({ status, message, headers: response?.headers ?? {} }, this.now());
-    }
+    const reply = await request().catch(({ status = 500, message, response }: RequestFailure) => {
+      this.#turnedDown ||= status === 401;
+      const headers = response?.headers ?? {};
+      const failure = toError({ status, message, headers }, this.now());
+      this.#connection.onReply?.(headers, failure);
+      throw failure;
+    });
+    this.#connection.onReply?.(reply.headers);
+    // The header stops at whole seconds, so only a clear difference is worth correcting.
+    const skewMs = Date.parse(String(reply.headers.date)) - this.#clock.now();
+    this.#skewMs = Math.abs(skewMs) > 10_000 ? skewMs : 0;
+    // Octokit hands over a reply that was cut short as text, which must not pass for an empty answer.
+    if (typeof reply.data !== "object" && reply.status !== NO_CONTENT) throw cutShort();
+    return reply;
   }
 }

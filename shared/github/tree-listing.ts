@@ -8,19 +8,14 @@ export interface Entry {
   oid: string;
 }
 
-interface Listing {
-  truncated: boolean;
-  tree: { path: string; mode: string; type: string; sha: string }[];
-}
-
 /**
  * The folders of a tree, by their paths within it, in one request. GitHub cuts the answer short at
  * 100,000 entries and does not say where, so of such an answer only the folders that are whole are returned.
  */
 export const listFolders = (github: GitHub, tree_sha: string): Promise<Map<string, Entry[]>> =>
   github.remember(`tree ${tree_sha}`, async () => {
-    const parameters = { tree_sha, recursive: "1" };
-    const { truncated, tree } = await github.call<Listing>("GET", "/git/trees/{tree_sha}", parameters);
+    const { data } = await github.octokit.rest.git.getTree({ ...github.at, tree_sha, recursive: "1" });
+    const { truncated, tree } = data;
     const oids = new Map([["", tree_sha]]);
     for (const { path, type, sha } of tree) if (type === "tree") oids.set(path, sha);
     const folders = new Map([...oids.keys()].map((folder): [string, Entry[]] => [folder, []]));

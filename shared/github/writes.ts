@@ -1,7 +1,7 @@
 import type * as Schema from "@octokit/graphql-schema";
 import type { FileChange } from "../plan/files.ts";
 import type { GitHub } from "./client.ts";
-import { GitHubError } from "./errors.ts";
+import { failedAs, GitHubError } from "./errors.ts";
 import type { Closure, IssueRef } from "./issues.ts";
 import type { Label } from "./labels.ts";
 
@@ -193,22 +193,34 @@ export async function sendWrites(
       `w${index}: ${name}(input: $w${index}) { ${made ? `made: ${made}` : "clientMutationId"} }`,
   );
   const variables = Object.fromEntries(mutations.map(([, input], index) => [`w${index}`, input]));
-  const { data, errors } = await github.graphql(
-    `mutation(${parameters.join(", ")}) { ${fields.join("\n")} }`,
-    variables,
-  );
+  const { data, errors } = await github
+    .graphql(`mutation(${parameters.join(", ")}) { ${fields.join("\n")} }`, variables)
+    .catch((thrown: unknown) => {
+      throw failedAs(thrown, "refused") ? blameStateInput(github, writes, thrown) : thrown;
+    });
   for (const { error } of errors) github.adaptTo(error);
 
   // An error in the document itself has no path, or one that starts with the operation.
   const general = errors.find(({ path }) => !/^w\d+$/.test(String(path[0])));
-  return writes.map((_, index) => {
+  return writes.map((write, index) => {
     const result = data?.[`w${index}`] as { made?: Made | null } | null | undefined;
     const own = errors.find(({ path }) => path[0] === `w${index}`);
-    if (result && !own) return result.made ?? ({} as Made);
-    return (
-      (own ?? general)?.error ?? new GitHubError("uncertain", "GitHub did not say whether a write landed.")
-    );
+    if (own) return blameStateInput(github, [write], own.error);
+    if (result) return result.made ?? ({} as Made);
+    if (general) return blameStateInput(github, writes, general.error);
+    return new GitHubError("uncertain", "GitHub did not say whether a write landed.");
   });
+}
+
+/**
+ * `stateInput` closes and edits an issue in one write. It is new, and we cannot know every way in which a
+ * server may refuse it, so after any refusal the rest of the run closes issues with `closeIssue`.
+ */
+function blameStateInput(github: GitHub, refused: Write[], error: GitHubError): GitHubError {
+  const usedIt = refused.some((write) => write.kind === "update" && write.state && write.state !== "open");
+  if (!usedIt || !["refused", "forbidden", "unsupported"].includes(error.kind)) return error;
+  github.features.stateInput = false;
+  return new GitHubError("unsupported", error.message);
 }
 
 /** A write in a few words, for logs and dry runs. */

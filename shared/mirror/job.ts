@@ -1,4 +1,5 @@
 import { findCommands } from "../commands/comment.ts";
+import type { Delivery, Payload } from "../github/events.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
 import type { Announced } from "./commands/requests.ts";
 import type { Push } from "./review/review.ts";
@@ -16,48 +17,28 @@ export interface Job {
 export const NO_JOB: Job = { mirror: false, thorough: false, announced: [], pushes: [], pulls: [] };
 export const CATCH_UP: Job = { ...NO_JOB, mirror: true, thorough: true };
 
-/** The parts of webhook and workflow payloads that are read. */
-export interface Payload {
-  action?: string;
-  repository?: { node_id: string; default_branch: string };
-  ref?: string;
-  before?: string;
-  after?: string;
-  deleted?: boolean;
-  issue?: { number: number; body?: string | null; labels?: { name: string }[] };
-  pull_request?: { number: number };
-  comment?: {
-    node_id: string;
-    id: number;
-    body: string;
-    created_at: string;
-    user: { login: string; type: string; node_id: string } | null;
-  };
-}
-
 const PULL_ACTIONS = ["opened", "synchronize", "reopened", "edited", "closed", "ready_for_review"];
 const ISSUE_ACTIONS = ["closed", "reopened", "deleted", "transferred"];
 
 /** The job that an event calls for, or none if it is no concern of ours. It takes no request to tell. */
-export function jobFor(event: string, payload: Payload): Job | undefined {
-  const { action = "", repository, issue, pull_request: pull } = payload;
+export function jobFor(event: string, given: object): Job | undefined {
   if (event === "schedule" || event === "workflow_dispatch") return CATCH_UP;
-  if (!repository) return undefined;
-  if (event === "push") return pushJob(payload, repository.default_branch);
-  if (event === "issue_comment" && action === "created") return commentJob(payload, repository.node_id);
-  if (event === "issues" && ISSUE_ACTIONS.includes(action)) {
-    const ours = hasMarker(issue?.body ?? "") || issue?.labels?.some(({ name }) => name.startsWith("plan:"));
+  const { name, payload } = { name: event.replace(/_target$/, ""), payload: given } as Delivery;
+  if (name === "push") return pushJob(payload);
+  if (name === "issue_comment" && payload.action === "created") return commentJob(payload);
+  if (name === "issues" && ISSUE_ACTIONS.includes(payload.action)) {
+    const { body, labels } = payload.issue;
+    const ours = hasMarker(body ?? "") || labels?.some((label) => label?.name.startsWith("plan:"));
     return ours ? { ...NO_JOB, mirror: true } : undefined;
   }
-  if (!pull || !event.startsWith("pull_request") || !PULL_ACTIONS.includes(action)) return undefined;
+  if (name !== "pull_request" || !PULL_ACTIONS.includes(payload.action)) return undefined;
+  const { action, pull_request: pull } = payload;
   // The tracking issue shows which pull requests close a step, and that does not change with a push.
   return { ...NO_JOB, mirror: action !== "synchronize", pulls: action === "closed" ? [] : [pull.number] };
 }
 
-function pushJob(
-  { ref = "", before = "", after = "", deleted }: Payload,
-  defaultBranch: string,
-): Job | undefined {
+function pushJob({ ref, before, after, deleted, repository }: Payload<"push">): Job | undefined {
+  const defaultBranch = repository.default_branch;
   if (deleted || !ref.startsWith("refs/heads/")) return undefined;
   const branch = ref.slice("refs/heads/".length);
   return {
@@ -67,9 +48,8 @@ function pushJob(
   };
 }
 
-function commentJob({ issue, comment }: Payload, repositoryId: string): Job | undefined {
-  if (!issue || !comment || commentMarkerOf(comment.body) || findCommands(comment.body).length === 0)
-    return undefined;
+function commentJob({ issue, comment, repository }: Payload<"issue_comment">): Job | undefined {
+  if (commentMarkerOf(comment.body) || findCommands(comment.body).length === 0) return undefined;
   const { node_id: id, id: number, body, created_at, user } = comment;
   const isBot = user?.type === "Bot";
   const author = {
@@ -82,7 +62,7 @@ function commentJob({ issue, comment }: Payload, repositoryId: string): Job | un
     mirror: true,
     announced: [
       {
-        repositoryId,
+        repositoryId: repository.node_id,
         thread: issue.number,
         comment: { id, number, body, author, createdAt: Date.parse(created_at), edited: false },
       },

@@ -44,12 +44,16 @@ test.each([
   expect(result.out + result.err).not.toContain("hunter2");
 });
 
-test("a port that is taken is named", async () => {
+test.each([
+  ["serving", {}],
+  ["registering", { APP_ID: "", PRIVATE_KEY: "" }],
+])("a port that is taken is named in one line, with the fix, before %s", async (_, more) => {
   const { github } = await hosted();
-  const env = { ...register(github), HOST: "127.0.0.1", PORT: new URL(github.url).port };
-  const { code, err } = await runProcess([CLI, "serve"], { cwd: scratchFolder(), env });
+  const env = { ...register(github), HOST: "127.0.0.1", PORT: new URL(github.url).port, ...more };
+  const { code, out, err } = await runProcess([CLI, "serve"], { cwd: scratchFolder(), env });
 
-  expect([code, err]).toEqual([1, expect.stringContaining(`Port ${env.PORT} is already in use`)]);
+  expect([code, out, github.requests]).toEqual([1, "", []]);
+  expect(err).toMatch(new RegExp(`^Port ${env.PORT} is already in use.* set PORT to another.\\n$`));
 });
 
 test("with no App, it registers one from any folder, and then serves with what it saved", async () => {

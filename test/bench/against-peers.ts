@@ -52,14 +52,9 @@ function timeJobs(bench, size, tools) {
 export async function againstPeers(bench) {
   const peers = installPeers();
   const fastest = ({ msOf }) => peers.toSorted((a, b) => msOf(a) - msOf(b))[0];
-  const { usual, cold, close } = ourInstallations(bench);
-  const tools = [usual, ...cold, ...peers];
-  let columns;
-  try {
-    columns = [50, 1000].flatMap((size) => timeJobs(bench, size, tools));
-  } finally {
-    close();
-  }
+  const { usual, cold } = ourInstallations(bench);
+  const tools = [usual, cold, ...peers];
+  const columns = [50, 1000].flatMap((size) => timeJobs(bench, size, tools));
   printTable(
     "Beside the peers, in ms",
     ["Tool", ...columns.map(({ title }) => title)],

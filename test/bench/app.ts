@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { Redis } from "ioredis";
-import { buildCli, PROJECT_ROOT } from "../../scripts/bundles.ts";
+import { buildPackage, PROJECT_ROOT } from "../../scripts/bundles.ts";
 import { GitHub } from "../../shared/github/client.ts";
 import { reconcile } from "../../shared/mirror/reconcile.ts";
 import { addRepos, busyDay, deliverAll, killMidJob, PLAN, tokensUsed, UNPACED } from "../app/fleet.ts";
@@ -17,7 +17,7 @@ const LONG_MS = 30 * 60_000;
 const cache = join(PROJECT_ROOT, "node_modules/.cache");
 mkdirSync(cache, { recursive: true });
 const root = mkdtempSync(join(cache, "stepsync-"));
-await buildCli(root);
+await buildPackage(root);
 const cleanUps = [() => rmSync(root, { recursive: true })];
 
 const round = (value, digits = 0) => Number(value.toFixed(digits));

@@ -27,7 +27,7 @@ export interface Contender {
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The words that run a program in this way, or none if this machine cannot. */
-export const ifAvailable = (program, ...args) =>
+const ifAvailable = (program, ...args) =>
   spawnSync(program, [...args, "true"], { env: ENV }).status === 0 ? [program, ...args] : [];
 
 export const OFFLINE = ifAvailable("unshare", "--map-root-user", "--net");

@@ -1,45 +1,28 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import Module from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BUILD, CLI, ENV, PLAN, planText, project, runProcess, scratchFolder } from "../support/project.ts";
 
-/** A copy of the built CLI that has never run. */
-function installed() {
-  const folder = scratchFolder();
-  for (const name of ["stepsync.cjs", "program.cjs"]) cpSync(join(BUILD, "dist", name), join(folder, name));
+test("a run writes nothing into the installation, and a damaged cache of compiled code changes nothing", async () => {
+  const [installation, temporary] = [scratchFolder(), scratchFolder()];
+  const names = ["program.cjs", "stepsync.cjs"];
+  for (const name of names) cpSync(join(BUILD, "dist", name), join(installation, name));
   const { root } = project({ [PLAN]: planText([{ id: "cart" }]) });
-  return {
-    program: join(folder, "program.cjs"),
-    files: () => readdirSync(folder).map((name) => join(folder, name)),
-    run: (...argv) => runProcess([join(folder, "stepsync.cjs"), ...argv], { cwd: root }),
-  };
-}
+  const run = () =>
+    runProcess([join(installation, "stepsync.cjs"), "ready"], { cwd: root, env: { TMPDIR: temporary } });
 
-const cacheOf = (cli) => cli.files().find((path) => path.endsWith(".cache"));
+  const first = await run();
+  const cached = readdirSync(temporary, { recursive: true })
+    .map((name) => join(temporary, name))
+    .filter((path) => statSync(path).isFile());
+  for (const path of cached) writeFileSync(path, readFileSync(path).fill(0xff, 1000, 5000));
 
-test("compiled code is kept after a command's first run, and never outlives a change to the program", async () => {
-  const cli = installed();
-  const first = await cli.run("blocked");
-  const kept = readFileSync(cacheOf(cli));
-  expect(await cli.run("blocked")).toEqual(first);
-  expect(readFileSync(cacheOf(cli)).equals(kept)).toBe(true);
-
-  writeFileSync(cli.program, readFileSync(cli.program, "utf8").replaceAll("No step is ", "No STEP is "));
-  expect((await cli.run("blocked")).out).toContain("No STEP is blocked.");
-});
-
-test("a cache that is cut short, or cannot be written, changes nothing", async () => {
-  const cli = installed();
-  const first = await cli.run("ready");
-  const cache = cacheOf(cli);
-  writeFileSync(cache, readFileSync(cache).subarray(0, -1000));
-  expect(await cli.run("ready")).toEqual(first);
-
-  rmSync(cache);
-  mkdirSync(cache);
-  expect(await cli.run("ready")).toEqual(first);
-  expect(cli.files()).toHaveLength(3);
+  expect(cached).toHaveLength("enableCompileCache" in Module ? 1 : 0);
+  expect(first).toMatchObject({ code: 0, out: expect.stringContaining("cart") });
+  expect(await run()).toEqual(first);
+  expect(readdirSync(installation)).toEqual(names);
 });
 
 test("long output arrives whole, and a reader that leaves early causes no error", async () => {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { buildCli, PROJECT_ROOT } from "../../scripts/bundles.ts";
+import { buildPackage, PROJECT_ROOT } from "../../scripts/bundles.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
 import { rankReady } from "../../shared/plan/next.ts";
@@ -40,7 +40,7 @@ async function tell(github) {
   const bundle = join(PROJECT_ROOT, "action/dist/index.cjs");
   const text = readFileSync(source, "utf8");
   const plan = await readPlan(text);
-  await buildCli(PROJECT_ROOT);
+  await buildPackage(PROJECT_ROOT);
   const app = await startApp(github, { cli: join(PROJECT_ROOT, "dist/stepsync.cjs") });
 
   /** Both hosts see every event, as they would if a repository had both. */

@@ -73,6 +73,10 @@ test.each([
   ["a reset connection", (request) => request.replyWithError("socket hang up")],
   ["a reply cut short", (request) => request.reply(200, '{"data":{"w0":{"ma', JSON_TYPE)],
   ["an empty reply", (request) => request.reply(200, "", JSON_TYPE)],
+  [
+    "a timeout with status 200",
+    (request) => request.reply(200, { errors: [{ message: "Timeout on validation of query" }] }),
+  ],
   ["an internal error", (request) => request.reply(200, { errors: [{ message: "Something went wrong" }] })],
 ])("after %s a write is uncertain, and is not sent again", async (_, answer) => {
   answer(api().post("/graphql"));
@@ -82,11 +86,13 @@ test.each([
   expect(github.requests).toBe(1);
 });
 
-test("a read that is cut short is made again, and not taken for a lack of permission", async () => {
+test("a read that is cut short is not taken for a lack of permission, and is not remembered", async () => {
   const path = "/repos/acme/shop/collaborators/maintainer/permission";
   api().get(path).reply(200, '{"permis', JSON_TYPE).get(path).reply(200, { permission: "write" });
+  const github = client();
 
-  expect(await hasWriteAccess(client(), "maintainer")).toBe(true);
+  await expect(hasWriteAccess(github, "maintainer")).rejects.toMatchObject({ kind: "uncertain" });
+  expect(await hasWriteAccess(github, "maintainer")).toBe(true);
 });
 
 test.each([

@@ -22,9 +22,10 @@ const POLICIES: Partial<Record<Failure | "busy" | "no-room", Policy>> = {
   stale: { tries: 40, waitMs: (failures, now) => now % (50 * failures) },
   busy: { tries: 50, waitMs: (failures) => Math.min(250 * failures, 5000) },
   "no-room": atOnce(8),
-  // The client has dropped the feature, or will ask for a new token.
+  // The client has dropped the feature.
   unsupported: atOnce(4),
-  unauthorized: atOnce(2),
+  // The client will ask for a new token, which can take a moment to work everywhere.
+  unauthorized: doubling(4, 250),
   // Someone changed or deleted what was about to be written to.
   refused: atOnce(2),
   "not-found": atOnce(2),
