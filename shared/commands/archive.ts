@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { findNamed } from "../plan/names.ts";
 import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
-import { sameName } from "../plan/workspace.ts";
 import { quoted } from "../render/command-words.ts";
 import { code, count, line, series } from "../render/text.ts";
 import { invalidLines } from "./choose-plan.ts";
@@ -60,7 +60,7 @@ export const restore = defineCommand({
       given ??
       draft.planOption ??
       names.find((each) => names.length === 1 || each === draft.context.here?.plan);
-    const name = names.find((each) => sameName(each, wanted ?? ""));
+    const name = findNamed(names, String, wanted ?? "");
     const archived = archive.get(name ?? "")?.load();
     if (name === undefined || !archived) {
       throw new UsageError(

@@ -1,3 +1,4 @@
+import { findNamed } from "../plan/names.ts";
 import { formatProblem } from "../plan/problem.ts";
 import { PLANS_FOLDER } from "../plan/project-file.ts";
 import type { PlanView } from "../plan/state.ts";
@@ -22,8 +23,12 @@ export function choosePlan(
 ): PlanView {
   const names = workspace.planFiles.map(({ name }) => name);
   const find = (wanted: string): string | undefined =>
+    findNamed(names, String, wanted) ??
     names.find((name) => sameName(name, wanted)) ??
-    workspace.plans.find((plan) => plan.path === wanted || sameName(plan.title, wanted))?.name;
+    (
+      workspace.plans.find(({ path }) => path === wanted) ??
+      findNamed(workspace.plans, ({ title }) => title, wanted)
+    )?.name;
   const only = names.length === 1 ? names[0] : undefined;
   const name = named === undefined ? ((implied && find(implied)) ?? only) : find(named);
 

@@ -54,8 +54,11 @@ export interface Command<P extends Params = Params> extends Grammar<P> {
   namesPlan?: true;
   /** It records a checkpoint, which hosts keep or show. */
   savesCheckpoint?: true;
-  /** In a comment, turns the lines below the command into its arguments. */
-  readBelow?(rows: string[]): Options;
+  /**
+   * In a comment, shares the text below the command out among its parameters, each of which it continues.
+   * Without this, the reply says that the text was not used.
+   */
+  readBelow?(text: string): Record<string, string>;
   /** Throws a `Refusal` if a rule forbids it. */
   run(args: Args<P>, draft: Draft): Report;
 }
@@ -67,6 +70,8 @@ export interface Invocation<C extends Grammar = Command> {
   command: C;
   words: string[];
   options: Options;
+  /** What its author wrote below it in a comment. */
+  below?: string;
 }
 
 export const defineCommand = <const P extends Params>(command: Command<P>): Command =>

@@ -2,6 +2,7 @@ import { code, line } from "../render/text.ts";
 import { COMMON_PARAMS, type Invocation } from "./command.ts";
 import { COMMAND_LINE } from "./command-line.ts";
 import { parseCommand } from "./grammar.ts";
+import { messageRows, ownWords } from "./own-words.ts";
 import { rowsInProse } from "./prose.ts";
 import { UsageError } from "./refusal.ts";
 import { COMMENT_COMMANDS } from "./table.ts";
@@ -14,17 +15,11 @@ export interface WrittenCommand {
   below: string[];
 }
 
-/** Where an e-mail's signature or unquoted original begins. */
-const END_OF_MESSAGE = /^(-- ?|-{2,} ?(Original Message|原始邮件).*|_{20,}|(From|发件人)[:：][^@\n]*@.*)$/im;
-
 /** The commands in a comment: those that start a line, outside quotations, code and HTML. */
 export function findCommands(body: string): WrittenCommand[] {
-  const [text = ""] = body
-    .replace(/^\uFEFF/, "")
-    .replace(/\r\n?/g, "\n")
-    .split(END_OF_MESSAGE, 1);
+  const text = body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   if (!COMMAND_LINE.test(text)) return [];
-  const rows = text.split("\n");
+  const rows = messageRows(text.split("\n"));
   const starts = rows.map((row) => {
     const prefix = COMMAND_LINE.exec(row);
     return prefix?.index === 0 ? prefix[0].length : undefined;
@@ -44,13 +39,13 @@ export function parseCommands(commands: WrittenCommand[]): Invocation[] {
     throw new UsageError(`A comment can hold ${MAX_COMMANDS} commands. Split this one.`);
   return commands.map(({ text, below }) => {
     const invocation = parseCommand(COMMENT_COMMANDS, COMMON_PARAMS, splitWords(text), "/project");
-    const { command, options } = invocation;
+    const { command } = invocation;
     if (command.terminalOnly) {
       throw new UsageError(
         line`${code(command.name)} works only in a terminal. Here, comment on the plan's issue or add ${code("--plan NAME")}.`,
       );
     }
-    return { ...invocation, options: { ...command.readBelow?.(below), ...options } };
+    return { ...invocation, below: ownWords(below) };
   });
 }
 

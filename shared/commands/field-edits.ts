@@ -1,9 +1,10 @@
 import { type Edit, type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
+import { splitList } from "../plan/path-lists.ts";
 import type { StepView } from "../plan/state.ts";
 import { line } from "../render/text.ts";
 import { defineCommand, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
-import { DEPS_HELP, OUTPUTS_HELP, parseDependencies, splitList } from "./lists.ts";
+import { DEPS_HELP, OUTPUTS_HELP, parseDependencies } from "./lists.ts";
 import { UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -28,6 +29,7 @@ export const setNotes = defineCommand({
   summary: "Replace a step's notes",
   writes: true,
   params: { step: STEP, notes: { kind: "words", required: true, help: 'The text; "" for none' } },
+  readBelow: (notes) => ({ notes }),
   run: ({ step, notes }, draft) => update(draft, step, "notes", { notes: notes.trim() || undefined }),
 });
 
@@ -51,6 +53,7 @@ export const addComment = defineCommand({
     text: { kind: "words", required: true, help: "The remark" },
     author: { kind: "option", value: "NAME", help: "Who makes it (default: you)" },
   },
+  readBelow: (text) => ({ text }),
   run({ step, text, author }, draft) {
     if (!text.trim()) throw new UsageError("TEXT is empty. Write the remark.");
     const comment = { date: draft.context.today, author: author ?? draft.context.actor(), text: text.trim() };

@@ -1,5 +1,7 @@
+import { findNamed } from "../plan/names.ts";
 import { nearest } from "../plan/problem.ts";
 import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.ts";
+import type { Workspace } from "../plan/workspace.ts";
 import { code, count, line } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import type { Draft } from "./draft.ts";
@@ -8,7 +10,7 @@ import { UsageError } from "./refusal.ts";
 /** Whether a word was meant as a step, so that it is not taken for the start of a summary. */
 export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boolean {
   const near = alone && /\d|^.{5}/.test(word) && nearest(word, plan.byId.keys()) !== undefined;
-  return near || /^#?\d+$/.test(word.normalize("NFKC")) || byId(plan, word) !== undefined;
+  return near || /^#?\d+$/.test(word.normalize("NFKC")) || stepById(plan, word) !== undefined;
 }
 
 /** Finds a step by position, id, `plan/id` or `#issue`. */
@@ -19,13 +21,11 @@ export function findStep(draft: Draft, written: string): StepView {
     .replace(/(?<=^#?\d+)[.:]$/, "");
   if (/^#\d+$/.test(word)) return byIssue(draft, Number(word.slice(1)));
 
-  const foreign = foreignId(word);
-  const named =
-    foreign && draft.workspace.plans.find(({ name }) => name === foreign.plan)?.byId.get(foreign.step);
+  const named = stepByFullId(draft.workspace, written) ?? stepByFullId(draft.workspace, word);
   if (named) return named;
 
   const plan = draft.plan();
-  const identified = byId(plan, written) ?? byId(plan, word);
+  const identified = stepById(plan, written) ?? stepById(plan, word);
   const positioned = /^\d+$/.test(word) ? plan.steps[Number(word) - 1] : undefined;
   if (identified && positioned && identified !== positioned) {
     throw new UsageError(
@@ -40,12 +40,14 @@ export function findStep(draft: Draft, written: string): StepView {
   throw new UsageError(line`There is no step ${code(written)} in "${plan.name}". ${hint}`);
 }
 
-function byId(plan: PlanView, written: string): StepView | undefined {
-  const exact = plan.byId.get(written);
-  if (exact) return exact;
-  const folded = written.normalize("NFKC").toLowerCase();
-  const matches = plan.steps.filter(({ id }) => id.toLowerCase() === folded);
-  return matches.length === 1 ? matches[0] : undefined;
+export const stepById = (plan: PlanView, written: string): StepView | undefined =>
+  plan.byId.get(written) ?? findNamed(plan.steps, ({ id }) => id, written);
+
+/** The step that `plan/id` names. */
+export function stepByFullId({ plans }: Workspace, written: string): StepView | undefined {
+  const parts = foreignId(written);
+  const plan = parts && findNamed(plans, ({ name }) => name, parts.plan);
+  return plan && stepById(plan, parts.step);
 }
 
 function byIssue({ context, workspace }: Draft, number: number): StepView {

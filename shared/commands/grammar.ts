@@ -107,15 +107,19 @@ function refuseSecondValue(key: string, next: string | undefined): void {
   );
 }
 
-/** Gives each positional parameter its words, unless it was given by name. */
-export function bindWords({ command, words, options }: Invocation<Grammar>, prefix: string): Options {
+/** Gives each positional parameter its words, unless it was given by name. `more` adds lines to parameters. */
+export function bindWords(
+  { command, words, options }: Invocation<Grammar>,
+  prefix: string,
+  more: Record<string, string> = {},
+): Options {
   const bound = { ...options };
   const rest = [...words];
   const howTo = code(`${prefix} ${usage(command)}`);
   for (const [name, param] of positionals(command)) {
     if (rest.length > 0)
       bound[name] ??= rest.splice(0, param.kind === "words" ? rest.length : 1).join(param.list ? "\n" : " ");
-    if (param.required && bound[name] === undefined) {
+    if (param.required && bound[name] === undefined && !more[name]) {
       throw new UsageError(line`${name.toUpperCase()} is missing. Write ${howTo}.`);
     }
   }
@@ -123,6 +127,8 @@ export function bindWords({ command, words, options }: Invocation<Grammar>, pref
     throw new UsageError(
       line`${code(rest[0])} is one word too many. Write ${howTo}, and name a plan with ${code("--plan")}.`,
     );
+  for (const [name, text] of Object.entries(more))
+    if (text) bound[name] = bound[name] ? `${bound[name]}\n${text}` : text;
   for (const [name, param] of Object.entries(command.params))
     if (param.kind === "flag") bound[name] = bound[name] === true;
   return bound;

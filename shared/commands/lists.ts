@@ -1,4 +1,5 @@
 import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
+import { splitList } from "../plan/path-lists.ts";
 import { foreignId, idFrom, type PlanView } from "../plan/state.ts";
 import { code, line } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
@@ -7,10 +8,6 @@ import { UsageError } from "./refusal.ts";
 
 export const DEPS_HELP = "Steps that it waits on: a,b or a:related";
 export const OUTPUTS_HELP = "Files, folders or globs, with commas between them";
-
-/** Splits at commas, but not inside the braces of a glob. */
-export const splitList = (text: string): string[] =>
-  (text.match(/(?:\{[^{}]*\}|[^,，\n])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
 
 export function parseDependencies(draft: Draft, plan: PlanView, text: string): Dependency[] {
   draft.planOption = plan.name;
@@ -29,4 +26,11 @@ function splitType(item: string): { word: string; type: string } {
   const [, word = item, type = DEFAULT_DEPENDENCY_TYPE] = /^(.+):([^:]*)$/.exec(item) ?? [];
   if (/^[a-z\d]+(-[a-z\d]+)*$/i.test(type)) return { word, type: type.toLowerCase() };
   throw new UsageError(line`${code(type)} is not a dependency type. Write a word such as blocks or related.`);
+}
+
+/** `old`, and then the lines of `text` that it lacks. */
+export function addLines(old: string | undefined, text: string): string {
+  const rows = old ? old.split("\n") : [];
+  const known = new Set(rows);
+  return [...rows, ...text.split("\n").filter((row) => !known.has(row))].join("\n");
 }

@@ -31,6 +31,7 @@ export function obstaclesToComplete(files: Files, step: StepView, missing: strin
   const obstacles: Line[] = [];
   const named = missing.map((output) => line`${code(output)}${missingNote(files, output)}`);
   if (missing.length > 0) obstacles.push(line`Outputs are missing: ${series(named)}.`);
+  if (step.hold) obstacles.push(line`It is held: ${step.hold}`);
   if (step.waitsOn.length > 0) obstacles.push(unfinishedDependencies(step));
   if (step.status === "canceled") obstacles.push(["It is canceled."]);
   return obstacles;

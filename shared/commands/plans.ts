@@ -44,6 +44,7 @@ export const newPlan = defineCommand({
     name: { kind: "word", required: true, help: "The plan's name, which is also its file's" },
     context: { kind: "option", value: "TEXT", help: "The goal and its constraints" },
   },
+  readBelow: (context) => ({ context }),
   run({ name, context = "" }, draft) {
     const path = newPlanPath(name);
     refuseActive(draft, name);

@@ -1,12 +1,16 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
+import { LOOP_MARK } from "../plan/model.ts";
 import { ownedByAnother } from "../plan/next.ts";
 import { missingOutputs } from "../plan/outputs.ts";
 import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
-import { checkpointLines, progressText } from "../render/steps.ts";
-import { code, line, series } from "../render/text.ts";
+import { checkpointLines, labelled, progressText } from "../render/steps.ts";
+import { code, type Line, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { erasedLines } from "./erased.ts";
+import { stepById } from "./find-step.ts";
+import { addLines } from "./lists.ts";
 import { obstaclesToComplete, obstaclesToStart } from "./obstacles.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -31,12 +35,14 @@ export function startStep(draft: Draft, step: StepView, owner: string, force: bo
     );
   }
 
-  const fields: StepFields = { hold: undefined };
+  const fields: StepFields = force ? { hold: undefined } : {};
   if (!resuming) fields.status = "in_progress";
   if (owner && (!step.owner || ownedByAnother(step, owner))) fields.owner = owner;
   const started = draft.editStep(step, [setFields(step, fields)]);
   const lines = [
     line`${resuming ? "Resumed" : "Started"} ${started}.`,
+    ...erasedLines(step, started),
+    ...labelled("It is held", started.hold),
     ...checkpointLines(started.checkpoint),
   ];
   return stepReport(draft, started, lines, { owner: started.owner, checkpoint: started.checkpoint ?? null });
@@ -48,21 +54,15 @@ export function completeStep(
   summary: string | undefined,
   force: boolean,
 ): Report {
-  if (step.status === "done")
-    return stepReport(draft, step, [line`Nothing to do: ${step} is already done.`], { freed: [] });
+  if (step.status === "done") return alreadyDone(draft, step, summary?.trim());
   const missing = missingOutputs(draft.files, step);
   const obstacles = obstaclesToComplete(draft.files, step, missing);
-  if (obstacles.length > 0 && !force) {
-    const anyway = draft.hint(`complete ${stepWord(step)} --force`, step.plan);
-    const fix =
-      step.plan.locked && missing.length > 0
-        ? ["Add the missing work first."]
-        : line`Finish that first, or override with ${anyway}.`;
-    throw new Refusal(line`Cannot complete ${step}.`, ...obstacles, fix);
-  }
+  if (obstacles.length > 0 && !force)
+    throw new Refusal(line`Cannot complete ${step}.`, ...obstacles, wayToComplete(draft, step, missing));
 
   const fields: StepFields = { status: "done", checkpoint: undefined, hold: undefined };
-  if (summary?.trim()) fields.summary = summary.trim();
+  const told = withNotes(summary?.trim() || step.summary, step);
+  if (told !== step.summary) fields.summary = told;
   if (missing.length > 0) fields.waived = [...step.waived, ...missing];
   const waitingOnlyOnIt = step.dependents.filter(({ waitsOn }) =>
     waitsOn.every((link) => link.step === step),
@@ -79,12 +79,36 @@ export function completeStep(
     ...(fields.summary && !done.summary
       ? [line`The summary is not saved: ${done.plan.path} has no place for it.`]
       : []),
+    ...erasedLines(step, done),
     ...(missing.length > 0 ? [line`Waived: ${series(missing.map(code))}.`] : []),
     ...(freed.length > 0 ? [line`Now ready: ${series(named)}.`] : []),
     [`${done.plan.complete ? "🎉 " : ""}${done.plan.name}: ${progressText(done.plan)}.`],
   ];
   const ids = freed.map((each) => idFrom(done.plan, each));
   return stepReport(draft, done, lines, { freed: ids, waived: missing });
+}
+
+function alreadyDone(draft: Draft, step: StepView, summary: string | undefined): Report {
+  const lines = [line`Nothing to do: ${step} is already done.`];
+  if (summary && !step.summary.includes(summary)) {
+    const instead = draft.hint(`add-comment ${stepWord(step)} TEXT`, step.plan);
+    lines.push(line`This summary is not saved. To add to the step, use ${instead}.`);
+  }
+  return stepReport(draft, step, lines, { freed: [] });
+}
+
+function wayToComplete(draft: Draft, step: StepView, missing: string[]): Line {
+  if (step.plan.locked && missing.length > 0) return ["Add the missing work first."];
+  const anyway = draft.hint(`complete ${stepWord(step)} --force`, step.plan);
+  if (!step.hold) return line`Finish that first, or override with ${anyway}.`;
+  const release = draft.hint(`release ${stepWord(step)}`, step.plan);
+  return line`Settle that first and use ${release}, or override with ${anyway}.`;
+}
+
+/** The decisions in a checkpoint's notes outlast it, since later steps build on them. */
+function withNotes(summary: string, { checkpoint }: StepView): string {
+  const notes = (checkpoint?.notes.split("\n") ?? []).filter((row) => !row.startsWith(LOOP_MARK));
+  return addLines(summary, notes.join("\n")).trim();
 }
 
 export const start = defineCommand({
@@ -106,6 +130,7 @@ export const complete = defineCommand({
   summary: "Finish a step whose outputs exist and whose dependencies are done",
   writes: true,
   confirmable: true,
+  readBelow: (summary) => ({ summary }),
   params: {
     step: STEP,
     summary: { kind: "words", help: "What was done, for later sessions" },
@@ -122,12 +147,12 @@ export const complete = defineCommand({
 
 /** `complete 3 and 5` and `complete 3 -f` */
 function isSlip({ plan, id }: StepView, summary: string): boolean {
-  const words = summary
+  const words = (summary.split("\n", 1)[0] ?? "")
     .normalize("NFKC")
     .split(/[\s,&]+|\band\b/)
     .filter(Boolean);
   return (
     words.length > 0 &&
-    words.every((word) => /^(#?\d+|-[a-z]+)$/i.test(word) || (word !== id && plan.byId.has(word)))
+    words.every((word) => /^(#?\d+|-[a-z]+)$/i.test(word) || (stepById(plan, word)?.id ?? id) !== id)
   );
 }

@@ -3,23 +3,31 @@ import { code, line } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import type { Args, Invocation, Params, Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
-import { findStep, looksLikeStep } from "./find-step.ts";
+import { findStep, looksLikeStep, stepByFullId } from "./find-step.ts";
 import { bindWords, positionals } from "./grammar.ts";
 import { UsageError } from "./refusal.ts";
 
 /** Runs one command on a draft. Throws a `Refusal`, after which the draft must be thrown away. */
 export function runCommand(draft: Draft, invocation: Invocation): Report {
-  const { command, options } = invocation;
+  const { command, options, below } = invocation;
+  const more = below ? command.readBelow?.(below) : undefined;
   draft.planOption = typeof options.plan === "string" ? options.plan : undefined;
-  const args: Record<string, unknown> = bindWords(withOwnStep(draft, invocation), draft.context.prefix);
+  const args: Record<string, unknown> = bindWords(
+    withOwnStep(draft, invocation, more),
+    draft.context.prefix,
+    more,
+  );
   for (const [name, { kind }] of Object.entries(command.params)) {
     if (kind === "step" && args[name] !== undefined) args[name] = findStep(draft, String(args[name]));
   }
-  return command.run(args as Args<Params>, draft);
+  const report = command.run(args as Args<Params>, draft);
+  if (!below || more) return report;
+  const unused = line`${code(command.name)} takes no text, so the lines below it were not used.`;
+  return { ...report, lines: () => [...report.lines(), [], unused] };
 }
 
 /** On a step's own issue, the step may be left out. */
-function withOwnStep(draft: Draft, invocation: Invocation): Invocation {
+function withOwnStep(draft: Draft, invocation: Invocation, more: Record<string, string> = {}): Invocation {
   const { command, words, options } = invocation;
   const { here } = draft.context;
   const [[name, param] = [], ...others] = positionals(command);
@@ -27,10 +35,15 @@ function withOwnStep(draft: Draft, invocation: Invocation): Invocation {
     return invocation;
 
   const plan = choosePlan(draft.workspace, here.plan, undefined);
-  const needed = others.filter(([, other]) => other.required).length;
+  const needed = others.filter(
+    ([key, other]) => other.required && !more[key] && options[key] === undefined,
+  ).length;
   const [first] = words;
   const isStep = (word: string): boolean =>
-    others.length === 0 || word.startsWith(`${plan.name}/`) || looksLikeStep(plan, word, words.length === 1);
+    others.length === 0 ||
+    word.startsWith(`${plan.name}/`) ||
+    stepByFullId(draft.workspace, word) !== undefined ||
+    looksLikeStep(plan, word, words.length === 1);
   const named = first !== undefined && words.length > needed && isStep(first);
   if (!named) return { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
   if (words.length > 1 && others[0]?.[1].kind === "words") refuseTwoReadings(draft, first, here.step);

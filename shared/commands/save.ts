@@ -6,6 +6,7 @@ import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
 import { checkpointSections } from "./checkpoint-sections.ts";
 import { defineCommand, forceFlag, STEP } from "./command.ts";
+import { addLines } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -72,10 +73,4 @@ function partsToWrite(
   const parts: Partial<Checkpoint> = old?.notes && !old.done && !old.remaining ? { notes: old.notes } : {};
   for (const [part, text] of given) parts[part] = merge ? addLines(old?.[part], text) : text;
   return parts;
-}
-
-function addLines(old: string | undefined, text: string): string {
-  const rows = old ? old.split("\n") : [];
-  const known = new Set(rows);
-  return [...rows, ...text.split("\n").filter((row) => !known.has(row))].join("\n");
 }

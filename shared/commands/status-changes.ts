@@ -7,6 +7,7 @@ import { stepWord } from "../render/command-words.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
 import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { erasedLines } from "./erased.ts";
 import { completeStep, OWNER, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -16,8 +17,9 @@ function change(draft: Draft, step: StepView, verb: string, fields: StepFields):
   const after = draft.editStep(step, [setFields(step, status === step.status ? others : fields)]);
   if (after === step)
     return stepReport(draft, step, [line`Nothing to do: ${step} is ${stateName(step.state)}.`]);
-  const lines: Line[] = [line`${verb} ${after}.`];
-  if (after.state === "ready" || after.state === "blocked") lines.push([`It is ${after.state}.`]);
+  const lines: Line[] = [line`${verb} ${after}.`, ...erasedLines(step, after)];
+  if (after.state === "ready" || after.state === "blocked")
+    lines.push([`It is ${after.state}${after.owner && `, and belongs to ${after.owner}`}.`]);
   const waiting = after.dependents.filter((dependent) => !isClosed(dependent));
   if (after.state === "canceled" && waiting.length > 0) {
     lines.push(
@@ -34,10 +36,9 @@ function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: St
   );
 }
 
-/** A step that nobody works on has no owner, and a waiver holds for one completion only. */
+/** A waiver holds for one completion only. */
 const backTo = (step: StepView, status: Status): StepFields => ({
   status,
-  ...(step.status === status ? {} : { owner: undefined }),
   ...(step.status === "done" ? { waived: undefined } : {}),
 });
 
@@ -70,6 +71,7 @@ export const hold = defineCommand({
   summary: "Keep a step from starting, and say why",
   writes: true,
   params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
+  readBelow: (reason) => ({ reason }),
   run({ step, reason }, draft) {
     refuseIfClosed(draft, step, "hold");
     if (NO.test(reason.trim())) throw new UsageError("That is no reason. Say what the step waits for.");
@@ -109,16 +111,20 @@ export const setStatus = defineCommand({
   params: {
     step: STEP,
     status: { kind: "words", required: true, help: `One of ${STATUSES.join(", ")}` },
-    owner: OWNER,
+    owner: { ...OWNER, help: 'Who it belongs to; "" for nobody (default: unchanged, or you if it starts)' },
     force: forceFlag("As for start and complete"),
   },
   run({ step, status: word, owner, force }, draft) {
     const status = parseStatus(word);
     if (!status) throw new UsageError(unknownStatus(word).join(" "));
     if (status === "in_progress") return startStep(draft, step, owner ?? draft.context.actor(), force);
-    if (status === "done") return completeStep(draft, step, undefined, force);
-    if (status === "deferred") return deferStep(draft, step);
-    if (status === "canceled") return cancelStep(draft, step);
-    return change(draft, step, "Reset", backTo(step, status));
+    const owned =
+      owner === undefined ? step : draft.editStep(step, [setFields(step, { owner: owner || undefined })]);
+    if (owned !== step && status === step.status)
+      return stepReport(draft, owned, [line`Set the owner of ${owned}.`, ...erasedLines(step, owned)]);
+    if (status === "done") return completeStep(draft, owned, undefined, force);
+    if (status === "deferred") return deferStep(draft, owned);
+    if (status === "canceled") return cancelStep(draft, owned);
+    return change(draft, owned, "Reset", backTo(owned, status));
   },
 });

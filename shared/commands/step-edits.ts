@@ -1,11 +1,12 @@
 import { type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
 import { idFromName } from "../plan/names.ts";
+import { splitList } from "../plan/path-lists.ts";
 import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, STEP } from "./command.ts";
 import { findStep } from "./find-step.ts";
-import { DEPS_HELP, OUTPUTS_HELP, parseDependencies, splitList } from "./lists.ts";
+import { DEPS_HELP, OUTPUTS_HELP, parseDependencies } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -23,6 +24,7 @@ export const add = defineCommand({
     phase: { kind: "option", value: "NAME", help: "The group that it belongs to" },
     verify: { kind: "option", value: "COMMAND", help: "A command that passes when it is done" },
   },
+  readBelow: (notes) => ({ notes }),
   run(args, draft) {
     const after = args.after === undefined ? undefined : findStep(draft, args.after);
     const plan = after?.plan ?? draft.plan();
@@ -76,6 +78,8 @@ export const move = defineCommand({
     before: { kind: "option", value: "STEP", help: "The step that it should precede" },
   },
   run({ step, to, after, before }, draft) {
+    if ([to, after, before].filter((place) => place !== undefined).length > 1)
+      throw new UsageError("Give only one of a position, --after and --before.");
     const { plan } = step;
     draft.planOption = plan.name;
     const beside = after ?? before;

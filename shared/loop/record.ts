@@ -1,11 +1,8 @@
 import type { Draft } from "../commands/draft.ts";
 import { setFields } from "../plan/edit.ts";
-import type { Checkpoint } from "../plan/model.ts";
+import { type Checkpoint, LOOP_MARK } from "../plan/model.ts";
 import type { StepView } from "../plan/state.ts";
 import { shorten } from "../render/text.ts";
-
-/** Starts each line that the loop writes into a checkpoint, so that the next run's lines replace them. */
-const MARK = "[loop] ";
 
 export function logSession(draft: Draft, summary: string): void {
   draft.edit(draft.plan(), [{ kind: "session", session: { date: draft.context.today, summary } }]);
@@ -25,8 +22,8 @@ export function sendBack(
   reasons: string[],
 ): void {
   const notes = [
-    ...(saved?.notes.split("\n") ?? []).filter((row) => !row.startsWith(MARK)),
-    ...reasons.flatMap((reason) => reason.trim().split(/[\r\n]+/)).map((row) => MARK + row),
+    ...(saved?.notes.split("\n") ?? []).filter((row) => !row.startsWith(LOOP_MARK)),
+    ...reasons.flatMap((reason) => reason.trim().split(/[\r\n]+/)).map((row) => LOOP_MARK + row),
   ];
   const parts = Object.entries({ ...saved, notes: notes.join("\n").trim() }).filter(([, text]) => text);
   draft.editStep(step, [
@@ -36,5 +33,5 @@ export function sendBack(
 }
 
 export function holdStep(draft: Draft, step: StepView, reason: string): void {
-  draft.editStep(step, [setFields(step, { status: "pending", owner: undefined, hold: reason })]);
+  draft.editStep(step, [setFields(step, { status: "pending", hold: reason })]);
 }

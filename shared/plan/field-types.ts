@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { pathsIn } from "./path-lists.ts";
 import { asLine, asList, asText, listOf, proseSchema, scalars, textSchema, withoutBlanks } from "./schema.ts";
 import {
   type Checkpoint,
@@ -11,6 +12,7 @@ import {
   type Status,
   type StepComment,
 } from "./step-parts.ts";
+import { isFields } from "./yaml/value.ts";
 
 /** How one sort of value goes between the file and a step. */
 export interface FieldType<Value, Written, Schema extends z.ZodMiniType = z.ZodMiniType> {
@@ -26,6 +28,10 @@ export interface FieldType<Value, Written, Schema extends z.ZodMiniType = z.ZodM
   extend?(target: Value, then: Value, now: Value): Value;
   /** The list is written on one line, in brackets. */
   short?: true;
+  /** It holds a person's own words, in which ` #12` is unlikely to be meant as a comment. */
+  freeText?: true;
+  /** What to write in place of `old`, so that keys which people added inside it stay. */
+  keepUnknown?(written: Written | undefined, old: unknown): unknown;
 }
 
 const fieldType = <Value, Written, Schema extends z.ZodMiniType>(
@@ -33,6 +39,9 @@ const fieldType = <Value, Written, Schema extends z.ZodMiniType>(
 ): FieldType<Value, Written> => type;
 
 const same = <Value>(value: Value): Value => value;
+
+const hasOtherKeys = (fields: object, known: string[]): boolean =>
+  Object.keys(fields).some((key) => !known.includes(key));
 
 /** `hold: no` holds nothing. */
 export const NO = /^(false|no|off|n|0|)$/i;
@@ -44,7 +53,10 @@ export const oneLine = fieldType({
   extend: (target, then, now) => target || (then ? "" : now),
 });
 
+export const title: typeof oneLine = { ...oneLine, freeText: true };
+
 export const prose = fieldType({
+  freeText: true,
   schema: proseSchema,
   read: asText,
   write: same<string>,
@@ -56,6 +68,7 @@ export const prose = fieldType({
 });
 
 export const reason = fieldType({
+  freeText: true,
   schema: textSchema,
   read(stored) {
     const text = asText(stored);
@@ -76,17 +89,18 @@ const extendList = (target: string[], then: string[], now: string[]): string[] =
     ? [...target, ...now.filter((item) => !then.includes(item) && !target.includes(item))]
     : target;
 
-/** `form` finishes the sentence "Write …". */
-export const list = (form: string): FieldType<string[], string[]> =>
+/** `form` finishes the sentence "Write …". `split` finds the items in one value that stands for the list. */
+export const list = (form: string, split: (text: string) => string[]): FieldType<string[], string[]> =>
   fieldType({
     schema: listOf(textSchema, form),
-    read: (stored) => asList(stored).map(asText),
+    read: (stored) =>
+      typeof stored === "string" && stored ? split(stored.trim()) : asList(stored).map(asText),
     write: same<string[]>,
     extend: extendList,
     short: true,
   });
 
-export const paths = list("a list of paths, such as [src/cart.ts, docs/]");
+export const paths = list("a list of paths, such as [src/cart.ts, docs/]", pathsIn);
 
 /** Whether `now` runs all of `then` first. A command put in front, such as `cd`, would change the others. */
 export const keepsCommands = (then: string[], now: string[]): boolean =>
@@ -119,6 +133,17 @@ export const dependencies = fieldType({
     const added = now.filter((dep) => !had.some((old) => old.id === dep.id && (gates(old) || !gates(dep))));
     return [...target.filter(({ id }) => !added.some((dep) => dep.id === id)), ...added];
   },
+  keepUnknown(written, old) {
+    const annotated = [old]
+      .flat()
+      .filter(isFields)
+      .filter((item) => hasOtherKeys(item, ["id", "type"]));
+    return written?.map((item) => {
+      const { id, type } = typeof item === "string" ? { id: item, type: undefined } : item;
+      const earlier = annotated.find((each) => each.id === id);
+      return earlier ? { ...earlier, type } : item;
+    });
+  },
   short: true,
 });
 
@@ -141,6 +166,11 @@ export const checkpoint = fieldType({
     return read.done || read.remaining || read.notes ? read : undefined;
   },
   write: (value) => value && withoutBlanks(value),
+  keepUnknown(written, old) {
+    const parts = Object.keys(checkpointSchema.shape);
+    if (written || !isFields(old) || !hasOtherKeys(old, parts)) return written;
+    return Object.fromEntries(parts.map((part) => [part, undefined]));
+  },
 });
 
 export const comments = fieldType({

@@ -45,7 +45,7 @@ function projectFile(path: string, document: Document): PlanFile {
     edit(edits) {
       if (edits.length === 0) return file;
       const count = independentEdits(edits);
-      const patches = toPatches(edits.slice(0, count), reading);
+      const patches = toPatches(edits.slice(0, count), reading, document);
       return projectFile(path, patched(path, document, patches)).edit(edits.slice(count));
     },
   };

@@ -1,3 +1,4 @@
+import { cutValues } from "./cut-values.ts";
 import { checkpointSchema, NO } from "./field-types.ts";
 import { MAX_STEPS, type Plan, parseStatus, STATUSES, type Step, tooManySteps } from "./model.ts";
 import { planSchema, type StoredPlan } from "./plan-schema.ts";
@@ -26,7 +27,7 @@ export interface ReadPlan {
 export function readPlan(name: string, path: string, document: Document): ReadPlan {
   refuseTooManySteps(document);
   const stored = conform(document, planSchema);
-  const problems = planTypos(document, [], stored);
+  const problems = [...planTypos(document, [], stored), ...cutValues(document)];
   const complain = (at: Path, cause: string, fix: string): void => {
     problems.push(error(document.place(at), cause, fix));
   };

@@ -22,7 +22,7 @@ const STEP_FIELDS = {
     help: "The step's identity, which survives renaming and reordering",
   },
   name: {
-    type: types.oneLine,
+    type: types.title,
     about: "work",
     help: "What the step is. It is the title of its issue.",
     mistakenAs: ["title"],
@@ -32,7 +32,7 @@ const STEP_FIELDS = {
     about: "progress",
     help: "Whether a pending or blocked step is ready follows from its dependencies",
   },
-  phase: { type: types.oneLine, about: "work", help: "The group that it belongs to" },
+  phase: { type: types.title, about: "work", help: "The group that it belongs to" },
   deps: {
     type: types.dependencies,
     about: "work",

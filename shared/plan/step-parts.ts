@@ -15,6 +15,9 @@ export interface Checkpoint {
   notes: string;
 }
 
+/** Starts each line that the loop writes into a checkpoint's notes, which tells them from an agent's. */
+export const LOOP_MARK = "[loop] ";
+
 export interface StepComment {
   date: string;
   author: string;

@@ -144,7 +144,7 @@ export const lookalikeError = (offset: number): YamlError =>
   new YamlError(offset, "This line has a no-break or full-width space or colon.", "Type a plain one.");
 
 /** The parser holds every value in memory at once, so their separators are counted first. */
-function refuseCrowded(text: string): void {
+export function refuseCrowded(text: string): void {
   if (text.length < MAX_VALUES) return;
   const separator = /[,:[{]|[-?]\s/g;
   for (let count = 0; separator.test(text); count++) {
