@@ -5,29 +5,27 @@ import { type Line, shorten } from "../render/text.ts";
 
 const MAX_QUOTED = 2000;
 
-/** Each text in a value, however deep. */
-function textsOf(value: unknown): string[] {
-  if (typeof value === "string") return value ? [value] : [];
-  return typeof value === "object" && value ? Object.values(value).flatMap(textsOf) : [];
+/** A checkpoint is quoted by its parts, and a change of status is the command's point. */
+const QUOTED_FIELDS = FIELDS.filter(({ name }) => name !== "status" && name !== "checkpoint");
+
+/** Each line of text in a value, however deep. */
+function rowsOf(value: unknown): string[] {
+  if (typeof value === "string") return value.split("\n").filter(Boolean);
+  return typeof value === "object" && value ? Object.values(value).flatMap(rowsOf) : [];
+}
+
+function quoteErased(what: string, before: unknown, after: unknown): Line[] {
+  const kept = new Set(rowsOf(after));
+  const gone = rowsOf(before).filter((row) => !kept.has(row));
+  return labelled(`Its ${what} was`, shorten(gone.join("\n"), MAX_QUOTED));
 }
 
 /** Quotes whatever a command took out of a step along the way, so that it can be put back. */
-export function erasedLines(before: Step, after: Step): Line[] {
-  const quote = (what: string, texts: string[]): Line[] =>
-    labelled(`Its ${what} was`, shorten(texts.join(", "), MAX_QUOTED));
-  const fields = FIELDS.filter(({ name }) => name !== "status" && name !== "checkpoint").flatMap(
-    ({ name }) => {
-      const kept = textsOf(after[name]);
-      const gone = textsOf(before[name]).filter(
-        (text) => !kept.some((each) => `${each}\n`.startsWith(`${text}\n`)),
-      );
-      return quote(name === "waived" ? "waiver" : name, gone);
-    },
-  );
-  // Completing a step moves its checkpoint's notes into the summary.
-  const parts = CHECKPOINT_PARTS.filter(([part]) => part !== "notes" && !after.checkpoint?.[part]);
-  return [
-    ...fields,
-    ...parts.flatMap(([part]) => quote(`checkpoint's "${part}"`, textsOf(before.checkpoint?.[part]))),
-  ];
-}
+export const erasedLines = (before: Step, after: Step): Line[] => [
+  ...QUOTED_FIELDS.flatMap(({ name }) =>
+    quoteErased(name === "waived" ? "waiver" : name, before[name], after[name]),
+  ),
+  ...CHECKPOINT_PARTS.flatMap(([part]) =>
+    quoteErased(`checkpoint's "${part}"`, before.checkpoint?.[part], [after.checkpoint, after.summary]),
+  ),
+];

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Files } from "./files.ts";
 import { globMatcher } from "./glob.ts";
 import type { Step } from "./model.ts";
+import { whyOnePath } from "./path-lists.ts";
 
 /** An output as a path from the repository's root, without a closing slash. */
 export const outputPath = (output: string): string =>
@@ -36,7 +37,7 @@ export function whyMissing(files: Files, output: string): string | undefined {
 
 /** `whyMissing` in brackets, to follow the output in a message. Empty if the output is simply absent. */
 export function missingNote(files: Files, output: string): string {
-  const cause = whyMissing(files, output);
+  const cause = whyMissing(files, output) ?? whyOnePath(output);
   return cause ? ` (${cause})` : "";
 }
 

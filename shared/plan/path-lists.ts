@@ -11,6 +11,8 @@ export function pathsIn(text: string): string[] {
   return text.includes("\n") || (parts.length > 1 && parts.every(isPlainlyPath)) ? parts : [text];
 }
 
-/** Whether one path holds what people put between several. It is only worth saying once that path is missing. */
-export const mayBeSeveralPaths = (path: string): boolean =>
-  splitList(path).length > 1 || /[;；、]|(\.\w+|\/)\s+\S/.test(path);
+/** A likely reason why a path is missing, if it holds what people put between several. */
+export const whyOnePath = (path: string): string | undefined =>
+  splitList(path).length > 1 || /[;；、]|(\.\w+|\/)\s+\S/.test(path)
+    ? "it is read as one path: write several as [a, b]"
+    : undefined;
