@@ -4,9 +4,9 @@ import { choosePlan } from "../shared/commands/choose-plan.ts";
 import { GitHub } from "../shared/github/client.ts";
 import { describeWrite } from "../shared/github/writes.ts";
 import { jobFor, NO_JOB } from "../shared/mirror/job.ts";
-import { locate, observe } from "../shared/mirror/observe/observe.ts";
-import { unfinishedText } from "../shared/mirror/reconcile.ts";
-import { type Performed, perform } from "../shared/mirror/run-job.ts";
+import { observeRepository } from "../shared/mirror/observe/repository.ts";
+import { unfinishedText } from "../shared/mirror/passes.ts";
+import { type JobResult, runJob } from "../shared/mirror/run-job.ts";
 import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
 import { persist } from "../shared/mirror/write/retry.ts";
 import { errorsFirst } from "../shared/plan/problem.ts";
@@ -43,22 +43,22 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     return;
   }
   const fromCode = event === "push" || event === "pull_request";
-  const performed = await perform(
+  const result = await runJob(
     github,
     { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
     { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && fromCode && { amend: verifyReview }) },
   );
-  logOutcome(performed, dryRun);
+  logOutcome(result, dryRun);
 
   // A comment's run may review a pull request too, but it speaks for the default branch.
-  const review = job && job.pushes.length + job.pulls.length > 0 ? performed.reviews[0] : undefined;
-  const mirrored = performed.reconciled?.latest?.mirror.site;
+  const review = job && job.pushes.length + job.pulls.length > 0 ? result.reviews[0] : undefined;
+  const mirrored = result.reconciled?.latest?.mirror.site;
   const site =
     (review?.pull ? review.site : (mirrored ?? review?.site)) ??
-    (await persist(github, PATIENCE_MS, async () => locate(github, await observe(github), () => false))).site;
+    (await persist(github, PATIENCE_MS, () => observeRepository(github, "none"))).mirror.site;
   if (plan && !site.workspace.invalid.some(({ name }) => name === plan))
     choosePlan(site.workspace, plan, undefined);
-  setOutputs(site, plan, blockedBefore(performed));
+  setOutputs(site, plan, blockedBefore(result));
 
   if (env.GITHUB_STEP_SUMMARY) {
     const telling = review && (review.involved.length > 0 || review.verdict.problems.length > 0);
@@ -76,7 +76,7 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   if (!passed) fail(`${verdictTitle(review.verdict)}.`);
 }
 
-function logOutcome({ reconciled, writes, warnings }: Performed, dryRun: boolean): void {
+function logOutcome({ reconciled, writes, warnings }: JobResult, dryRun: boolean): void {
   const all = [...(reconciled?.writes ?? []), ...writes];
   for (const write of all) log(`${dryRun ? "Would" : "Did"}: ${describeWrite(write)}`);
   if (reconciled?.unavailable) warn(reconciled.unavailable);
@@ -86,9 +86,9 @@ function logOutcome({ reconciled, writes, warnings }: Performed, dryRun: boolean
 }
 
 /** Whether a step was blocked before the change under review, or before this run's commands. */
-function blockedBefore({ reviews, reconciled }: Performed): (step: StepView) => boolean {
+function blockedBefore({ reviews, reconciled }: JobResult): (step: StepView) => boolean {
   const freed = reviews.flatMap(({ verdict }) => verdict.changes.flatMap((change) => change.freed));
-  const blocked = reconciled?.first?.site.workspace.plans.flatMap(({ steps }) =>
+  const blocked = reconciled?.first?.main.workspace.plans.flatMap(({ steps }) =>
     steps.filter(({ state }) => state === "blocked"),
   );
   const names = new Set([...freed, ...(blocked ?? [])].map(fullId));

@@ -1,6 +1,6 @@
 import { failedAs } from "../shared/github/errors.ts";
 import { type Job, NO_JOB } from "../shared/mirror/job.ts";
-import { type Performed, perform } from "../shared/mirror/run-job.ts";
+import { type JobResult, runJob } from "../shared/mirror/run-job.ts";
 import { Busy } from "../shared/mirror/write/lease.ts";
 import { Uninstalled } from "./account.ts";
 import { type Installation, LIMIT_WAIT_MS } from "./installation.ts";
@@ -51,7 +51,7 @@ export async function attempt(services: Services, installation: Installation, ta
   const stopTimer = metrics.durations.startTimer({ kind });
   // GitHub's clock may differ from the one that the queue goes by.
   const localTime = (time: number): number => Math.ceil(time - github.now() + Date.now());
-  const { outcome, left, details } = await perform(github, job, {
+  const { outcome, left, details } = await runJob(github, job, {
     comment: true,
     checkRuns: true,
     patienceMs: PATIENCE_MS,
@@ -78,7 +78,7 @@ export async function attempt(services: Services, installation: Installation, ta
 function afterRun(
   installation: Installation,
   task: Task,
-  { reconciled, warnings }: Performed,
+  { reconciled, warnings }: JobResult,
   localTime: (time: number) => number,
 ): Ending {
   // A warning quotes the plan, so it is only counted.

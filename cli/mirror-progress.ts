@@ -1,6 +1,6 @@
 import type { GitHub } from "../shared/github/client.ts";
 import { explained } from "../shared/github/errors.ts";
-import { type Reconciled, type ReconcileOptions, reconcile } from "../shared/mirror/reconcile.ts";
+import { type Reconciled, type ReconcileOptions, reconcileFully } from "../shared/mirror/passes.ts";
 import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -14,7 +14,7 @@ export async function mirrorWithProgress(
 ): Promise<Reconciled> {
   const redraw = (text: string): unknown => stderr.write(`\r\u001B[K${text}`);
   try {
-    return await reconcile(github, {
+    return await reconcileFully(github, {
       ...options,
       patienceMs: PATIENCE_MS,
       onProgress({ written, left, waitMs }) {

@@ -1,7 +1,7 @@
 import type { Invocation, Report } from "../shared/commands/command.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runRemotely } from "../shared/mirror/commands/remote.ts";
-import { unfinishedText } from "../shared/mirror/reconcile.ts";
+import { unfinishedText } from "../shared/mirror/passes.ts";
 import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
 import { connect } from "./connect.ts";
 import { localContext } from "./local.ts";

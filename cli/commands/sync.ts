@@ -3,7 +3,7 @@ import type { Report } from "../../shared/commands/command.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { describeWrite } from "../../shared/github/writes.ts";
-import { unfinishedText } from "../../shared/mirror/reconcile.ts";
+import { unfinishedText } from "../../shared/mirror/passes.ts";
 import { formatProblem } from "../../shared/plan/problem.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { planHeading } from "../../shared/render/steps.ts";
@@ -29,8 +29,7 @@ export async function sync(
   if (result.unavailable) throw new Refusal(result.unavailable);
   if (!result.latest)
     throw new Refusal(result.unfinished ? unfinishedText(result.unfinished) : "GitHub gave no answer.");
-  const { seen, mirror } = result.latest;
-  const { repository, main } = seen;
+  const { repository, main, mirror } = result.latest;
   const { invalid } = main.workspace;
   const plans = mirror.roots.map(({ plan, issue }) => ({
     plan,

@@ -13,8 +13,8 @@ export interface Pace {
 /** A burst of writes. All of them are counted as made at its end. */
 export type Burst = [startMs: number, endMs: number, writes: number];
 
-export const stillCounted = (bursts: Burst[], now: number): Burst[] =>
-  bursts.filter(([, end, writes]) => writes > 0 && end > now - HOUR_MS);
+/** Writes made before this time no longer count toward any limit. */
+export const countedSince = (now: number): number => now - HOUR_MS;
 
 /**
  * What one account has lately written. GitHub limits content creation but does not say how much is
@@ -47,7 +47,7 @@ export class Budget {
 
   recent(now: number): Burst[] {
     for (const [start, end] of this.#bursts.values()) if (end <= now - HOUR_MS) this.#bursts.delete(start);
-    return stillCounted([...this.#bursts.values()], now);
+    return [...this.#bursts.values()].filter(([, , writes]) => writes > 0);
   }
 
   leftThisHour(now: number, pace: Pace): number {

@@ -17,7 +17,8 @@ export type Write =
       original?: IssueRef | undefined;
     }
   | { kind: "close"; issue: IssueRef; closure: Closure }
-  | { kind: "label" | "unlabel"; issue: IssueRef; labels: Label[] }
+  | { kind: "label"; issue: IssueRef; labels: Label[] }
+  | { kind: "unlabel"; issue: IssueRef; labels: Label[] }
   | { kind: "attach" | "detach"; issue: IssueRef; parent: IssueRef }
   | { kind: "reorder"; issue: IssueRef; parent: IssueRef; side: "after" | "before"; sibling: IssueRef }
   | { kind: "link" | "unlink"; issue: IssueRef; blocker: IssueRef }

@@ -1,110 +1,53 @@
-import type { GitHub } from "../github/client.ts";
-import { failedAs } from "../github/errors.ts";
-import { describeWrite, type Write } from "../github/writes.ts";
-import { count } from "../render/text.ts";
-import { backlog } from "./diff/diff.ts";
-import { Unavailable } from "./observe/observe.ts";
-import { type PassResult, pass, passIfNeeded } from "./pass.ts";
-import { Run, type RunOptions } from "./run.ts";
-import { Busy, isLeaseWrite, waitForLease } from "./write/lease.ts";
-import { LEAST_USEFUL } from "./write/limits.ts";
-import { Backoff } from "./write/retry.ts";
-
-/** After so many passes in a row that got nowhere, the rest is left to a later run. */
-const MAX_IDLE_PASSES = 20;
-const LATER_MS = 60_000;
-const SOON_MS = 2000;
-
-export interface ReconcileOptions extends RunOptions {
-  /** The longest that it will wait at a stretch. Past that it stops, and says when to go on. */
-  patienceMs: number;
-  /** The repository's id, if the caller knows that there is work. */
-  workIn?: string | undefined;
-  onProgress?(progress: { written: number; left: number; waitMs: number }): void;
-}
-
-export interface Reconciled extends Pick<Run, "first" | "latest"> {
-  /** What was written, the lease aside. */
-  writes: Write[];
-  /** Set if it stopped short: when to go on, and about how many writes are left. */
-  unfinished?: { resumeAt: number; left: number };
-  /** Why nothing could be done here. */
-  unavailable?: string;
-  warnings: string[];
-  /** Pull requests whose branches commands have moved. */
-  pulls: number[];
-}
-
-type Ending = Partial<Pick<Reconciled, "unfinished" | "unavailable" | "warnings">>;
+import type { Pace } from "../github/budget.ts";
+import { apply } from "./apply/apply.ts";
+import { takeTurns } from "./commands/turns.ts";
+import { type RunContext, remember } from "./context.ts";
+import { diff, isBehind } from "./diff/diff.ts";
+import { mirrorOf } from "./diff/mirror.ts";
+import type { State } from "./diff/state.ts";
+import { registerApp } from "./observe/apps.ts";
+import { observeDetails } from "./observe/details.ts";
+import { observe } from "./observe/observe.ts";
+import { type Claim, withLease } from "./write/lease.ts";
+import { bulkPace, mirrorLimits } from "./write/limits.ts";
+import type { Writer } from "./write/writer.ts";
 
 /**
- * Answers what people have asked for, and makes the issues match the default branch. Whatever goes
- * wrong, the remedy is the same: look again, and do what is still to do.
+ * One pass over a repository: takes the lease, observes, runs commands, makes the issues match the
+ * plans, and replies. If the budget leaves something undone, it returns the pace at which to go on.
  */
-export async function reconcile(github: GitHub, options: ReconcileOptions): Promise<Reconciled> {
-  const run = new Run(github, options);
-  const ending = await passUntilDone(run, options).catch(asUnavailable);
-  const { first, latest, pulls } = run;
-  return { writes: writesOf(run), warnings: [], pulls: [...pulls], first, latest, ...ending };
-}
+export function reconcile(run: RunContext, unleased: Writer, claim: Claim): Promise<Pace | undefined> {
+  const { github, journal } = run;
+  return withLease(github, unleased, claim, async (leased) => {
+    const { seen: before, requests } = await observe(run, "all");
+    const { settings } = before.main.workspace;
+    await registerApp(github, leased);
 
-async function passUntilDone(run: Run, options: ReconcileOptions): Promise<Ending> {
-  const { patienceMs, onProgress } = options;
-  const { github } = run;
-  const backoff = new Backoff();
-  const affordable = github.budget.left(github.now(), github.budget.pace) >= LEAST_USEFUL;
-  // Where work is as good as certain, the look before the lease is spared.
-  let workIn = affordable ? (options.workIn ?? run.expected[0]?.repositoryId) : undefined;
-  let refusedBefore = false;
-  for (let idle = 0; idle < MAX_IDLE_PASSES; idle++) {
-    const before = writesOf(run).length;
-    const result: PassResult | Error = await (workIn ? pass(run, workIn) : passIfNeeded(run)).catch(
-      (thrown: Error) => thrown,
+    const { seen, replies, unanswered, finished } = await takeTurns(
+      run,
+      leased.within({ pace: settings }),
+      before,
+      requests,
     );
-    // A single write may be no more than the tracking issue's count of writes.
-    const headway = writesOf(run).length > before + 1;
-    if (headway) {
-      backoff.reset();
-      idle = 0;
-    }
 
-    workIn = undefined;
-    let resumeAt = github.now();
-    if (result instanceof Busy) {
-      if (await waitForLease(github, run.holder, patienceMs)) continue;
-      return stopped(run, github.now() + SOON_MS);
-    }
-    if (result instanceof Error) resumeAt = backoff.after(result, resumeAt);
-    else if (result.unfinished && !run.journal.dryRun) {
-      resumeAt = github.budget.freeAt(resumeAt, result.unfinished, LEAST_USEFUL);
-      if (headway) workIn = run.latest?.seen.repository.id;
-    } else if (result.refusals.length === 0 || refusedBefore) return { warnings: warningsOf(result) };
-    // A refusal may only mean that someone got there first, which one more look will show.
-    else refusedBefore = true;
+    const limits = mirrorLimits(seen.mirror, requests.length, replies.length);
+    const writer = leased.within(limits);
+    const details = await observeDetails(github, seen.mirror);
+    const { room, spending } = writer;
+    let state: State = {
+      ...seen.mirror,
+      ...details,
+      unanswered,
+      labelsSingly: journal.labelRefused,
+      room,
+      spending,
+    };
+    for (let changes = diff(state); changes.length > 0; changes = diff(state))
+      state = await apply(writer, state, changes);
 
-    const waitMs = resumeAt - github.now();
-    if (waitMs > patienceMs) return stopped(run, resumeAt);
-    onProgress?.({ written: writesOf(run).length, left: writesLeft(run), waitMs });
-    if (waitMs > 0) await github.sleep(waitMs);
-  }
-  return stopped(run, github.now() + LATER_MS);
+    for (const reply of replies) await writer.add(reply);
+    remember(run, { ...seen, mirror: mirrorOf(state) });
+    if (!finished) return settings;
+    return state.room.backlog === 0 && isBehind(state) ? bulkPace(settings) : undefined;
+  });
 }
-
-const writesOf = ({ journal }: Run): Write[] => journal.written.filter((write) => !isLeaseWrite(write));
-
-const writesLeft = ({ latest }: Run): number => Math.max(1, latest ? backlog(latest.mirror) : 0);
-
-const stopped = (run: Run, resumeAt: number): Ending => ({ unfinished: { resumeAt, left: writesLeft(run) } });
-
-const warningsOf = ({ refusals }: PassResult): string[] =>
-  refusals.map(({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`);
-
-function asUnavailable(thrown: unknown): Ending {
-  if (thrown instanceof Unavailable) return { unavailable: thrown.message };
-  if (!failedAs(thrown, "forbidden")) throw thrown;
-  return { unavailable: `${thrown.message}. The token cannot write issues here, so nothing is mirrored.` };
-}
-
-export const unfinishedText = ({ resumeAt, left }: NonNullable<Reconciled["unfinished"]>): string =>
-  `Stopped to stay within GitHub's limits or to let another run finish, with about ${count(left, "write")} left. ` +
-  `A run after ${new Date(resumeAt).toISOString().slice(11, 16)} UTC goes on from here.`;

@@ -2,12 +2,12 @@ import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
 import type { Job } from "./job.ts";
-import { type Reconciled, reconcile } from "./reconcile.ts";
+import { type Reconciled, reconcileFully } from "./passes.ts";
 import { publishReport } from "./review/report-comment.ts";
 import { publishCheckRun, type Review, type ReviewOptions, reviewPull, reviewPush } from "./review/review.ts";
 import { persist } from "./write/retry.ts";
 
-export interface PerformOptions extends ReviewOptions {
+export interface JobOptions extends ReviewOptions {
   patienceMs: number;
   dryRun?: boolean;
   /** Whether to keep report comments on pull requests. */
@@ -16,7 +16,7 @@ export interface PerformOptions extends ReviewOptions {
   amend?(review: Review): Promise<Review>;
 }
 
-export interface Performed {
+export interface JobResult {
   reconciled: Reconciled | undefined;
   reviews: Review[];
   /** Report comments that were written. */
@@ -25,7 +25,7 @@ export interface Performed {
 }
 
 /** Does all that a job calls for. The App and the Action differ only in the options. Safe to repeat. */
-export async function perform(github: GitHub, job: Job, options: PerformOptions): Promise<Performed> {
+export async function runJob(github: GitHub, job: Job, options: JobOptions): Promise<JobResult> {
   const { patienceMs, dryRun = false } = options;
   const reviewing = (work: () => Promise<Review | undefined>): Promise<Review | undefined> =>
     persist(github, patienceMs, work);
@@ -34,7 +34,7 @@ export async function perform(github: GitHub, job: Job, options: PerformOptions)
 
   // Begun together, the mirror and the review of a push share their requests.
   const mirroring = job.mirror
-    ? reconcile(github, { announced: job.announced, thorough: job.thorough, dryRun, patienceMs })
+    ? reconcileFully(github, { announced: job.announced, thorough: job.thorough, dryRun, patienceMs })
     : undefined;
   const asked = Promise.all([
     ...job.pushes.map((push) => reviewing(() => reviewPush(github, push, push.defaultBranch, options))),
@@ -49,7 +49,7 @@ export async function perform(github: GitHub, job: Job, options: PerformOptions)
     all.flatMap((review) => (review ? [[review.pull?.number ?? review.oid, review] as const] : [])),
   );
 
-  const performed: Performed = {
+  const result: JobResult = {
     reconciled,
     reviews: [],
     writes: [],
@@ -57,17 +57,15 @@ export async function perform(github: GitHub, job: Job, options: PerformOptions)
   };
   for (const found of latest.values()) {
     const review = (requested.includes(found) && (await options.amend?.(found))) || found;
-    performed.reviews.push(review);
+    result.reviews.push(review);
     try {
       if (options.checkRuns && !dryRun) await publishCheckRun(github, review);
       if (options.comment && review.pull)
-        performed.writes.push(...(await publishReport(github, review, { dryRun, patienceMs })));
+        result.writes.push(...(await publishReport(github, review, { dryRun, patienceMs })));
     } catch (thrown) {
       if (!failedAs(thrown, "forbidden")) throw thrown;
-      performed.warnings.push(
-        `The report could not be posted, since the token is read-only. ${thrown.message}`,
-      );
+      result.warnings.push(`The report could not be posted, since the token is read-only. ${thrown.message}`);
     }
   }
-  return performed;
+  return result;
 }

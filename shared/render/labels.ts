@@ -16,6 +16,9 @@ export const SIGNATURE = " (stepsync)";
 export const NEEDS = "needs:";
 export const PLAN = "plan:";
 
+/** What GitHub tells labels apart by. */
+export const labelKey = ({ name }: { name: string }): string => name.toLowerCase();
+
 function label(name: string, color: string, description: string): LabelSpec {
   // Commas separate labels in GitHub's filters.
   const usable = name.replace(/[,"\p{Cc}]/gu, "-").trim();

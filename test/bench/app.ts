@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { buildPackage, PROJECT_ROOT } from "../../scripts/bundles.ts";
 import { GitHub } from "../../shared/github/client.ts";
-import { reconcile } from "../../shared/mirror/reconcile.ts";
+import { reconcileFully } from "../../shared/mirror/passes.ts";
 import { addRepos, busyDay, deliverAll, killMidJob, PLAN, tokensUsed, UNPACED } from "../app/fleet.ts";
 import { startStandIn } from "../stand-in/index.ts";
 import { freePort, startApp, until } from "../support/app.ts";
@@ -78,7 +78,7 @@ async function command() {
     const { github, start } = await stage({ files: { ...UNPACED, [PLAN]: `steps:\n${steps.join("")}` } });
     // By another account, so that the App has not just spent its budget.
     const action = new GitHub({ repo: "acme/shop", token: "actions", apiUrl: github.url });
-    await reconcile(action, { patienceMs: LONG_MS });
+    await reconcileFully(action, { patienceMs: LONG_MS });
     const app = await start(env);
     await app.idle(LONG_MS);
     const times = [];

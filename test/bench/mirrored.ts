@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { GitHub } from "../../shared/github/client.ts";
 import { NO_JOB } from "../../shared/mirror/job.ts";
-import { perform } from "../../shared/mirror/run-job.ts";
+import { runJob } from "../../shared/mirror/run-job.ts";
 import { createStandIn } from "../stand-in/index.ts";
 import { generateSteps, PLAN, planText } from "./plans.ts";
 
@@ -21,6 +21,6 @@ export async function mirror(github) {
   const { url: apiUrl, fetch, clock } = github;
   const client = new GitHub({ repo: "acme/shop", token: "actions", apiUrl, fetch, clock });
   const options = { comment: true, patienceMs: Number.POSITIVE_INFINITY };
-  const { reconciled } = await perform(client, { ...NO_JOB, mirror: true }, options);
+  const { reconciled } = await runJob(client, { ...NO_JOB, mirror: true }, options);
   deepStrictEqual([reconciled.unfinished, reconciled.warnings, github.brokenLimits], [undefined, [], []]);
 }

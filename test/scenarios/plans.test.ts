@@ -109,7 +109,7 @@ test.each([
 
   const { reconciled } = await shop.sync();
 
-  const [{ steps }] = reconciled.latest.seen.main.workspace.plans;
+  const [{ steps }] = reconciled.latest.main.workspace.plans;
   expect(shop.tracking().subIssues.map((number) => shop.repo.issue(number).state)).toEqual(
     steps.map(({ status }) => (["done", "canceled"].includes(status) ? "closed" : "open")),
   );

@@ -1,5 +1,5 @@
 import { GitHub } from "../../shared/github/client.ts";
-import { reconcile } from "../../shared/mirror/reconcile.ts";
+import { reconcileFully } from "../../shared/mirror/passes.ts";
 import { createStandIn, virtualClock } from "../stand-in/index.ts";
 import { pathOf, textOf } from "./plan.ts";
 
@@ -30,7 +30,7 @@ async function measure(size) {
     };
     const github = new GitHub({ repo: "acme/shop", token: "actions", apiUrl: url, fetch: timed, clock });
     const before = process.cpuUsage();
-    const { writes } = await reconcile(github, { patienceMs: 0 });
+    const { writes } = await reconcileFully(github, { patienceMs: 0 });
     const seconds = ((process.cpuUsage(before).user - standIn) / 1e6).toFixed(1);
     console.log(`${size} steps, ${run}: ${seconds} s, ${github.requests} requests, ${writes.length} writes`);
   }

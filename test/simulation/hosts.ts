@@ -5,8 +5,8 @@ import { GitHub } from "../../shared/github/client.ts";
 import { GitHubError } from "../../shared/github/errors.ts";
 import { runRemotely } from "../../shared/mirror/commands/remote.ts";
 import { CATCH_UP, jobFor, mergeJobs } from "../../shared/mirror/job.ts";
-import { reconcile } from "../../shared/mirror/reconcile.ts";
-import { perform } from "../../shared/mirror/run-job.ts";
+import { reconcileFully } from "../../shared/mirror/passes.ts";
+import { runJob } from "../../shared/mirror/run-job.ts";
 
 const KILL_PERCENT = 2;
 const patienceMs = 150_000;
@@ -38,13 +38,13 @@ export class Hosts {
         // The review of a push only reads, and would take a third of the time.
         const job = { ...asked, pushes: [] };
         if (host === "app") this.#enqueue(job);
-        else this.#start({ token: "actions" }, (client) => perform(client, job, OPTIONS));
+        else this.#start({ token: "actions" }, (client) => runJob(client, job, OPTIONS));
       }
     }
   }
 
   sync() {
-    this.#start({ token: "write-developer" }, (client) => reconcile(client, { patienceMs }));
+    this.#start({ token: "write-developer" }, (client) => reconcileFully(client, { patienceMs }));
   }
 
   /** `accepted` is called if the terminal would report a commit. */
@@ -53,7 +53,7 @@ export class Hosts {
     const context = { prefix: "stepsync", actor: () => "developer", today: "2026-01-01" };
     this.#start({ token: "write-developer" }, async (client) => {
       if ((await runRemotely(client, invocation, context, patienceMs)).commit) accepted();
-      await reconcile(client, { patienceMs });
+      await reconcileFully(client, { patienceMs });
     });
   }
 
@@ -63,7 +63,7 @@ export class Hosts {
 
   /** A scheduled run, whose failure is the test's. */
   catchUp(token) {
-    return perform(this.#client({ token }), CATCH_UP, OPTIONS);
+    return runJob(this.#client({ token }), CATCH_UP, OPTIONS);
   }
 
   /** One job at a time, merging those that wait. */
@@ -80,7 +80,7 @@ export class Hosts {
     const work = async (client) => {
       const next = app.waiting;
       app.waiting = undefined;
-      await perform(client, next, OPTIONS);
+      await runJob(client, next, OPTIONS);
     };
     this.#start({ token, budget: app.budget }, work, () => {
       app.busy = false;

@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { GitHub } from "../../shared/github/client.ts";
 import { CATCH_UP, jobFor, NO_JOB } from "../../shared/mirror/job.ts";
-import { perform } from "../../shared/mirror/run-job.ts";
+import { runJob } from "../../shared/mirror/run-job.ts";
 import { createStandIn, virtualClock } from "../stand-in/index.ts";
 import { markerOf } from "./marker.ts";
 import { PLAN, planText } from "./project.ts";
@@ -56,7 +56,7 @@ export function hub(files = {}, options = {}) {
       clock: github.clock,
     });
   const run = (job, { token = "actions", ...more } = {}) =>
-    perform(client(token), job, { comment: true, patienceMs: 150_000, ...more });
+    runJob(client(token), job, { comment: true, patienceMs: 150_000, ...more });
   /** Does what one event calls for. */
   async function handle(event, more = {}) {
     const job = jobFor(event.name, event.workflowPayload);

@@ -1,71 +1,110 @@
-import type { Made, Write } from "../../github/writes.ts";
+import type { IssueRef } from "../../github/issues.ts";
+import type { Label } from "../../github/labels.ts";
+import type { Write } from "../../github/writes.ts";
+import { labelKey } from "../../render/labels.ts";
 import { type Marker, parseBody } from "../../render/marker.ts";
-import type { Mirror } from "../diff/mirror.ts";
-import type { OurIssue } from "../observe/find-issues.ts";
+import type { Change, OurIssue, State } from "../diff/state.ts";
 
-/** Adds an issue that was just made to what is known, so that later diffs need no second look. */
-export function recordCreation(
-  mirror: Mirror,
-  write: Write & { kind: "create" },
-  marker: Marker,
-  { id, number }: Made,
-): OurIssue {
-  const { title, body, labels, parent } = write;
-  const issue: OurIssue = {
-    ...{ id, number, title, body, labels, parent, marker, parts: parseBody(body) },
-    ...{
-      repositoryId: "",
-      closure: undefined,
-      locked: false,
-      createdAt: 0,
-      blockedBy: [],
-      pulls: [],
-      children: [],
-    },
-    author: { login: mirror.viewer, isBot: false, id: undefined },
-  };
-  mirror.issues.set(number, issue);
-  mirror.issues.get(parent?.number ?? 0)?.children.push({ id, number });
-  return issue;
+/** A write, and the id and number of what it made, if it made anything. */
+export interface Done {
+  write: Write;
+  made: IssueRef | undefined;
 }
 
-/** Brings what is known of an issue up to date with a write that has landed. */
-export function recordWrite({ issues }: Mirror, write: Write): void {
-  if (write.kind === "delete-label") {
-    for (const issue of issues.values())
-      issue.labels = issue.labels.filter(({ id }) => id !== write.label.id);
+/** The write for a change, with its labels' ids. */
+export function toWrite({ labels }: State, change: Change): Write {
+  if (change.kind !== "create" && change.kind !== "label") return change;
+  return { ...change, labels: change.labels.flatMap((spec) => labels.get(labelKey(spec)) ?? []) };
+}
+
+const without = <Item extends { id: string }>(items: Item[], gone: { id: string }[]): Item[] =>
+  items.filter((item) => !gone.some(({ id }) => id === item.id));
+
+const refOf = ({ id, number }: IssueRef): IssueRef => ({ id, number });
+
+/** The state after these writes, so that the next diff needs no second look at GitHub. */
+export function record(state: State, done: Done[]): State {
+  const issues = new Map(state.issues);
+  const labels = new Map(state.labels);
+  const edit = (ref: IssueRef | undefined, fields: (issue: OurIssue) => Partial<OurIssue>): void => {
+    const issue = ref && issues.get(ref.number);
+    if (issue && issue.id === ref.id) issues.set(issue.number, { ...issue, ...fields(issue) });
+  };
+  const adopt = (parent: IssueRef | undefined, child: IssueRef): void => {
+    edit(issues.get(child.number)?.parent, ({ children }) => ({ children: without(children, [child]) }));
+    edit(parent, ({ children }) => ({ children: [...children, refOf(child)] }));
+    edit(child, () => ({ parent: parent && refOf(parent) }));
+  };
+
+  for (const { write, made } of done) {
+    if (write.kind === "create" && made) {
+      issues.set(made.number, newIssue(state, write, made));
+      adopt(write.parent, made);
+    } else if (write.kind === "create-label" && made) {
+      labels.set(labelKey(write), { id: made.id, name: write.name, description: write.description });
+    } else if (write.kind === "delete-label") {
+      labels.delete(labelKey(write.label));
+      for (const issue of issues.values())
+        edit(issue, () => ({ labels: without(issue.labels, [write.label]) }));
+    } else if (write.kind === "attach") adopt(write.parent, write.issue);
+    else if (write.kind === "detach") adopt(undefined, write.issue);
+    else if (write.kind === "reorder")
+      edit(write.parent, ({ children }) => ({ children: moved(children, write) }));
+    else if ("issue" in write) edit(write.issue, (issue) => changedFields(issue, write));
   }
-  const issue = "issue" in write && issues.get(write.issue.number);
-  if (!issue) return;
+  return { ...state, issues, labels };
+}
+
+function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
   switch (write.kind) {
-    case "update":
-      issue.title = write.title ?? issue.title;
-      issue.body = write.body ?? issue.body;
-      issue.parts = parseBody(issue.body);
-      issue.marker = issue.parts.marker ?? issue.marker;
-      if (write.state) issue.closure = write.state === "open" ? undefined : write.state;
-      break;
-    case "close":
-      issue.closure = write.closure;
-      break;
-    case "label":
-      issue.labels = [...issue.labels, ...write.labels];
-      break;
-    case "unlabel":
-      issue.labels = issue.labels.filter((label) => !write.labels.some(({ id }) => id === label.id));
-      break;
-    case "link":
-      issue.blockedBy = [...issue.blockedBy, write.blocker];
-      break;
-    case "unlink":
-      issue.blockedBy = issue.blockedBy.filter(({ id }) => id !== write.blocker.id);
-      break;
-    case "attach":
-    case "detach": {
-      const former = issues.get(issue.parent?.number ?? 0);
-      if (former) former.children = former.children.filter(({ id }) => id !== issue.id);
-      issue.parent = write.kind === "attach" ? write.parent : undefined;
-      issues.get(issue.parent?.number ?? 0)?.children.push({ id: issue.id, number: issue.number });
+    case "update": {
+      const { title = issue.title, body = issue.body, state = issue.closure } = write;
+      const parts = parseBody(body);
+      const closure = state === "open" ? undefined : state;
+      return { title, body, parts, marker: parts.marker ?? issue.marker, closure };
     }
+    case "close":
+      return { closure: write.closure };
+    case "label":
+      return { labels: [...issue.labels, ...write.labels] };
+    case "unlabel":
+      return { labels: without<Label>(issue.labels, write.labels) };
+    case "link":
+      return { blockedBy: [...issue.blockedBy, refOf(write.blocker)] };
+    case "unlink":
+      return { blockedBy: without(issue.blockedBy, [write.blocker]) };
+    default:
+      return {};
   }
+}
+
+function moved(children: IssueRef[], { issue, side, sibling }: Write & { kind: "reorder" }): IssueRef[] {
+  const others = without(children, [issue]);
+  const place = others.findIndex(({ id }) => id === sibling.id) + (side === "after" ? 1 : 0);
+  return others.toSpliced(place, 0, refOf(issue));
+}
+
+function newIssue(
+  { viewer }: State,
+  { title, body, labels }: Write & { kind: "create" },
+  made: IssueRef,
+): OurIssue {
+  const parts = parseBody(body);
+  return {
+    ...refOf(made),
+    title,
+    body,
+    labels,
+    parts,
+    marker: parts.marker as Marker,
+    author: { login: viewer, isBot: false, id: undefined },
+    repositoryId: "",
+    closure: undefined,
+    locked: false,
+    createdAt: 0,
+    parent: undefined,
+    children: [],
+    blockedBy: [],
+    pulls: [],
+  };
 }

@@ -13,40 +13,46 @@ import { markComment } from "../../render/marker.ts";
 import { awaitingNote, commitLink, ON_BRANCH, replyText } from "../../render/reply.ts";
 import { code, type Line, line } from "../../render/text.ts";
 import type { Mirror } from "../diff/mirror.ts";
-import { type Observation, targetsOf } from "../observe/observe.ts";
+import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
-import type { Executor, Outcome } from "./commit.ts";
-import type { Request } from "./requests.ts";
+import type { Writer } from "../write/writer.ts";
+import { commitOnBranch, commitOrder, type Outcome } from "./commit.ts";
+import { type Request, targetsOf } from "./requests.ts";
 
 export interface Answer {
+  /** The repository after it. */
+  seen: Observation;
   /** The reply, and what goes with it. They are sent once the mirror shows the result. */
   writes: Write[];
   /** A pull request whose branch has moved. */
   pull: number | undefined;
+  committed: boolean;
   /** It saved a checkpoint, which must be posted before a later command replaces it. */
   saved: boolean;
 }
 
-export interface Desk {
-  github: GitHub;
-  seen: Observation;
-  mirror: Mirror;
-  executor: Executor;
-}
-
 /** Carries a request out or refuses it. Either way there is one reply. */
-export async function answer(desk: Desk, request: Request): Promise<Answer> {
-  const { github, seen, mirror } = desk;
+export async function answer(
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
+  request: Request,
+): Promise<Answer> {
+  const { mirror } = seen;
   const { key, thread, node } = request;
   const reply = (text: string): Write[] =>
     thread.locked
       ? []
       : [{ kind: "comment", issue: thread, body: markComment({ key, by: github.viewer }, text) }];
   const restored = node && `So this issue is ${node.issue?.closure ? "open" : "closed"} again.`;
-  const before = seen.main.workspace;
   try {
     const invocations = parseCommands(request.commands);
-    const { lines, commit, awaiting } = await carryOut(desk, request, invocations);
+    const {
+      lines,
+      commit,
+      awaiting,
+      seen: after,
+    } = await carryOut(github, writer, seen, request, invocations);
     const text = paragraphs(
       replyText(lines, mirror.site.issueOf),
       commit && commitLink(commit),
@@ -55,15 +61,19 @@ export async function answer(desk: Desk, request: Request): Promise<Answer> {
       awaiting && restored,
     );
     return {
-      writes: [...assignments(mirror, request, before, seen.main.workspace), ...reply(text)],
-      pull: awaiting?.pull ?? (commit && thread.pull && thread.number),
+      seen: after,
+      writes: [...assignments(mirror, request, seen.main.workspace, after.main.workspace), ...reply(text)],
+      pull: awaiting?.branch.pull ?? (commit && thread.pull && thread.number),
+      committed: commit !== undefined,
       saved: invocations.some(({ command }) => command.name === "save"),
     };
   } catch (thrown) {
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
     return {
+      seen,
       writes: reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site.issueOf)}`, undone, restored)),
       pull: undefined,
+      committed: false,
       saved: false,
     };
   }
@@ -82,10 +92,12 @@ function causeOf(thrown: unknown): Line[] {
 }
 
 async function carryOut(
-  { github, seen, mirror, executor }: Desk,
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
   request: Request,
   invocations: Invocation[],
-): Promise<Outcome> {
+): Promise<Outcome & { seen: Observation }> {
   const { key, at, author, thread } = request;
   const writes = invocations.some(mayWrite);
   if (writes && !request.byMerge && !(await mayChangePlans(github, seen.main.workspace.settings, author))) {
@@ -103,7 +115,7 @@ async function carryOut(
       ...commands,
     );
   }
-  const targets = targetsOf(mirror);
+  const targets = targetsOf(seen.mirror);
   const context: Context = {
     prefix: "/project",
     actor: () => author.login,
@@ -112,9 +124,9 @@ async function carryOut(
     issue: (number) => targets.get(number),
   };
   const order = { key, givenAt: at, invocations, context };
-  return thread.pull && !thread.pull.fromFork
-    ? executor.runOnBranch(thread.pull.branch, order)
-    : executor.run(order);
+  const name = thread.pull && !thread.pull.fromFork ? thread.pull.branch : seen.main.name;
+  if (name === seen.main.name) return commitOrder(github, writer, seen, order);
+  return { ...(await commitOnBranch(github, writer, { repo: seen.main.repo, name }, order)), seen };
 }
 
 /** Whoever starts a step is assigned its issue. GitHub ignores those who cannot be. */

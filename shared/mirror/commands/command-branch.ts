@@ -3,6 +3,7 @@ import type { GitHub } from "../../github/client.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import type { Repository } from "../../github/repository.ts";
 import { fingerprint } from "../../plan/names.ts";
+import type { Workspace } from "../../plan/workspace.ts";
 import { inlineCode } from "../../render/markdown.ts";
 import { commandPull } from "../../render/reply.ts";
 import type { Writer } from "../write/writer.ts";
@@ -65,7 +66,7 @@ export async function openCommandBranch(
   ]);
   if (failedAs(made, "taken")) throw new GitHubError("stale", made.message);
   if (!made || made instanceof GitHubError) throw made;
-  const branch = {
+  return {
     id: made.id,
     name,
     oid: head,
@@ -74,39 +75,36 @@ export async function openCommandBranch(
     waiting: false,
     behind: false,
   };
-  branches.push(branch);
-  return branch;
 }
 
 /** Outputs land on the default branch, so commands must see it. If the merge is refused they go on without. */
-export async function catchUp(writer: Writer, branch: CommandBranch, base: string): Promise<void> {
-  if (!branch.behind) return;
-  branch.behind = false;
+export async function catchUp(writer: Writer, branch: CommandBranch, base: string): Promise<string> {
+  if (!branch.behind) return branch.oid;
   try {
-    branch.oid =
-      (await writer.send({ kind: "merge-branch", branch: branch.name, from: base })).oid || branch.oid;
+    return (await writer.send({ kind: "merge-branch", branch: branch.name, from: base })).oid || branch.oid;
   } catch (thrown) {
     if (!failedAs(thrown, "refused", "forbidden", "protected")) throw thrown;
+    return branch.oid;
   }
 }
 
-/** Returns why there is no pull request, if GitHub would not open one. */
+/** The branch's pull request, or why GitHub would not open one. */
 export async function ensurePull(
   writer: Writer,
   branch: CommandBranch,
   base: string,
   plan: string,
-): Promise<string | undefined> {
-  if (branch.pull) return undefined;
+): Promise<{ pull?: number; refusal?: string }> {
+  if (branch.pull) return { pull: branch.pull };
   try {
-    branch.pull = (
-      await writer.send({ kind: "open-pull", branch: branch.name, base, ...commandPull(plan) })
-    ).number;
-    return undefined;
+    return {
+      pull: (await writer.send({ kind: "open-pull", branch: branch.name, base, ...commandPull(plan) }))
+        .number,
+    };
   } catch (thrown) {
     if (failedAs(thrown, "taken")) throw new GitHubError("stale", thrown.message);
     if (!failedAs(thrown, "forbidden", "refused")) throw thrown;
-    return thrown.message;
+    return { refusal: thrown.message };
   }
 }
 
@@ -115,3 +113,17 @@ export const compareUrl = ({ url, defaultBranch }: Repository, { name }: Command
 
 export const branchLink = (repository: Repository, branch: CommandBranch): string =>
   branch.pull ? `#${branch.pull}` : `[${inlineCode(branch.name)}](${compareUrl(repository, branch)})`;
+
+/** By plan: a link to the commands that await merging. */
+export const awaitingLinks = (
+  repository: Repository,
+  branches: CommandBranch[],
+  { plans }: Workspace,
+): Map<string, string> =>
+  new Map(
+    plans.flatMap(({ name }) =>
+      branchesOf(branches, name).flatMap((branch) =>
+        branch.waiting ? [[name, branchLink(repository, branch)] as const] : [],
+      ),
+    ),
+  );

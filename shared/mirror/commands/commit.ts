@@ -13,7 +13,7 @@ import { sameName, type Workspace } from "../../plan/workspace.ts";
 import { type Awaiting, commitMessage, linesOfCommit } from "../../render/reply.ts";
 import type { Line } from "../../render/text.ts";
 import { WORKFLOW_BOT } from "../observe/apps.ts";
-import type { Branch, Observation } from "../observe/observe.ts";
+import type { Branch, Observation } from "../observe/repository.ts";
 import { readSnapshot } from "../observe/snapshot.ts";
 import type { Writer } from "../write/writer.ts";
 import {
@@ -41,9 +41,10 @@ export interface Outcome {
   /** The last command's, unless the order had been carried out before. */
   data: object | undefined;
   exitCode: Report["exitCode"];
-  workspace: Workspace;
+  /** The branch that it ran on, as it is afterwards. */
+  branch: Branch;
   commit: Pick<PastCommit, "oid" | "url"> | undefined;
-  awaiting?: Awaiting & { pull: number | undefined; branch: CommandBranch };
+  awaiting?: Awaiting & { branch: CommandBranch };
 }
 
 /** The commits that could have been made for an order given at that time. */
@@ -52,113 +53,108 @@ export function recentCommits(github: GitHub, head: string, givenAt: number): Pr
   return github.remember(`history ${head} ${since}`, () => readHistory(github, head, since));
 }
 
-/** Runs commands on GitHub. A commit names the head that it was worked out from, so a lost race throws "stale". */
-export class Executor {
-  readonly #github: GitHub;
-  readonly #writer: Writer;
-  readonly #seen: Observation;
-
-  constructor(github: GitHub, writer: Writer, seen: Observation) {
-    this.#github = github;
-    this.#writer = writer;
-    this.#seen = seen;
+/**
+ * Runs an order on the default branch or, if that is protected, on the plan's branch of commands.
+ * A commit names the head that it was worked out from, so a lost race throws "stale".
+ */
+export async function commitOrder(
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
+  order: Order,
+): Promise<Outcome & { seen: Observation }> {
+  const { repository, main, commandBranches } = seen;
+  const plan = planOf(order, main.workspace);
+  const waiting =
+    order.invocations.some(mayWrite) && branchesOf(commandBranches, plan).find((each) => each.waiting);
+  try {
+    const direct = waiting ? await recover(github, main, order) : await runOn(github, writer, main, order);
+    if (direct) return { ...direct, seen: { ...seen, main: direct.branch } };
+  } catch (thrown) {
+    if (!failedAs(thrown, "protected")) throw thrown;
   }
 
-  /** On the default branch or, if that is protected, on the plan's branch of commands. */
-  async run(order: Order): Promise<Outcome> {
-    const { main, commandBranches } = this.#seen;
-    const plan = planOf(order, main.workspace);
-    const waiting =
-      order.invocations.some(mayWrite) && branchesOf(commandBranches, plan).find((branch) => branch.waiting);
-    if (waiting) return (await this.#recover(main, order)) ?? this.#runAwaiting(waiting, plan, order);
-    try {
-      return await this.#runOn(main, order);
-    } catch (thrown) {
-      if (!failedAs(thrown, "protected")) throw thrown;
-      return this.#runAwaiting(
-        await openCommandBranch(this.#writer, commandBranches, plan, main.oid),
-        plan,
-        order,
-      );
-    }
-  }
+  const before = waiting || (await openCommandBranch(writer, commandBranches, plan, main.oid));
+  const tip = await openBranch(github, main.repo, before.name, await catchUp(writer, before, main.name));
+  const outcome = await runOn(github, writer, tip, order);
+  const isWaiting = before.waiting || outcome.commit !== undefined;
+  const { pull, refusal } = isWaiting ? await ensurePull(writer, before, main.name, plan) : {};
+  const branch = { ...before, oid: outcome.branch.oid, behind: false, waiting: isWaiting, pull };
+  const awaiting = {
+    link: branchLink(repository, branch),
+    refusal,
+    byWorkflow: github.viewer === WORKFLOW_BOT,
+    branch,
+  };
+  return {
+    ...outcome,
+    ...(isWaiting && { awaiting }),
+    seen: { ...seen, commandBranches: [...commandBranches.filter((each) => each !== before), branch] },
+  };
+}
 
-  async runOnBranch(name: string, order: Order): Promise<Outcome> {
-    if (name === this.#seen.main.name) return this.run(order);
-    const tip = await readBranch(this.#github, name);
-    if (!tip) throw new Refusal(`The branch ${name} is gone.`);
-    return this.#runOn(await this.#open(name, tip.oid), order);
-  }
+/** Runs an order on a pull request's branch. */
+export async function commitOnBranch(
+  github: GitHub,
+  writer: Writer,
+  { repo, name }: Pick<Branch, "repo" | "name">,
+  order: Order,
+): Promise<Outcome> {
+  const tip = await readBranch(github, name);
+  if (!tip) throw new Refusal(`The branch ${name} is gone.`);
+  return runOn(github, writer, await openBranch(github, repo, name, tip.oid), order);
+}
 
-  async #runAwaiting(branch: CommandBranch, plan: string, order: Order): Promise<Outcome> {
-    const { repository, main } = this.#seen;
-    await catchUp(this.#writer, branch, main.name);
-    const opened = await this.#open(branch.name, branch.oid);
-    const outcome = await this.#runOn(opened, order);
-    branch.oid = opened.oid;
-    branch.waiting ||= outcome.commit !== undefined;
-    if (!branch.waiting) return outcome;
-    const refusal = await ensurePull(this.#writer, branch, main.name, plan);
-    const byWorkflow = this.#github.viewer === WORKFLOW_BOT;
-    return {
-      ...outcome,
-      awaiting: { link: branchLink(repository, branch), refusal, byWorkflow, pull: branch.pull, branch },
-    };
-  }
+async function openBranch(github: GitHub, repo: string, name: string, oid: string): Promise<Branch> {
+  const snapshot = await readSnapshot(github, oid);
+  if (!snapshot) throw new GitHubError("stale", `GitHub does not have the head of ${name} yet.`);
+  return { ...snapshot, repo, name, seenOid: oid };
+}
 
-  async #open(name: string, oid: string): Promise<Branch> {
-    const snapshot = await readSnapshot(this.#github, oid);
-    if (!snapshot) throw new GitHubError("stale", `GitHub does not have the head of ${name} yet.`);
-    return { ...snapshot, name, seenOid: oid };
+/** The outcome of an order that an earlier run committed, and then failed to answer. */
+async function recover(
+  github: GitHub,
+  branch: Branch,
+  { key, givenAt, invocations }: Order,
+): Promise<Outcome | undefined> {
+  if (!invocations.some(mayWrite)) return undefined;
+  for (const commit of await recentCommits(github, branch.seenOid, givenAt)) {
+    const lines = linesOfCommit(commit.message, key);
+    if (lines) return { lines, data: undefined, exitCode: undefined, branch, commit };
   }
+  return undefined;
+}
 
-  async #recover(branch: Branch, { key, givenAt, invocations }: Order): Promise<Outcome | undefined> {
-    if (!invocations.some(mayWrite)) return undefined;
-    for (const commit of await recentCommits(this.#github, branch.seenOid, givenAt)) {
-      const lines = linesOfCommit(commit.message, key);
-      if (lines) return { lines, data: undefined, exitCode: undefined, workspace: branch.workspace, commit };
-    }
-    return undefined;
-  }
+async function runOn(github: GitHub, writer: Writer, branch: Branch, order: Order): Promise<Outcome> {
+  const earlier = await recover(github, branch, order);
+  if (earlier) return earlier;
+  if (branch.settingsProblems.length > 0)
+    throw new Refusal("The settings are invalid:", ...branch.settingsProblems.map(formatProblem));
+  const { draft, ...told } = await settle(() => {
+    const draft = new Draft(branch.workspace, order.context);
+    const reports = order.invocations.map((invocation) => runCommand(draft, invocation));
+    const last = reports.at(-1);
+    const data = order.context.prefix === "stepsync" ? last?.data() : undefined;
+    return { draft, lines: reports.flatMap((report) => report.lines()), data, exitCode: last?.exitCode };
+  });
+  const files = await settle(() => throughLinks(draft.files, changedFiles(branch.workspace, draft)));
+  if (files.length === 0) return { ...told, branch, commit: undefined };
 
-  async #runOn(branch: Branch, order: Order): Promise<Outcome> {
-    const earlier = await this.#recover(branch, order);
-    if (earlier) return earlier;
-    if (branch.settingsProblems.length > 0) {
-      throw new Refusal(
-        "The settings are invalid:",
-        ...branch.settingsProblems.map((problem) => formatProblem(problem)),
-      );
-    }
-    const { draft, ...told } = await settle(() => {
-      const draft = new Draft(branch.workspace, order.context);
-      const reports = order.invocations.map((invocation) => runCommand(draft, invocation));
-      const last = reports.at(-1);
-      const data = order.context.prefix === "stepsync" ? last?.data() : undefined;
-      return { draft, lines: reports.flatMap((report) => report.lines()), data, exitCode: last?.exitCode };
-    });
-    const files = await settle(() => throughLinks(draft.files, this.#changedFiles(branch, draft)));
-    if (files.length === 0) return { ...told, workspace: branch.workspace, commit: undefined };
+  const message = commitMessage(told.lines, order.context.actor(), order.key);
+  const target = { repo: branch.repo, branch: branch.name, head: branch.oid };
+  const commit = await writer.send({ kind: "commit", ...target, files, ...message });
+  return {
+    ...told,
+    commit,
+    branch: { ...branch, oid: commit.oid || branch.oid, workspace: draft.workspace },
+  };
+}
 
-    const message = commitMessage(told.lines, order.context.actor(), order.key);
-    const commit = await this.#writer.send({
-      kind: "commit",
-      repo: this.#seen.repository.name,
-      branch: branch.name,
-      head: branch.oid,
-      files,
-      ...message,
-    });
-    Object.assign(branch, { oid: commit.oid || branch.oid, workspace: draft.workspace });
-    return { ...told, workspace: draft.workspace, commit };
-  }
-
-  /** Commands can undo each other, and GitHub refuses to delete a file that is not there. */
-  #changedFiles({ workspace }: Branch, draft: Draft): Draft["changes"] {
-    const texts = new Map(workspace.planFiles.map(({ path, text }) => [path, text]));
-    const archived = new Set([...workspace.archive.values()].map(({ path }) => path));
-    return draft.changes.filter(({ path, text }) => text !== texts.get(path) || archived.has(path));
-  }
+/** Commands can undo each other, and GitHub refuses to delete a file that is not there. */
+function changedFiles({ planFiles, archive }: Workspace, draft: Draft): Draft["changes"] {
+  const texts = new Map(planFiles.map(({ path, text }) => [path, text]));
+  const archived = new Set([...archive.values()].map(({ path }) => path));
+  return draft.changes.filter(({ path, text }) => text !== texts.get(path) || archived.has(path));
 }
 
 /** The plan that an order is about, as far as can be told before it is run. */

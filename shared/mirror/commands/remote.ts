@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Invocation } from "../../commands/command.ts";
 import type { Context } from "../../commands/draft.ts";
 import type { GitHub } from "../../github/client.ts";
-import { locate, observe, targetsOf } from "../observe/observe.ts";
+import { observeRepository } from "../observe/repository.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
 import { compareUrl } from "./command-branch.ts";
-import { Executor, type Outcome } from "./commit.ts";
+import { commitOrder, type Outcome } from "./commit.ts";
+import { targetsOf } from "./requests.ts";
 
 /**
  * Runs one command on the default branch. It takes no lease: the commit's expected head is enough
@@ -20,21 +21,21 @@ export function runRemotely(
 ): Promise<Outcome & { repositoryId: string }> {
   const [key, givenAt] = [randomUUID(), github.now()];
   return persist(github, patienceMs, async () => {
-    const seen = await observe(github);
-    const targets = targetsOf(await locate(github, seen, () => false));
-    const writer = new Writer(github, seen.repository.id, seen.main.workspace.settings, openJournal(false));
+    const seen = await observeRepository(github, "none");
+    const targets = targetsOf(seen.mirror);
+    const writer = Writer.open(github, seen.repository.id, openJournal(false));
     const order = {
       key,
       givenAt,
       invocations: [invocation],
       context: { ...context, issue: (number: number) => targets.get(number) },
     };
-    const outcome = await new Executor(github, writer, seen).run(order);
+    const outcome = await commitOrder(github, writer, seen, order);
     const { awaiting, commit } = outcome;
     const where =
       awaiting &&
-      (awaiting.pull
-        ? `${seen.repository.url}/pull/${awaiting.pull}`
+      (awaiting.branch.pull
+        ? `${seen.repository.url}/pull/${awaiting.branch.pull}`
         : compareUrl(seen.repository, awaiting.branch));
     const notes = [
       commit && `Committed to ${seen.repository.name}: ${commit.url}`,

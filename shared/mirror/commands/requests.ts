@@ -1,4 +1,5 @@
 import { findCommands, type WrittenCommand } from "../../commands/comment.ts";
+import type { Target } from "../../commands/draft.ts";
 import type { GitHub } from "../../github/client.ts";
 import { readStateChange } from "../../github/issues.ts";
 import type { Actor } from "../../github/people.ts";
@@ -7,7 +8,7 @@ import { commentMarkerOf } from "../../render/marker.ts";
 import type { Mirror } from "../diff/mirror.ts";
 import { type Node, stepOf } from "../diff/tree.ts";
 import { closureOf } from "../diff/wanted.ts";
-import type { Observation } from "../observe/observe.ts";
+import type { Observation } from "../observe/repository.ts";
 import { findOurComment, isNamedBot } from "../observe/trust.ts";
 
 /** How far back a command that nobody answered is still run. */
@@ -65,11 +66,11 @@ export const changedByHand = ({ nodes }: Mirror): Node[] =>
 export async function findRequests(
   github: GitHub,
   seen: Observation,
-  mirror: Mirror,
   threads: Thread[],
   announced: Announced[],
 ): Promise<Request[]> {
-  const { workspace } = seen.main;
+  const { mirror } = seen;
+  const { workspace } = mirror;
   // Before stepsync came, `/project` may have meant something else here.
   const arrival = [...mirror.issues.values()].reduce(
     (earliest, { createdAt }) => Math.min(earliest, createdAt),
@@ -131,4 +132,17 @@ async function closingRequest(github: GitHub, node: Node): Promise<Request[]> {
       byMerge: event.byMerge,
     },
   ];
+}
+
+/** By number: the plan or step that each of our issues is about. */
+export function targetsOf({ nodes, issues }: Mirror): Map<number, Target> {
+  const targets = new Map<number, Target>(
+    [...issues].map(([number, { marker }]) => [
+      number,
+      { plan: marker.plan, ...(marker.kind === "step" && !marker.retired && { step: marker.id }) },
+    ]),
+  );
+  for (const { issue, kind, id, plan } of nodes)
+    if (issue) targets.set(issue.number, { plan: plan.name, step: kind === "step" ? id : undefined });
+  return targets;
 }

@@ -1,44 +1,71 @@
-import type { State } from "../../plan/state.ts";
-import { type Change, diffIssue, diffLeftover, diffNotice } from "./issue.ts";
+import { diffIssue, diffLeftover, diffNotice } from "./issue.ts";
+import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
 import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
-import type { Mirror } from "./mirror.ts";
-import { type Node, stepOf } from "./tree.ts";
+import { type Mirror, mirrorOf, missingNodes } from "./mirror.ts";
+import { newIssues, newTrackingIssues } from "./new-issues.ts";
+import { diffTracking } from "./spending.ts";
+import { type Change, roomFor, type State } from "./state.ts";
+import { mostUsefulFirst, type Node } from "./tree.ts";
 
-const USEFULNESS: State[] = ["in_progress", "ready", "held", "blocked", "deferred", "done", "canceled"];
+/** So few new issues, links or moves are taken for a command's doing, and go out at its pace. */
+const SHORT_BACKLOG = 10;
 
-/** Parents, then the steps that someone can act on, then the rest. */
-export function mostUsefulFirst(nodes: Node[]): Node[] {
-  const rank = (node: Node): number =>
-    node.kind === "step" ? USEFULNESS.indexOf(stepOf(node)?.state ?? "done") : -1;
-  return nodes.toSorted((a, b) => rank(a) - rank(b));
+/**
+ * Each stage needs the results of those before it. In this order, a run that dies after any write
+ * leaves nothing that the next cannot find.
+ */
+const STAGES: ((mirror: Mirror) => Change[])[] = [
+  (mirror) => newTrackingIssues(mirror).slice(0, mirror.room.updates),
+  (mirror) => updates(mirror).slice(0, mirror.room.updates),
+  (mirror) => newIssues(mirror, roomForBacklog(mirror, missingNodes(mirror))),
+  (mirror) => affordable(mirror, [...diffLinks(mirror, stepsOf(mirror)), ...diffParents(mirror)]),
+  (mirror) => affordable(mirror, [...diffNodes(mirror, groupsOf(mirror)), ...diffOrder(mirror)]),
+  (mirror) => diffTracking(mirror).slice(0, mirror.room.tracking),
+];
+
+/** All that can be done now to make the issues match the plans, in order. Apply it, and ask again. */
+export function diff(state: State): Change[] {
+  const mirror = mirrorOf(state);
+  for (const stage of STAGES) {
+    const changes = stage(mirror);
+    const labels = labelsToCreate(mirror, changes);
+    if (changes.length > 0) return labels.length > 0 ? labels : changes;
+  }
+  return [];
 }
 
-export const diffNodes = (mirror: Mirror, nodes: Node[]): Change[] =>
-  nodes.flatMap((node) => (node.issue ? diffIssue(mirror, node, node.issue) : []));
+/** Whether anything is left to do, whatever the budget. */
+export const isBehind = (state: State): boolean =>
+  diff({ ...state, room: roomFor(1), spending: undefined }).length > 0;
 
-export const diffLeftovers = (mirror: Mirror): Change[] =>
-  mirror.leftovers.flatMap((leftover) => diffLeftover(mirror, leftover));
-
-export const diffNotices = (mirror: Mirror): Change[] =>
-  mirror.notices.flatMap((notice) => (notice.issue ? diffNotice(mirror, notice, notice.issue) : []));
-
-export const missingNodes = ({ nodes }: Mirror): Node[] => nodes.filter(({ issue }) => !issue);
-
-/** About how many writes the mirror is behind its plans. It is 0 exactly when there is nothing to do. */
-export function backlog(mirror: Mirror): number {
-  const missing = missingNodes(mirror);
-  const toCreate = missing.reduce((sum, node) => sum + 1 + (stepOf(node)?.deps.length ?? 0), 0);
-  const changes = [
-    diffNodes(mirror, mirror.nodes),
-    diffLeftovers(mirror),
-    diffNotices(mirror),
-    diffStaleLinks(mirror),
-    diffLinks(mirror, mirror.nodes),
-    diffParents(mirror),
-    diffOrder(mirror),
-  ];
-  return changes.reduce(
-    (sum, { length }) => sum + length,
-    toCreate + mirror.notices.filter(({ issue }) => !issue).length,
+/** Changes to the issues that there are. */
+function updates(mirror: Mirror): Change[] {
+  // A plan's issues are found through its tracking issue, so that takes a new name first.
+  const renamedOrRestored = mirror.roots.filter(
+    ({ issue, plan }) => issue && (issue.marker.plan !== plan.name || issue.marker.retired),
   );
+  const spent = deleteSpentLabels(mirror);
+  if (spent.length > 0) return spent;
+  return [
+    ...diffStaleLinks(mirror),
+    ...mirror.notices.flatMap((notice) => diffNotice(mirror, notice)),
+    ...diffNodes(mirror, [...renamedOrRestored, ...stepsOf(mirror)]),
+    ...mirror.leftovers.flatMap((leftover) => diffLeftover(mirror, leftover)),
+  ];
 }
+
+const roomForBacklog = ({ room }: Mirror, backlog: unknown[]): number =>
+  backlog.length > SHORT_BACKLOG ? room.backlog : room.updates;
+
+const affordable = (mirror: Mirror, changes: Change[]): Change[] =>
+  changes.slice(0, roomForBacklog(mirror, changes));
+
+const diffNodes = (mirror: Mirror, nodes: Node[]): Change[] =>
+  nodes.flatMap((node) => diffIssue(mirror, node));
+
+const stepsOf = ({ nodes, unanswered }: Mirror): Node[] =>
+  mostUsefulFirst(
+    nodes.filter(({ kind, issue }) => kind === "step" && !(issue && unanswered.has(issue.number))),
+  );
+
+const groupsOf = ({ nodes }: Mirror): Node[] => nodes.filter(({ kind }) => kind === "group");

@@ -1,8 +1,8 @@
 import { resembles } from "../../plan/compare.ts";
 import type { PlanView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
-import { isLive, type OurIssue } from "../observe/find-issues.ts";
 import { namedIssue, namedSteps } from "./match-steps.ts";
+import { isLive, type OurIssue } from "./state.ts";
 import type { Node } from "./tree.ts";
 
 /** The tracking issue, a group and a volume can stand above a step. */
@@ -16,16 +16,19 @@ const live = (issues: OurIssue[], kind: Node["kind"]): OurIssue[] => ofKind(issu
 const liveThenOldest = (a: OurIssue, b: OurIssue): number =>
   Number(isLive(b)) - Number(isLive(a)) || a.number - b.number;
 
-/** Our issues by the plan that they belong to, which during a renaming is not the one that all their markers name. */
+/**
+ * Our issues, grouped by plan. While a plan is being renamed, some markers have the old name and some
+ * the new, so an issue belongs to the first active plan that it or an issue above it names.
+ */
 export class Families {
   /** The names that have live issues but no plan, and that no plan has claimed. */
   readonly orphans: Set<string>;
-  readonly #issues: Map<number, OurIssue>;
+  readonly #issues: ReadonlyMap<number, OurIssue>;
   readonly #archive: Workspace["archive"];
   readonly #listedIn = new Map<number, OurIssue>();
   readonly #byPlan = new Map<string, OurIssue[]>();
 
-  constructor({ planFiles, archive }: Workspace, issues: Map<number, OurIssue>) {
+  constructor({ planFiles, archive }: Workspace, issues: ReadonlyMap<number, OurIssue>) {
     this.#issues = issues;
     this.#archive = archive;
     const all = [...issues.values()].sort(liveThenOldest);

@@ -1,32 +1,17 @@
 import type { Closure, IssueRef } from "../../github/issues.ts";
-import type { Label } from "../../github/labels.ts";
-import type { Write } from "../../github/writes.ts";
-import { fingerprint } from "../../plan/names.ts";
-import { type LabelSpec, NEEDS, PLAN, planLabel, SIGNATURE, STATE_LABELS } from "../../render/labels.ts";
-import { type Body, formatBody, MAX_BODY, type Marker } from "../../render/marker.ts";
-import { REOPENED_NOTE, retiredNote, withNotice } from "../../render/notices.ts";
+import { planLabel } from "../../render/labels.ts";
+import { type Body, formatBody, MAX_BODY, type Marker, markComment } from "../../render/marker.ts";
+import { retiredNote, withNotice } from "../../render/notices.ts";
 import { type Blocks, fileLink, fitBlocks } from "../../render/page.ts";
-import { checkpointComment, freedComment } from "../../render/step-issue.ts";
-import type { OurIssue } from "../observe/find-issues.ts";
-import { hasLabel } from "../observe/trust.ts";
+import { diffLabels, hasLabel } from "./labels.ts";
 import type { Leftover, Notice } from "./match-plans.ts";
 import type { Mirror } from "./mirror.ts";
+import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
+import type { Change, OurIssue } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
 import { isUnknown, wanted } from "./wanted.ts";
 
-/** A write, or one that needs a look first: labels may have to be made, and a note may have been posted. */
-export type Change = Write | { kind: "add-labels"; issue: IssueRef; specs: LabelSpec[] } | Note;
-
-/** A comment that is due unless our latest on its topic has this version. */
-export interface Note {
-  kind: "note";
-  issue: IssueRef;
-  topic: "freed" | "checkpoint" | "reopened";
-  version: string | number;
-  content: string;
-}
-
-/** Kept free for the count of writes, which a marker gains after its body has been fitted. */
+/** Kept free for the count of writes, so that recording it never changes how much of a body fits. */
 const MARKER_SLACK = 4000;
 const NO_BODY: Body = { before: "", marker: undefined, content: "", after: "" };
 
@@ -36,84 +21,61 @@ function bodyWith(mirror: Mirror, parts: Body, marker: Marker, blocks: Blocks, p
   return formatBody({ ...parts, marker, content });
 }
 
-/** GitHub cannot create an issue closed, so one that should be is closed by its first diff. */
-export function newIssue(mirror: Mirror, node: Node): { title: string; body: string; marker: Marker } {
-  const { title, blocks, marker: fields } = wanted(mirror, node);
-  const marker = { ...fields, by: mirror.viewer };
-  return { title, marker, body: bodyWith(mirror, NO_BODY, marker, blocks, node.plan.path) };
+export function newBody(mirror: Mirror, node: Node): { title: string; body: string } {
+  const { title, blocks, marker } = wanted(mirror, node);
+  return { title, body: bodyWith(mirror, NO_BODY, { ...marker, by: mirror.viewer }, blocks, node.plan.path) };
 }
 
-export function newNotice(mirror: Mirror, { plan, problems }: Notice): string {
-  return bodyWith(
-    mirror,
-    NO_BODY,
-    { kind: "plan", plan, id: "", by: mirror.viewer },
-    withNotice("", problems),
-    problems[0]?.file ?? "",
-  );
+const noticeBody = (mirror: Mirror, { problems }: Notice, parts: Body, marker: Marker): string =>
+  bodyWith(mirror, parts, marker, withNotice(parts.content, problems), problems[0]?.file ?? "");
+
+export const newNotice = (mirror: Mirror, notice: Notice): string =>
+  noticeBody(mirror, notice, NO_BODY, { kind: "plan", plan: notice.plan, id: "", by: mirror.viewer });
+
+export function diffNotice(mirror: Mirror, notice: Notice): Change[] {
+  const { issue } = notice;
+  const body = issue && noticeBody(mirror, notice, issue.parts, issue.marker);
+  return body && !sameText(body, issue.body) ? [{ kind: "update", issue, body }] : [];
 }
 
-/** The body comes last: its marker records that the rest was done, so a run cut short repeats nothing and skips nothing. */
-export function diffIssue(mirror: Mirror, node: Node, issue: OurIssue, spent = issue.marker.spent): Change[] {
-  const step = stepOf(node);
-  if (step && isUnknown(step, issue)) return [];
+/**
+ * The body comes last. Its marker records that the labels and notes were seen to, so a run that is
+ * cut short repeats nothing and skips nothing. `recording` adds fields to that marker.
+ */
+export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker> = {}): Change[] {
+  const [{ issue }, step] = [node, stepOf(node)];
+  if (!issue || (step && isUnknown(step, issue))) return [];
   const { title, blocks, labels, closure, marker: fields } = wanted(mirror, node);
-  const checkpoint = step?.checkpoint && fingerprint(JSON.stringify(step.checkpoint));
-  const notes = issue.locked ? [] : dueNotes(mirror, node, issue, checkpoint);
-  const count = (issue.marker.notes ?? 0) + (notes.length > 0 ? 1 : 0);
-  const marker: Marker = { ...fields, by: issue.marker.by, checkpoint, notes: count || undefined, spent };
+  const notes = dueNotes(mirror, node);
+  const marker: Marker = {
+    ...fields,
+    by: issue.marker.by,
+    checkpoint: checkpointVersion(node),
+    notes: (issue.marker.notes ?? 0) + Math.min(notes.length, 1) || undefined,
+    spent: issue.marker.spent,
+    ...recording,
+  };
   const body = (closed: boolean): string =>
     bodyWith(mirror, issue.parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
-  return [...diffLabels(issue, labels), ...notes, ...diffState(mirror, issue, title, body, closure)];
+  const comments = notes
+    .filter((note) => !mirror.postedNotes.has(noteId(note)))
+    .map(
+      ({ key, content }): Change => ({
+        kind: "comment",
+        issue,
+        body: markComment({ key, by: mirror.viewer }, content),
+      }),
+    );
+  return [
+    ...diffLabels(mirror, issue, labels),
+    ...comments,
+    ...diffState(mirror, issue, title, body, closure),
+  ];
 }
 
 /** An edit in a browser turns every line end into CRLF. */
 const sameText = (a: string, b: string): boolean =>
   a === b || a.replaceAll("\r", "") === b.replaceAll("\r", "");
-
-function dueNotes({ site }: Mirror, node: Node, issue: OurIssue, checkpoint: string | undefined): Change[] {
-  const { marker } = issue;
-  const note = (
-    topic: Note["topic"],
-    content: string,
-    version: Note["version"] = marker.notes ?? 0,
-  ): Note => ({
-    kind: "note",
-    issue,
-    topic,
-    version,
-    content,
-  });
-  const step = stepOf(node);
-  const notes: Change[] = [];
-  if (step?.state === "ready" && marker.state === "blocked")
-    notes.push(note("freed", freedComment(site, step)));
-  if (step?.checkpoint && checkpoint !== marker.checkpoint)
-    notes.push(note("checkpoint", checkpointComment(site, step, step.checkpoint), checkpoint));
-  if (node.kind === "plan" && issue.closure && !marker.closed && !node.plan.complete)
-    notes.push(note("reopened", REOPENED_NOTE));
-  return notes;
-}
-
-function diffLabels(issue: OurIssue, specs: LabelSpec[]): Change[] {
-  const keep = new Set(specs.map(({ name }) => name.toLowerCase()));
-  const remove = issue.labels.filter(
-    (label) => !keep.has(label.name.toLowerCase()) && isOurLabel(label, issue.marker),
-  );
-  const add = specs.filter(({ name }) => !hasLabel(issue, name));
-  return [
-    ...(remove.length > 0 ? [{ kind: "unlabel", issue, labels: remove } as const] : []),
-    ...(add.length > 0 ? [{ kind: "add-labels", issue, specs: add } as const] : []),
-  ];
-}
-
-/** People have labels such as `needs:triage` and `plan:pro` too. */
-function isOurLabel({ name, description }: Label, marker: Marker): boolean {
-  const known = [...STATE_LABELS, planLabel(marker.plan)];
-  if (known.some((spec) => spec.name.toLowerCase() === name.toLowerCase())) return true;
-  if (description?.endsWith(SIGNATURE)) return name.startsWith(NEEDS) || name.startsWith(PLAN);
-  return name.startsWith(NEEDS) && (marker.deps?.includes(fingerprint(name.slice(NEEDS.length))) ?? false);
-}
 
 /** State and marker change in one write, so that a crash cannot make our own closing look like a person's. */
 function diffState(
@@ -123,8 +85,8 @@ function diffState(
   body: (closed: boolean) => string,
   closure: Closure | undefined,
   original?: IssueRef,
-): Write[] {
-  const update: Write & { kind: "update" } = { kind: "update", issue };
+): Change[] {
+  const update: Change & { kind: "update" } = { kind: "update", issue };
   const text = body(closure !== undefined);
   if (title !== issue.title) update.title = title;
   if (!sameText(text, issue.body)) update.body = text;
@@ -133,44 +95,35 @@ function diffState(
   if (!closure) return [{ ...update, state: "open" }];
 
   // GitHub ignores a new reason for an issue that is closed already.
-  const reopen: Write[] = issue.closure ? [{ kind: "update", issue, body: body(false), state: "open" }] : [];
+  const reopen: Change[] = issue.closure ? [{ kind: "update", issue, body: body(false), state: "open" }] : [];
   if (mirror.features.stateInput) return [...reopen, { ...update, body: text, state: closure, original }];
   return [...reopen, { kind: "close", issue, closure }, { ...update, body: text }];
 }
 
-/** Closes it and says why. Work that was completed stays completed. */
-export function diffLeftover(mirror: Mirror, { issue, original, root }: Leftover): Change[] {
+/** Closes an issue that mirrors nothing any more, and says why. Work that was completed stays completed. */
+export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
+  const { issue, original, root } = leftover;
   const attached = root && issue.parent && mirror.issues.get(issue.parent.number)?.id === issue.parent.id;
   const detach: Change[] = attached && issue.parent ? [{ kind: "detach", issue, parent: issue.parent }] : [];
   if (issue.marker.retired) return detach;
-  const { kind, plan } = issue.marker;
   const marker: Marker = { ...issue.marker, retired: original ? "twin" : "gone", closed: true };
-  const why = original
-    ? original.number
-    : root
-      ? "step"
-      : mirror.site.workspace.archive.has(plan)
-        ? "archived"
-        : "plan";
-  const body = (): string =>
-    bodyWith(mirror, issue.parts, marker, [retiredNote(why), issue.parts.content], root?.plan.path ?? "");
-  const kept = issue.labels.filter(({ name }) => name === planLabel(plan).name).map(() => planLabel(plan));
-  const closure =
-    issue.closure ?? (original ? "duplicate" : kind === "step" || !root ? "not_planned" : "completed");
+  const blocks = [retiredNote(whyRetired(mirror, leftover)), issue.parts.content];
+  const body = (): string => bodyWith(mirror, issue.parts, marker, blocks, root?.plan.path ?? "");
+  const kept = [planLabel(marker.plan)].filter((spec) => hasLabel(issue, spec));
+  const reason = marker.kind === "step" || !root ? "not_planned" : "completed";
+  const closure = issue.closure ?? (original ? "duplicate" : reason);
   return [
-    ...diffLabels(issue, kept),
+    ...diffLabels(mirror, issue, kept),
     ...diffState(mirror, issue, issue.title, body, closure, original),
     ...detach,
   ];
 }
 
-export function diffNotice(mirror: Mirror, { problems }: Notice, issue: OurIssue): Change[] {
-  const body = bodyWith(
-    mirror,
-    issue.parts,
-    issue.marker,
-    withNotice(issue.parts.content, problems),
-    problems[0]?.file ?? "",
-  );
-  return sameText(body, issue.body) ? [] : [{ kind: "update", issue, body }];
+function whyRetired(
+  { workspace }: Mirror,
+  { issue, original, root }: Leftover,
+): Parameters<typeof retiredNote>[0] {
+  if (original) return original.number;
+  if (root) return "step";
+  return workspace.archive.has(issue.marker.plan) ? "archived" : "plan";
 }

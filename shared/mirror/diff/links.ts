@@ -1,12 +1,12 @@
 import type { IssueRef } from "../../github/issues.ts";
-import type { Write } from "../../github/writes.ts";
 import { depthFirst } from "../../plan/graph.ts";
 import type { Mirror } from "./mirror.ts";
+import type { Change } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
 
 /** Links that we made for dependencies which have since gone. */
-export function diffStaleLinks(mirror: Mirror): Write[] {
+export function diffStaleLinks(mirror: Mirror): Change[] {
   return mirror.nodes.flatMap((node) => {
     const [step, issue] = [stepOf(node), node.issue];
     if (!step || !issue || isUnknown(step, issue)) return [];
@@ -22,14 +22,14 @@ export function diffStaleLinks(mirror: Mirror): Write[] {
 }
 
 /** The blocked-by links to add. People's own links count toward GitHub's limits, and can close a cycle. */
-export function diffLinks(mirror: Mirror, nodes: Node[]): Write[] {
+export function diffLinks(mirror: Mirror, nodes: Node[]): Change[] {
   const links = nodes.flatMap((node) => {
     const [step, issue] = [stepOf(node), node.issue];
     if (!step || !issue) return [];
     const blockers = blockersOf(mirror, step).flatMap((blocker) => blocker.issue ?? []);
     const missing = blockers.filter((blocker) => !issue.blockedBy.some(({ id }) => id === blocker.id));
     return missing
-      .slice(0, MAX_LINKS - issue.blockedBy.length)
+      .slice(0, Math.max(0, MAX_LINKS - issue.blockedBy.length))
       .map((blocker) => ({ kind: "link", issue, blocker }) as const);
   });
   if (links.length === 0) return [];
@@ -46,13 +46,13 @@ export function diffLinks(mirror: Mirror, nodes: Node[]): Write[] {
 }
 
 /** Puts issues under their parents, as far as there is room. One that a person put under an issue of their own stays there. */
-export function diffParents(mirror: Mirror): Write[] {
+export function diffParents(mirror: Mirror): Change[] {
   if (!mirror.features.subIssues) return [];
   const sizes = new Map([...mirror.issues.values()].map(({ id, children }) => [id, children.length]));
   const resize = (id: string, by: number): unknown => sizes.set(id, (sizes.get(id) ?? 0) + by);
   // Steps move first, which is what makes room for groups.
   const nodes = mirror.nodes.toSorted((a, b) => Number(b.kind === "step") - Number(a.kind === "step"));
-  return nodes.flatMap(({ issue, parent: above }): Write[] => {
+  return nodes.flatMap(({ issue, parent: above }): Change[] => {
     const parent = above?.issue;
     if (!issue || !parent || issue.parent?.id === parent.id || (issue.parent && !sizes.has(issue.parent.id)))
       return [];
@@ -64,14 +64,14 @@ export function diffParents(mirror: Mirror): Write[] {
 }
 
 /** The fewest moves that put each parent's sub-issues in plan order. */
-export const diffOrder = ({ nodes }: Mirror): Write[] => nodes.flatMap(reorder);
+export const diffOrder = ({ nodes }: Mirror): Change[] => nodes.flatMap(reorder);
 
-function reorder({ issue: parent, children }: Node): Write[] {
+function reorder({ issue: parent, children }: Node): Change[] {
   if (!parent || children.length === 0) return [];
   const positions = new Map(parent.children.map(({ id }, position) => [id, position]));
   const issues = children.flatMap(({ issue }) => (issue && positions.has(issue.id) ? issue : []));
   const staying = longestRising(issues, ({ id }) => positions.get(id) ?? 0);
-  return issues.flatMap((issue, index): Write[] => {
+  return issues.flatMap((issue, index): Change[] => {
     const [previous, first] = [issues[index - 1], staying[0]];
     if (staying.includes(issue) || !first) return [];
     return [

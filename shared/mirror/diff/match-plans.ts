@@ -1,9 +1,8 @@
 import type { Problem } from "../../plan/problem.ts";
 import type { PlanView, StepView } from "../../plan/state.ts";
-import type { OurIssue } from "../observe/find-issues.ts";
-import type { Snapshot } from "../observe/snapshot.ts";
 import { Families, ofKind } from "./families.ts";
-import { pairSteps } from "./match-steps.ts";
+import { matchStepIssues } from "./match-steps.ts";
+import type { OurIssue, State } from "./state.ts";
 import { buildTree, descendants, type Node, stepOf } from "./tree.ts";
 
 /** An issue of ours that mirrors nothing any more. */
@@ -15,6 +14,7 @@ export interface Leftover {
   root: Node | undefined;
 }
 
+/** A plan that is invalid, and the tracking issue that says so. */
 export interface Notice {
   plan: string;
   issue: OurIssue | undefined;
@@ -22,7 +22,7 @@ export interface Notice {
 }
 
 /** Which issue mirrors what. */
-export interface Pairing {
+export interface Matching {
   roots: Node[];
   nodes: Node[];
   byStep: Map<StepView, Node>;
@@ -33,14 +33,11 @@ export interface Pairing {
 /** The tracking issue is retired last, since it is how the rest are found. */
 const RETIRING_ORDER: Node["kind"][] = ["step", "group", "plan"];
 
-export function pair(
-  { workspace, settingsProblems }: Omit<Snapshot, "oid">,
-  issues: Map<number, OurIssue>,
-): Pairing {
+export function matchPlans({ workspace, settingsProblems, issues }: State): Matching {
   const families = new Families(workspace, issues);
-  const paired = workspace.plans.map((plan) => pairPlan(plan, families));
-  const roots = paired.map(({ root }) => root);
-  const leftovers = paired.flatMap((each) => each.leftovers);
+  const matched = workspace.plans.map((plan) => matchPlan(plan, families));
+  const roots = matched.map(({ root }) => root);
+  const leftovers = matched.flatMap((each) => each.leftovers);
   const notices = workspace.invalid.map(
     ({ name, problems }): Notice => ({ plan: name, issue: families.claimTracking(name), problems }),
   );
@@ -66,9 +63,9 @@ export function pair(
 
 const identityOf = ({ marker: { kind, id, name } }: OurIssue): string => JSON.stringify([kind, id, name]);
 
-function pairPlan(plan: PlanView, families: Families): { root: Node; leftovers: Leftover[] } {
+function matchPlan(plan: PlanView, families: Families): { root: Node; leftovers: Leftover[] } {
   const family = families.claim(plan);
-  const steps = pairSteps(plan, ofKind(family, "step"));
+  const steps = matchStepIssues(plan, ofKind(family, "step"));
   const root = buildTree(plan, (step) => {
     const issue = steps.get(step);
     return issue && families.parentOf(issue)?.marker.id;

@@ -1,7 +1,7 @@
 import { matchSteps, resembles } from "../../plan/compare.ts";
 import { fingerprint } from "../../plan/names.ts";
 import type { PlanView, StepView } from "../../plan/state.ts";
-import { isLive, type OurIssue } from "../observe/find-issues.ts";
+import { isLive, type OurIssue } from "./state.ts";
 
 /** A step as a marker tells of it: the name is a fingerprint. */
 interface Named {
@@ -24,7 +24,7 @@ function strictly<Item extends Named>(items: Item[]): Item[] {
 }
 
 /** `candidates` come oldest first, and the first match wins. */
-export function pairSteps(plan: PlanView, candidates: OurIssue[]): Map<StepView, OurIssue> {
+export function matchStepIssues(plan: PlanView, candidates: OurIssue[]): Map<StepView, OurIssue> {
   const steps = namedSteps(plan);
   const live = candidates.filter(isLive).map(namedIssue);
   const retired = candidates.filter((issue) => !isLive(issue)).map(namedIssue);

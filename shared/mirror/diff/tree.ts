@@ -1,7 +1,7 @@
 import { fingerprint } from "../../plan/names.ts";
-import type { PlanView, StepView } from "../../plan/state.ts";
+import type { PlanView, State, StepView } from "../../plan/state.ts";
 import type { Marker } from "../../render/marker.ts";
-import type { OurIssue } from "../observe/find-issues.ts";
+import type { OurIssue } from "./state.ts";
 
 export const MAX_SUB_ISSUES = 100;
 /** Groups start below the limit, so that steps can be inserted without moving others. */
@@ -37,6 +37,14 @@ function node(plan: PlanView, kind: Node["kind"], id: string, title: string, chi
 
 export const stepOf = ({ kind, steps }: Node): StepView | undefined =>
   kind === "step" ? steps[0] : undefined;
+
+const USEFULNESS: State[] = ["in_progress", "ready", "held", "blocked", "deferred", "done", "canceled"];
+
+/** The steps that someone can act on come first. */
+export function mostUsefulFirst(steps: Node[]): Node[] {
+  const rank = (node: Node): number => USEFULNESS.indexOf(stepOf(node)?.state ?? "done");
+  return steps.toSorted((a, b) => rank(a) - rank(b));
+}
 
 /** A node and all below it, parents first. */
 export const descendants = (root: Node): Node[] => [root, ...root.children.flatMap(descendants)];

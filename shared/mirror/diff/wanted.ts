@@ -9,8 +9,8 @@ import type { Marker } from "../../render/marker.ts";
 import type { Blocks } from "../../render/page.ts";
 import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
-import { childKey, type OurIssue } from "../observe/find-issues.ts";
 import type { Mirror } from "./mirror.ts";
+import type { OurIssue } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 
 /** GitHub's limit, in each direction. */
@@ -52,12 +52,12 @@ function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[] {
 export const blockersOf = (mirror: Mirror, step: StepView): Node[] =>
   nativeLinks(mirror, step).flatMap((link) => (link.step && mirror.byStep.get(link.step)) ?? []);
 
-/** It is known before the issue is made, unlike its number. */
+/** What names an issue in its dependents' markers. Unlike a number, it is known before the issue is made. */
 const keyOf = ({ issue, plan, id }: Node): string => issue?.marker.key ?? fingerprint(`${plan.name}/${id}`);
 
 export function wanted(mirror: Mirror, node: Node): Wanted {
   const { kind, id, plan } = node;
-  const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.site.workspace.files, node) };
+  const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.workspace.files, node) };
   const identity = { kind, plan: plan.name, id };
   const step = stepOf(node);
   if (step) {
@@ -96,6 +96,9 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
 }
 
 const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
+
+/** A child's key in its parent's marker. */
+const childKey = ({ kind, id }: Node): string => (kind === "group" ? `g:${id}` : fingerprint(id));
 
 /** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */
 function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number> {

@@ -1,7 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import {
   type Issue,
-  type IssueRef,
   newestLabelled,
   numbersLabelled,
   readIssue,
@@ -11,31 +10,20 @@ import {
 import { fingerprint } from "../../plan/names.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { planLabel, TRACKING } from "../../render/labels.ts";
-import { type Body, hasMarker, type Marker, parseBody } from "../../render/marker.ts";
-import { hasLabel, isOurIssue } from "./trust.ts";
-
-/** An issue that mirrors a plan, a group or a step. */
-export interface OurIssue extends Issue {
-  marker: Marker;
-  parts: Body;
-  /** Its sub-issues in order, people's own among them. */
-  children: IssueRef[];
-}
-
-export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
+import { hasMarker, type Marker, parseBody } from "../../render/marker.ts";
+import { hasLabel } from "../diff/labels.ts";
+import type { OurIssue } from "../diff/state.ts";
+import { isOurIssue } from "./trust.ts";
 
 /** How far past the highest listed number to look for issues that the lists do not show yet. */
 const LOOK_AHEAD = 10;
 
-/** A child's key in its parent's marker. */
-export const childKey = ({ kind, id }: Pick<Marker, "kind" | "id">): string =>
-  kind === "group" ? `g:${id}` : fingerprint(id);
-
 /** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
-export class Finder {
-  readonly issues = new Map<number, OurIssue>();
+export class IssueFinder {
+  readonly #issues = new Map<number, OurIssue>();
   readonly #github: GitHub;
   readonly #repositoryId: string;
+  /** By number. `null` where nothing has the number, and `undefined` for a pull request. */
   readonly #read = new Map<number, Issue | null | undefined>();
   readonly #expanded = new Set<number>();
   readonly #searched = new Set<string>();
@@ -45,6 +33,10 @@ export class Finder {
   constructor(github: GitHub, repositoryId: string) {
     this.#github = github;
     this.#repositoryId = repositoryId;
+  }
+
+  found(): ReadonlyMap<number, OurIssue> {
+    return new Map(this.#issues);
   }
 
   /** Takes issues that a list gave. */
@@ -68,16 +60,16 @@ export class Finder {
     const active = new Set(workspace.planFiles.map(({ name }) => name));
     this.#adoptUnmarkedTracking(active);
     const unexpanded = (): OurIssue[] =>
-      [...this.issues.values()].filter(
+      [...this.#issues.values()].filter(
         ({ number, marker }) =>
           marker.kind !== "step" &&
           !this.#expanded.has(number) &&
           (active.has(marker.plan) || !marker.retired),
       );
-    for (let known = -1; known < this.issues.size; ) {
+    for (let known = -1; known < this.#issues.size; ) {
       for (let parents = unexpanded(); parents.length > 0; parents = unexpanded())
         await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
-      known = this.issues.size;
+      known = this.#issues.size;
       await this.#fetch([...this.#strays, ...this.#namedParents()]);
     }
   }
@@ -98,7 +90,7 @@ export class Finder {
 
   /** A step can still hang from a group that has been retired, which must not be taken for a person's issue. */
   #namedParents(): number[] {
-    const below = [...this.issues.values()].filter(({ marker }) => marker.kind !== "plan");
+    const below = [...this.#issues.values()].filter(({ marker }) => marker.kind !== "plan");
     return below.flatMap(({ parent }) => parent?.number ?? []);
   }
 
@@ -128,7 +120,10 @@ export class Finder {
       readSubIssues(this.#github, parent.number, listed.length || 80),
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
     ]);
-    parent.children = subIssues.map(({ id, number }) => ({ id, number }));
+    this.#issues.set(parent.number, {
+      ...parent,
+      children: subIssues.map(({ id, number }) => ({ id, number })),
+    });
     await this.take(subIssues);
     this.#strays.push(...newest);
     await this.#fetch(listed.map(([, number]) => number));
@@ -136,7 +131,7 @@ export class Finder {
     // A child whose marker was edited away is still known by its number here.
     for (const [key, number] of listed) {
       const issue = this.#read.get(number);
-      if (!issue || this.issues.has(number)) continue;
+      if (!issue || this.#issues.has(number)) continue;
       const step = workspace.plans
         .find(({ name }) => name === plan)
         ?.steps.find(({ id }) => fingerprint(id) === key);
@@ -153,21 +148,19 @@ export class Finder {
   /** A tracking issue whose marker was edited away is known by its two labels. */
   #adoptUnmarkedTracking(plans: Set<string>): void {
     const tracked = new Set(
-      [...this.issues.values()].flatMap(({ marker }) => (marker.kind === "plan" ? marker.plan : [])),
+      [...this.#issues.values()].flatMap(({ marker }) => (marker.kind === "plan" ? marker.plan : [])),
     );
     const unmarked = [...this.#read.values()].filter(
-      (issue) => issue && !this.issues.has(issue.number) && hasLabel(issue, TRACKING.name),
+      (issue) => issue && !this.#issues.has(issue.number) && hasLabel(issue, TRACKING),
     );
     for (const plan of [...plans].filter((name) => !tracked.has(name))) {
-      const issue = unmarked.find(
-        (each) => each && !hasMarker(each.body) && hasLabel(each, planLabel(plan).name),
-      );
+      const issue = unmarked.find((each) => each && !hasMarker(each.body) && hasLabel(each, planLabel(plan)));
       if (issue)
         this.#keep(issue, { kind: "plan", plan, id: "", by: issue.author.login, closed: !!issue.closure });
     }
   }
 
   #keep(issue: Issue, marker: Marker): void {
-    this.issues.set(issue.number, { ...issue, marker, parts: parseBody(issue.body), children: [] });
+    this.#issues.set(issue.number, { ...issue, marker, parts: parseBody(issue.body), children: [] });
   }
 }

@@ -5,10 +5,8 @@ import type { Comment } from "../../github/threads.ts";
 import type { Settings } from "../../plan/settings.ts";
 import { planLabel } from "../../render/labels.ts";
 import { commentMarkerOf, type Marker } from "../../render/marker.ts";
+import { hasLabel } from "../diff/labels.ts";
 import { isRegisteredApp, WORKFLOW_BOT } from "./apps.ts";
-
-export const hasLabel = ({ labels }: Pick<Issue, "labels">, name: string): boolean =>
-  labels.some((label) => label.name.toLowerCase() === name.toLowerCase());
 
 /** A marker names who wrote it, so a copy by anyone else counts for nothing. And the writer must have rights here. */
 async function signedBy(github: GitHub, { login, isBot }: Actor, by: string): Promise<boolean> {
@@ -19,7 +17,7 @@ async function signedBy(github: GitHub, { login, isBot }: Actor, by: string): Pr
 
 /** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */
 export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): Promise<boolean> =>
-  (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan).name)) ||
+  (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan))) ||
   signedBy(github, issue.author, marker.by);
 
 /** The first comment of ours that answers or announces `key`, or a key that passes that test. */

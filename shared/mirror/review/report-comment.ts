@@ -6,7 +6,7 @@ import { commentMarkerOf, MAX_BODY, markComment } from "../../render/marker.ts";
 import { renderReport } from "../../render/report.ts";
 import { loadApps, registerApp } from "../observe/apps.ts";
 import { findOurComment } from "../observe/trust.ts";
-import { Busy, isHeld, isOwn, newHolder, readLease, takeLease } from "../write/lease.ts";
+import { Busy, isHeld, isOwn, newHolder, readLease, withLease } from "../write/lease.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
 import type { Review } from "./review.ts";
@@ -31,20 +31,17 @@ export function publishReport(
     const ownLease = isOwn(lease, holder);
     if (!first && !ownLease) return [];
     github.budget.insistOn(github.now(), MOST_WRITES);
-    const writer = new Writer(github, repositoryId, github.budget.pace, openJournal(options.dryRun));
+    const writer = Writer.open(github, repositoryId, openJournal(options.dryRun));
     // An edit is safe to repeat. Only making the comment needs the lease.
     if (first?.kind === "edit-comment" && !ownLease) return writer.send(first).then(() => [first]);
 
     if (isHeld(lease, holder, github.now())) throw new Busy();
-    const release = await takeLease(github, writer, holder, lease, []);
-    try {
+    return withLease(github, writer, { holder, dead: lease }, async () => {
       const write = await dueWrite(github, review);
       await registerApp(github, writer);
       if (write) await writer.send(write);
       return write ? [write] : [];
-    } finally {
-      await writer.sendNow([release]).catch(() => {});
-    }
+    });
   });
 }
 

@@ -97,7 +97,7 @@ async function review(
   const closing = closingSteps(workspace, pull);
   const site = {
     workspace,
-    filesUrl: filesUrl({ url }, oid),
+    filesUrl: filesUrl(url, oid),
     issueOf: (step: StepView) => closing.get(step),
   };
 

@@ -3,7 +3,7 @@ import type { GitHub } from "../../github/client.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import { type Label, readLabel } from "../../github/labels.ts";
 import type { Write } from "../../github/writes.ts";
-import type { Writer } from "./writer.ts";
+import type { Receipt, Writer } from "./writer.ts";
 
 /**
  * The lease is a label, since GitHub refuses to make one twice and only issue access is needed.
@@ -43,27 +43,44 @@ export const isOwn = (lease: Lease | undefined, holder: string): boolean =>
 export const isHeld = (lease: Lease | undefined, holder: string, now: number): boolean =>
   lease !== undefined && lease.expiresAt > now && !isOwn(lease, holder);
 
-/** Takes the lease, clearing a dead one and sending `beside` in the same request. Returns the write that releases it. */
-export async function takeLease(
+export interface Claim {
+  holder: string;
+  /** A lease that has run out, or that this run made without hearing so. It is cleared first. */
+  dead?: Lease | undefined;
+  /** Writes that need no lease, to share its request. */
+  beside?: Write[];
+}
+
+/**
+ * Runs `work` under the lease, with a writer that stops in time. What `work` leaves queued goes out
+ * with the release. Throws `Busy` if another run has the lease.
+ */
+export async function withLease<T>(
   github: GitHub,
-  writer: Writer,
-  holder: string,
-  dead: Lease | undefined,
-  beside: Write[],
-): Promise<Write> {
+  unleased: Writer,
+  { holder, dead, beside = [] }: Claim,
+  work: (writer: Writer) => Promise<T>,
+): Promise<T> {
   const now = github.now();
   const description = describe(holder, now);
   const clear: Write[] = dead ? [{ kind: "delete-label", label: dead.label }] : [];
-  const outcomes = await writer.sendNow([
-    ...beside,
-    ...clear,
-    { kind: "create-label", name: NAME, color: "ededed", description },
-  ]);
-  const made = outcomes.at(-1);
+  const take: Write = { kind: "create-label", name: NAME, color: "ededed", description };
+  const made = (await unleased.sendNow([...beside, ...clear, take])).at(-1);
   if (failedAs(made, "taken")) throw new Busy();
   if (!made || made instanceof GitHubError) throw made;
-  writer.deadline = now + USABLE_MS;
-  return { kind: "delete-label", label: { id: made.id, name: NAME, description } };
+
+  const writer = unleased.within({ deadline: now + USABLE_MS });
+  const release: Write = { kind: "delete-label", label: { id: made.id, name: NAME, description } };
+  let queued: Receipt | undefined;
+  try {
+    const result = await work(writer);
+    queued = await writer.add(release);
+    await writer.flush();
+    return result;
+  } finally {
+    // If this fails too, the lease runs out by itself.
+    if (!queued?.made) await writer.sendNow([release]).catch(() => {});
+  }
 }
 
 /** Polls by reading, which costs far less than trying to take the lease. Returns whether it came free in time. */

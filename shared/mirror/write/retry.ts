@@ -1,7 +1,7 @@
 import type { GitHub } from "../../github/client.ts";
 import { type Failure, GitHubError } from "../../github/errors.ts";
 import { Busy } from "./lease.ts";
-import { OutOfRoom } from "./writer.ts";
+import { OutOfTime } from "./writer.ts";
 
 interface Policy {
   tries: number;
@@ -15,13 +15,13 @@ const doubling = (tries: number, firstMs: number): Policy => ({
 });
 
 /** What may pass by itself, and how patiently to wait for that. */
-const POLICIES: Partial<Record<Failure | "busy" | "no-room", Policy>> = {
+const POLICIES: Partial<Record<Failure | "busy" | "late", Policy>> = {
   limit: doubling(Number.POSITIVE_INFINITY, 60_000),
   uncertain: doubling(8, 250),
   // Each lost race is another's commit that landed. Rivals' clocks differ, which spreads their next tries.
   stale: { tries: 40, waitMs: (failures, now) => now % (50 * failures) },
   busy: { tries: 50, waitMs: (failures) => Math.min(250 * failures, 5000) },
-  "no-room": atOnce(8),
+  late: atOnce(8),
   // The client has dropped the feature.
   unsupported: atOnce(4),
   // The client will ask for a new token, which can take a moment to work everywhere.
@@ -35,7 +35,7 @@ const POLICIES: Partial<Record<Failure | "busy" | "no-room", Policy>> = {
 function setbackOf(thrown: unknown): keyof typeof POLICIES | undefined {
   if (thrown instanceof GitHubError) return thrown.kind;
   if (thrown instanceof Busy) return "busy";
-  return thrown instanceof OutOfRoom ? "no-room" : undefined;
+  return thrown instanceof OutOfTime ? "late" : undefined;
 }
 
 /** Counts the failures of each kind since the last headway. */

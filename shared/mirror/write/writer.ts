@@ -1,134 +1,150 @@
-import { type Burst, type Pace, stillCounted } from "../../github/budget.ts";
+import { countedSince } from "../../github/budget.ts";
 import type { GitHub } from "../../github/client.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import { type Made, sendWrites, type Write } from "../../github/writes.ts";
+import { type Room, roomFor, type Spending } from "../diff/state.ts";
+import { bulkPace, type Limits } from "./limits.ts";
 
-/** No more may be written for now, because the budget or the lease has run out. */
-export class OutOfRoom extends Error {}
+/** The lease has run out, so no more may be written under it. */
+export class OutOfTime extends Error {}
 
-interface Queued {
-  write: Write;
-  settled(outcome: Made | GitHubError): void;
-}
-
-/** What a run has written, over all its passes. */
+/** What a run has written and learnt, over all its passes. */
 export interface Journal {
   /** Nothing is sent, and every write is taken to succeed. */
   dryRun: boolean;
   written: Write[];
   /** Halved when GitHub times out on a batch. */
   batchSize: number;
-  /** Set once a label is refused, as an archived one is. Each is then applied by itself, and holds nothing else up. */
-  labelRefused?: boolean;
+  labelRefused: boolean;
+}
+
+/** A queued write. What it made is filled in once it has been sent. */
+export interface Receipt {
+  write: Write;
+  made: Made | undefined;
+}
+
+/** What all the writers of one pass share. */
+interface Outbox {
+  repositoryId: string;
+  journal: Journal;
+  /** The pass's entry in the budget. */
+  burst: number;
+  count: number;
+  queue: Receipt[];
+  refusals: { write: Write; error: GitHubError }[];
 }
 
 const BATCH_SIZE = 20;
-/** The end of the lease's time is kept for winding up. */
+/** The end of the lease's time is kept for the tracking issues and the replies. */
 const WIND_UP_MS = 30_000;
-/** A marker has room for so many bursts. */
-const MAX_BURSTS = 60;
-
-export const openJournal = (dryRun: boolean): Journal => ({ dryRun, written: [], batchSize: BATCH_SIZE });
-
+/** How long a batch that timed out may go on landing. */
 const LANDING_MS = 5000;
+/** A pass that writes this much records its count, even if nothing else in the tracking issue has changed. */
+const WORTH_RECORDING = 10;
+
+export const openJournal = (dryRun: boolean): Journal => ({
+  dryRun,
+  written: [],
+  batchSize: BATCH_SIZE,
+  labelRefused: false,
+});
 
 /** Making an issue is the slowest write, and a request has ten seconds. */
-const costOf = ({ write }: Queued): number => (write.kind === "create" ? 4 : 1);
+const weightOf = (write: Write): number => (write.kind === "create" ? 4 : 1);
 
-/** Sends one pass's writes in order, in batches, within the budget. It never sends one twice. */
+/** Sends one pass's writes in order and in batches, and counts them. It never sends one twice. */
 export class Writer {
-  pace: Pace;
-  /** When the lease can no longer be relied on. */
-  deadline = Number.POSITIVE_INFINITY;
-  readonly refusals: { write: Write; error: GitHubError }[] = [];
   readonly #github: GitHub;
-  readonly #repositoryId: string;
-  readonly #journal: Journal;
-  readonly #burst: number;
-  #kept = { writes: 0, ms: WIND_UP_MS };
-  #queue: Queued[] = [];
-  #count = 0;
+  readonly #outbox: Outbox;
+  readonly #limits: Limits;
 
-  constructor(github: GitHub, repositoryId: string, pace: Pace, journal: Journal) {
+  private constructor(github: GitHub, outbox: Outbox, limits: Limits) {
     this.#github = github;
-    this.#repositoryId = repositoryId;
-    this.pace = pace;
-    this.#journal = journal;
-    this.#burst = github.budget.open(github.now());
+    this.#outbox = outbox;
+    this.#limits = limits;
   }
 
-  get count(): number {
-    return this.#count;
+  static open(github: GitHub, repositoryId: string, journal: Journal): Writer {
+    const { budget } = github;
+    const outbox = {
+      repositoryId,
+      journal,
+      burst: budget.open(github.now()),
+      count: 0,
+      queue: [],
+      refusals: [],
+    };
+    const reserve = { tracking: 0, closing: 0 };
+    return new Writer(github, outbox, { pace: budget.pace, deadline: Number.POSITIVE_INFINITY, reserve });
   }
 
-  get queued(): number {
-    return this.#queue.length;
+  /** A writer for the same queue, under other limits. */
+  within(limits: Partial<Limits>): Writer {
+    return new Writer(this.#github, this.#outbox, { ...this.#limits, ...limits });
   }
 
-  get room(): number {
-    if (this.#journal.dryRun) return Number.POSITIVE_INFINITY;
-    const now = this.#github.now();
-    if (now > this.deadline - this.#kept.ms) return 0;
-    return this.#github.budget.left(now, this.pace) - this.#kept.writes;
+  /** The queued writes that GitHub turned down. The others went on. */
+  get refusals(): Outbox["refusals"] {
+    return this.#outbox.refusals;
   }
 
-  get labelsSingly(): boolean {
-    return this.#journal.labelRefused ?? false;
+  get room(): Room {
+    if (this.#outbox.journal.dryRun) return roomFor(Number.POSITIVE_INFINITY);
+    const [{ budget }, { pace, deadline, reserve }] = [this.#github, this.#limits];
+    const [now, bulk] = [this.#github.now(), bulkPace(budget.pace)];
+    const kept = now > deadline - WIND_UP_MS ? Number.POSITIVE_INFINITY : reserve.tracking + reserve.closing;
+    return {
+      updates: Math.max(0, budget.left(now, pace) - kept),
+      backlog: Math.max(0, budget.left(now, bulk) - kept),
+      backlogThisHour: budget.leftThisHour(now, bulk),
+      tracking: Math.max(0, budget.left(now, budget.pace) - reserve.closing),
+    };
   }
 
-  get roomThisHour(): number {
-    return this.#github.budget.leftThisHour(this.#github.now(), this.pace);
+  /** The account's recent writes, with those that this pass has kept back for its end. */
+  get spending(): Spending {
+    const [{ burst, count }, { reserve }, now] = [this.#outbox, this.#limits, this.#github.now()];
+    const writes = count + reserve.tracking + reserve.closing;
+    const earlier = this.#github.budget.recent(now).filter(([start]) => start !== burst);
+    const worthRecording = writes >= WORTH_RECORDING;
+    return { bursts: [...earlier, [burst, now, writes]], sinceMs: countedSince(now), worthRecording };
   }
 
-  /** Keeps so many writes for winding up. */
-  keepBack(writes: number): void {
-    this.#kept.writes = writes;
+  /** Queues a write, after sending what is queued if that fills a batch. */
+  async add(write: Write): Promise<Receipt> {
+    const { queue, journal } = this.#outbox;
+    const weight = queue.reduce((sum, queued) => sum + weightOf(queued.write), weightOf(write));
+    if (weight > journal.batchSize) await this.flush();
+    const receipt = { write, made: undefined };
+    queue.push(receipt);
+    this.#spend(1);
+    return receipt;
   }
 
-  /** Frees the writes and the time that were kept back. */
-  windUp(): void {
-    this.#kept = { writes: 0, ms: 0 };
-  }
-
-  /** The count of writes to hand on to later runs: other accounts' as `recorded`, and ours with those `coming`. */
-  spending(coming: number, recorded: Record<string, Burst[]> = {}): Record<string, Burst[]> {
-    const { budget, viewer } = this.#github;
-    const now = this.#github.now();
-    const earlier = budget.recent(now).filter(([start]) => start !== this.#burst);
-    const own: Burst[] = [...earlier.slice(-MAX_BURSTS), [this.#burst, now, this.#count + coming]];
-    const others = Object.entries(recorded)
-      .filter(([account]) => account !== viewer)
-      .map(([account, bursts]) => [account, stillCounted(bursts, now).slice(-MAX_BURSTS / 3)] as const)
-      .filter(([, bursts]) => bursts.length > 0);
-    return Object.fromEntries([[viewer, own], ...others.slice(0, 2)]);
-  }
-
-  /** A refusal of this one write is noted, and the others go on. */
-  add(write: Write, landed?: (made: Made) => void): void {
-    this.#queue.push({
-      write,
-      settled: (outcome) => {
-        if (!(outcome instanceof GitHubError)) return landed?.(outcome);
-        this.refusals.push({ write, error: outcome });
-        this.#journal.labelRefused ||= outcome.kind === "refused" && /label/i.test(outcome.message);
-      },
-    });
-  }
-
-  /** Sends now, whatever the budget says, and leaves each outcome to the caller. */
-  async sendNow(writes: Write[]): Promise<(Made | GitHubError)[]> {
-    if (this.#journal.dryRun) return writes.map((write) => this.#pretend(write));
-    const { budget } = this.#github;
-    this.#count += writes.length;
-    // Counted before they are sent, since the App's runs share a budget, and dated when they have ended.
-    budget.spend(this.#burst, this.#github.now(), writes.length);
-    try {
-      const outcomes = await sendWrites(this.#github, this.#repositoryId, writes);
-      this.#journal.written.push(...writes.filter((_, index) => !(outcomes[index] instanceof GitHubError)));
-      return outcomes;
-    } finally {
-      budget.spend(this.#burst, this.#github.now(), 0);
+  /** Sends what is queued. After a failure only a fresh look can tell what is still to do, so it throws. */
+  async flush(): Promise<void> {
+    const { queue, journal, refusals } = this.#outbox;
+    const batch = queue.splice(0);
+    if (batch.length === 0) return;
+    if (this.#github.now() > this.#limits.deadline) throw new OutOfTime();
+    const outcomes = await this.#sendBatch(batch.map(({ write }) => write));
+    for (const [index, receipt] of batch.entries()) {
+      const [{ write }, outcome] = [receipt, outcomes[index]];
+      if (!(outcome instanceof GitHubError)) receipt.made = outcome;
+      else {
+        journal.labelRefused ||= outcome.kind === "refused" && /label/i.test(outcome.message);
+        // Later writes need what this one was to make, and a refused create may have left an issue behind.
+        if (write.kind === "create" || write.kind === "create-label") throw outcome;
+        refusals.push({ write, error: outcome });
+      }
     }
+  }
+
+  /** Sends at once, past the queue, and leaves each outcome to the caller. */
+  sendNow(writes: Write[]): Promise<(Made | GitHubError)[]> {
+    this.#spend(writes.length);
+    return this.#transmit(writes);
   }
 
   async send(write: Write): Promise<Made> {
@@ -137,58 +153,39 @@ export class Writer {
     return outcome as Made;
   }
 
-  /** What is short enough stays queued, to share a request with the last writes of the pass. */
-  async flushUnlessShort(): Promise<void> {
-    if (this.queued > Math.min(this.room, 2 * this.#journal.batchSize)) await this.flush();
-  }
-
-  /**
-   * After any failure the rest is dropped: only a fresh look can tell what is still to do. A refusal
-   * counts as a failure only for the kind of write that is insisted on.
-   */
-  async flush({ insistingOn }: { insistingOn?: Write["kind"] } = {}): Promise<void> {
-    const queue = this.#queue;
-    this.#queue = [];
-    for (let next = 0; next < queue.length; ) {
-      const { room } = this;
-      if (room <= 0) throw new OutOfRoom();
-      let cost = 0;
-      const batch = queue
-        .slice(next, next + Math.min(room, this.#journal.batchSize))
-        .filter((item, index) => {
-          cost += costOf(item);
-          return index === 0 || cost <= this.#journal.batchSize;
-        });
-      next += batch.length;
-      await this.#sendBatch(batch);
-      const refusal = this.refusals.find(({ write }) => write.kind === insistingOn);
-      if (refusal) throw refusal.error;
-    }
-  }
-
-  async #sendBatch(batch: Queued[]): Promise<void> {
+  async #sendBatch(writes: Write[]): Promise<(Made | GitHubError)[]> {
     try {
-      const outcomes = await this.sendNow(batch.map(({ write }) => write));
-      const stopping = outcomes.find((outcome) =>
-        failedAs(outcome, "limit", "uncertain", "unauthorized", "unsupported"),
+      const outcomes = await this.#transmit(writes);
+      const failure = outcomes.find((each) =>
+        failedAs(each, "limit", "uncertain", "unauthorized", "unsupported"),
       );
-      batch.forEach(({ settled }, index) => {
-        const outcome = outcomes[index] as Made | GitHubError;
-        if (!stopping || !(outcome instanceof GitHubError)) settled(outcome);
-      });
-      if (stopping) throw stopping;
+      if (failure) throw failure;
+      return outcomes;
     } catch (thrown) {
-      if (failedAs(thrown, "uncertain")) {
-        this.#journal.batchSize = Math.max(4, Math.ceil(this.#journal.batchSize / 2));
-        // The batch may still be landing, and the next look must not miss what it makes.
-        if (batch.some(({ write }) => write.kind === "create")) await this.#github.sleep(LANDING_MS);
-      }
+      if (!failedAs(thrown, "uncertain")) throw thrown;
+      const { journal } = this.#outbox;
+      journal.batchSize = Math.max(4, Math.ceil(journal.batchSize / 2));
+      // The next look must not miss an issue that the batch is still making.
+      if (writes.some(({ kind }) => kind === "create")) await this.#github.sleep(LANDING_MS);
       throw thrown;
     }
   }
 
-  #pretend(write: Write): Made {
-    const number = -this.#journal.written.push(write);
-    return { id: String(number), number, oid: "", url: "" };
+  async #transmit(writes: Write[]): Promise<(Made | GitHubError)[]> {
+    const { journal, repositoryId } = this.#outbox;
+    if (journal.dryRun) return writes.map((write) => pretend(journal.written.push(write)));
+    // GitHub's window for these writes starts when they have landed, so the burst is dated again then.
+    const outcomes = await sendWrites(this.#github, repositoryId, writes).finally(() => this.#spend(0));
+    journal.written.push(...writes.filter((_, index) => !(outcomes[index] instanceof GitHubError)));
+    return outcomes;
+  }
+
+  /** Writes are counted before they are sent, since the App's runs share a budget. */
+  #spend(writes: number): void {
+    if (this.#outbox.journal.dryRun) return;
+    this.#outbox.count += writes;
+    this.#github.budget.spend(this.#outbox.burst, this.#github.now(), writes);
   }
 }
+
+const pretend = (count: number): Made => ({ id: String(-count), number: -count, oid: "", url: "" });

@@ -1,0 +1,56 @@
+import type { GitHub } from "../github/client.ts";
+import type { Write } from "../github/writes.ts";
+import type { Announced } from "./commands/requests.ts";
+import type { Observation } from "./observe/repository.ts";
+import { newHolder } from "./write/lease.ts";
+import { type Journal, openJournal } from "./write/writer.ts";
+
+export interface RunOptions {
+  /** Comments that events have told of. */
+  announced?: Announced[];
+  /** Look for unanswered commands in every thread of the last week, not only in those that changed last. */
+  thorough?: boolean;
+  dryRun?: boolean;
+}
+
+/** What the passes of one run share. */
+export interface RunContext {
+  github: GitHub;
+  announced: Announced[];
+  thorough: boolean;
+  /** This run's name in the lease. */
+  holder: string;
+  journal: Journal;
+  /** The comments that this run has reacted to. */
+  acknowledged: Set<string>;
+  /** Pull requests whose branches its commands have moved. */
+  movedPulls: Set<number>;
+  first?: Observation;
+  /** The repository as last known, and how many writes the journal held then. */
+  latest?: { seen: Observation; written: number };
+}
+
+export const openRun = (
+  github: GitHub,
+  { announced = [], thorough = false, dryRun = false }: RunOptions,
+): RunContext => ({
+  github,
+  announced,
+  thorough,
+  holder: newHolder(),
+  journal: openJournal(dryRun),
+  acknowledged: new Set(),
+  movedPulls: new Set(),
+});
+
+export function remember(run: RunContext, seen: Observation): void {
+  run.first ??= seen;
+  run.latest = { seen, written: run.journal.written.length };
+}
+
+/** The 👀 for a comment, unless this run has given it. */
+export function acknowledge({ acknowledged }: RunContext, comment: string): Write[] {
+  if (acknowledged.has(comment)) return [];
+  acknowledged.add(comment);
+  return [{ kind: "react", comment }];
+}

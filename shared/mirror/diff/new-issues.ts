@@ -1,0 +1,68 @@
+import { type LabelSpec, planLabel, TRACKING } from "../../render/labels.ts";
+import { issueTitle } from "../../render/step-issue.ts";
+import { newBody, newNotice } from "./issue.ts";
+import { type Mirror, missingNodes } from "./mirror.ts";
+import type { Change } from "./state.ts";
+import { MAX_SUB_ISSUES, mostUsefulFirst, type Node, stepOf } from "./tree.ts";
+import { closureOf, wantedLabels } from "./wanted.ts";
+
+/** For new plans, and for plans that have been invalid from the start. */
+export function newTrackingIssues(mirror: Mirror): Change[] {
+  const notices = mirror.notices
+    .filter(({ issue }) => !issue)
+    .map(
+      (notice): Change => ({
+        kind: "create",
+        title: issueTitle(notice.plan),
+        body: newNotice(mirror, notice),
+        labels: [planLabel(notice.plan), TRACKING],
+        parent: undefined,
+      }),
+    );
+  const roots = mirror.roots.filter(({ issue }) => !issue);
+  return [...create(mirror, roots), ...notices];
+}
+
+/** The issues of as many steps as `room` can finish. Groups that they go into are made first. */
+export function newIssues(mirror: Mirror, room: number): Change[] {
+  const missing = missingNodes(mirror);
+  const steps = missing.filter(({ kind }) => kind === "step");
+  // Any order but the plan's costs a move for each issue, which is worth it only if the rest must wait an hour.
+  const inOrder = mirror.room.backlogThisHour >= steps.length * 2 ? steps : mostUsefulFirst(steps);
+  // Without GitHub's links a body gives its dependencies' numbers, so making a few at a time saves rewriting.
+  let left = mirror.features.dependencies ? room : Math.min(room, 5);
+  const chosen = (steps.length > 0 ? inOrder : missing).filter((node) => {
+    const fits = left > 0;
+    left -= writesToMake(node);
+    return fits;
+  });
+  const parents = new Set(
+    chosen.flatMap(({ parent }) => (parent && !parent.issue ? highestMissing(parent) : [])),
+  );
+  return create(mirror, parents.size > 0 ? [...parents] : chosen);
+}
+
+const highestMissing = (node: Node): Node =>
+  node.parent && !node.parent.issue ? highestMissing(node.parent) : node;
+
+/** GitHub cannot make an issue closed, or with a comment, so those take further writes. */
+function writesToMake(node: Node): number {
+  const step = stepOf(node);
+  return 1 + (step && closureOf(step) ? 1 : 0) + (step?.checkpoint ? 2 : 0);
+}
+
+function create(mirror: Mirror, nodes: Node[]): Change[] {
+  const added = new Map<Node | undefined, number>();
+  return nodes.map((node) => {
+    const above = mirror.features.subIssues ? node.parent?.issue : undefined;
+    const siblings = added.get(node.parent) ?? 0;
+    added.set(node.parent, siblings + 1);
+    const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace.files, node);
+    return {
+      kind: "create",
+      ...newBody(mirror, node),
+      labels,
+      parent: above && above.children.length + siblings < MAX_SUB_ISSUES ? above : undefined,
+    };
+  });
+}

@@ -1,0 +1,39 @@
+import { fingerprint } from "../../plan/names.ts";
+import { REOPENED_NOTE } from "../../render/notices.ts";
+import { checkpointComment, freedComment } from "../../render/step-issue.ts";
+import type { Mirror } from "./mirror.ts";
+import type { OurIssue } from "./state.ts";
+import { type Node, stepOf } from "./tree.ts";
+
+/** A comment that an issue gets once, when something happens to its step or plan. */
+export interface Note {
+  issue: OurIssue;
+  topic: "freed" | "checkpoint" | "reopened";
+  /** The topic and a version. It goes in the comment's marker. */
+  key: string;
+  content: string;
+}
+
+export const noteId = ({ issue, key }: Note): string => `${issue.number} ${key}`;
+
+export function checkpointVersion(node: Node): string | undefined {
+  const checkpoint = stepOf(node)?.checkpoint;
+  return checkpoint && fingerprint(JSON.stringify(checkpoint));
+}
+
+/** The notes that an issue's marker does not record yet. */
+export function dueNotes({ site }: Mirror, node: Node): Note[] {
+  const [{ issue }, step] = [node, stepOf(node)];
+  if (!issue || issue.locked) return [];
+  const { marker } = issue;
+  const notes: Note[] = [];
+  const add = (topic: Note["topic"], content: string, version: string | number = marker.notes ?? 0): void => {
+    notes.push({ issue, topic, key: `${topic}-${version}`, content });
+  };
+  if (step?.state === "ready" && marker.state === "blocked") add("freed", freedComment(site, step));
+  if (step?.checkpoint && checkpointVersion(node) !== marker.checkpoint)
+    add("checkpoint", checkpointComment(site, step, step.checkpoint), checkpointVersion(node));
+  if (node.kind === "plan" && issue.closure && !marker.closed && !node.plan.complete)
+    add("reopened", REOPENED_NOTE);
+  return notes;
+}

@@ -1,0 +1,78 @@
+import type { Burst } from "../../github/budget.ts";
+import type { Issue, IssueRef } from "../../github/issues.ts";
+import type { Label } from "../../github/labels.ts";
+import type { Write } from "../../github/writes.ts";
+import type { Problem } from "../../plan/problem.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import type { LabelSpec } from "../../render/labels.ts";
+import type { Body, Marker } from "../../render/marker.ts";
+
+/** An issue that mirrors a plan, a group or a step. */
+export interface OurIssue extends Issue {
+  marker: Marker;
+  parts: Body;
+  /** Its sub-issues in order, people's own among them. */
+  children: IssueRef[];
+}
+
+export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
+
+/** How many more writes of each kind a pass can afford. */
+export interface Room {
+  /** Changes to issues that exist, which is how a command shows its effect. */
+  updates: number;
+  /** A long list of new issues, links or moves. It leaves some of the budget for commands. */
+  backlog: number;
+  backlogThisHour: number;
+  tracking: number;
+}
+
+/** This account's recent writes, which later runs learn of from the tracking issue. */
+export interface Spending {
+  /** The last one is this pass's. */
+  bursts: Burst[];
+  /** Writes made before this no longer count. */
+  sinceMs: number;
+  /** The pass has written so much that the count is worth a write of its own. */
+  worthRecording: boolean;
+}
+
+/** All that a diff goes by. It is plain data, with no way to reach GitHub. */
+export interface State {
+  workspace: Workspace;
+  /** While there are any, every plan counts as invalid. */
+  settingsProblems: Problem[];
+  /** By plan: Markdown that leads to the commands which await merging. */
+  awaiting: ReadonlyMap<string, string>;
+  issues: ReadonlyMap<number, OurIssue>;
+  /** The issues that a person has closed or reopened, and that stay so until that has been answered. */
+  unanswered: ReadonlySet<number>;
+  /** The labels known to exist, by `labelKey`. */
+  labels: ReadonlyMap<string, Label>;
+  /** The ids of `needs:` labels that no step wants any more, and that only our issues carry. */
+  spentLabels: ReadonlySet<string>;
+  /** The notes that are due but were posted by a run which then died, by `noteId`. */
+  postedNotes: ReadonlySet<string>;
+  /** Set once GitHub has refused a label, as it does an archived one, so that this holds nothing else up. */
+  labelsSingly: boolean;
+  repositoryUrl: string;
+  features: { subIssues: boolean; dependencies: boolean; stateInput: boolean };
+  /** The login that writes. */
+  viewer: string;
+  room: Room;
+  spending: Spending | undefined;
+}
+
+/** A write to the issues. Labels to apply go by name, since an earlier change may have to make them. */
+export type Change =
+  | Exclude<Write, { kind: "create" | "label" }>
+  | { kind: "create"; title: string; body: string; labels: LabelSpec[]; parent: IssueRef | undefined }
+  | { kind: "label"; issue: IssueRef; labels: LabelSpec[] };
+
+/** Room for so many writes of any kind. */
+export const roomFor = (writes: number): Room => ({
+  updates: writes,
+  backlog: writes,
+  backlogThisHour: writes,
+  tracking: writes,
+});

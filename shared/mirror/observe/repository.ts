@@ -1,0 +1,142 @@
+import type { GitHub } from "../../github/client.ts";
+import { listLabelled } from "../../github/issues.ts";
+import { type Repository, readRepository } from "../../github/repository.ts";
+import { labelKey, TRACKING } from "../../render/labels.ts";
+import {
+  awaitingLinks,
+  type CommandBranch,
+  inspectBranch,
+  listCommandBranches,
+} from "../commands/command-branch.ts";
+import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
+import { roomFor } from "../diff/state.ts";
+import { type Lease, readLease } from "../write/lease.ts";
+import { loadApps } from "./apps.ts";
+import { IssueFinder } from "./find-issues.ts";
+import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
+
+const CLOCK_ERROR_MS = 60_000;
+
+/** A branch's plans. */
+export interface Branch extends Snapshot {
+  /** `owner/name`, as it is now. */
+  repo: string;
+  name: string;
+  /** The head as it was read. Any later commits are this pass's own. */
+  seenOid: string;
+}
+
+/** A repository at one moment. */
+export interface Observation {
+  repository: Repository;
+  main: Branch;
+  committedAt: number;
+  lease: Lease | undefined;
+  commandBranches: CommandBranch[];
+  /** The default branch's plans beside their issues. */
+  mirror: Mirror;
+  /** It remembers the issues that have been read, for when a command changes the plans. */
+  finder: IssueFinder;
+}
+
+/**
+ * Which absent issues to search for beyond the usual places. Before an issue is made, `all` must be.
+ * To learn whether there is work, `plans` will do, since an absent step is work either way.
+ */
+export type Search = "none" | "plans" | "all";
+
+/** There is nothing that stepsync can do in this repository. Its message says why. */
+export class Unavailable extends Error {}
+
+/** Two requests, however many plans of up to 100 steps there are. `alongside` adds reads to the second. */
+export async function observeRepository(
+  github: GitHub,
+  search: Search,
+  alongside?: (head: string) => Promise<unknown>,
+): Promise<Observation> {
+  const [repository, lease, tracking, tips] = await Promise.all([
+    readRepository(github),
+    readLease(github),
+    listLabelled(github, TRACKING.name),
+    listCommandBranches(github),
+    loadApps(github),
+  ]);
+  if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
+  const { name, target } = repository.defaultBranch;
+  const finder = new IssueFinder(github, repository.id);
+  const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
+  const [commandBranches] = await Promise.all([
+    Promise.all(tips.map((tip) => inspectBranch(github, name, tip))),
+    loadOutputs(snapshot.workspace),
+    finder.descend(snapshot.workspace),
+    alongside?.(target.oid),
+  ]);
+  const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
+  const committedAt = Date.parse(target.committedDate);
+  const seen = await withIssues(
+    github,
+    { repository, main, committedAt, lease, finder, commandBranches },
+    search,
+  );
+  takeOverBudget(github, seen.mirror);
+  return seen;
+}
+
+/** Matches the plans with their issues, reading only what has not been read. */
+export async function withIssues(
+  github: GitHub,
+  seen: Omit<Observation, "mirror">,
+  search: Search,
+): Promise<Observation> {
+  const { workspace } = seen.main;
+  await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
+  const mirror = match(github, seen);
+  const incomplete = search === "none" ? [] : incompletePlans(mirror, search);
+  if (incomplete.length === 0) return { ...seen, mirror };
+  await seen.finder.search(incomplete, workspace);
+  return { ...seen, mirror: match(github, seen) };
+}
+
+function incompletePlans(mirror: Mirror, search: Search): string[] {
+  const absent = missingNodes(mirror).filter(({ kind }) => search === "all" || kind === "plan");
+  return [
+    ...new Set(absent.map(({ plan }) => plan.name)),
+    ...mirror.notices.filter(({ issue }) => !issue).map(({ plan }) => plan),
+    // With the tracking label deleted, nothing else leads to the issues of a plan that has just been archived.
+    ...(mirror.issues.size === 0 ? mirror.workspace.archive.keys() : []),
+  ];
+}
+
+function match(
+  github: GitHub,
+  { repository, main, finder, commandBranches }: Omit<Observation, "mirror">,
+): Mirror {
+  const issues = finder.found();
+  const carried = [...issues.values()].flatMap(({ labels }) => labels);
+  return mirrorOf({
+    workspace: main.workspace,
+    settingsProblems: main.settingsProblems,
+    awaiting: awaitingLinks(repository, commandBranches, main.workspace),
+    issues,
+    unanswered: new Set(),
+    labels: new Map(carried.map((label) => [labelKey(label), label])),
+    spentLabels: new Set(),
+    postedNotes: new Set(),
+    labelsSingly: false,
+    repositoryUrl: repository.url,
+    features: { ...github.features },
+    viewer: github.viewer,
+    room: roomFor(0),
+    spending: undefined,
+  });
+}
+
+/** Earlier runs leave their count of writes in the tracking issues, and the settings give the pace. */
+function takeOverBudget(github: GitHub, { issues, workspace }: Mirror): void {
+  for (const { marker } of issues.values()) {
+    const bursts = new Map(Object.entries(marker.spent ?? {})).get(github.viewer) ?? [];
+    // A count dated in the future would stop all writing until then.
+    github.budget.record(...bursts.filter(([, end]) => end <= github.now() + CLOCK_ERROR_MS));
+  }
+  github.budget.pace = workspace.settings;
+}
