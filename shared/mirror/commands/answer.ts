@@ -65,7 +65,7 @@ export async function answer(
       writes: [...assignments(mirror, request, seen.main.workspace, after.main.workspace), ...reply(text)],
       pull: awaiting?.branch.pull ?? (commit && thread.pull && thread.number),
       committed: commit !== undefined,
-      saved: invocations.some(({ command }) => command.name === "save"),
+      saved: invocations.some(({ command }) => command.savesCheckpoint),
     };
   } catch (thrown) {
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";

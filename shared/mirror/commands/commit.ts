@@ -161,7 +161,7 @@ function changedFiles({ planFiles, archive }: Workspace, draft: Draft): Draft["c
 function planOf({ invocations: [first], context }: Order, { planFiles }: Workspace): string {
   const word = first?.words[0]?.normalize("NFKC") ?? "";
   const byIssue = /^#\d+$/.test(word) ? context.issue?.(Number(word.slice(1)))?.plan : undefined;
-  const byName = first && "name" in first.command.params && first.command.name !== "add" ? word : undefined;
+  const byName = first?.command.namesPlan ? word : undefined;
   const guesses = [first?.options.plan, byIssue, foreignId(word)?.plan, byName, context.here?.plan];
   const known = guesses.flatMap(
     (guess) => planFiles.find(({ name }) => sameName(name, String(guess ?? ""))) ?? [],
