@@ -64,7 +64,7 @@ export async function againstPeers(bench) {
     ],
   );
   for (const column of columns)
-    target(`${column.title} ÷ the fastest peer`, column.msOf(usual) / column.msOf(fastest(column)), 0.5);
+    target(`${column.title} ÷ the fastest npm peer`, column.msOf(usual) / column.msOf(fastest(column)), 0.5);
   for (const { title, msOf, bareMs } of columns.slice(0, JOBS.length))
     target(`${title} ÷ ${BARE}`, msOf(usual) / bareMs, 2.5);
 
@@ -79,5 +79,5 @@ export async function againstPeers(bench) {
     [AFTER_A_CHANGE, calls[AFTER_A_CHANGE] / readyMs],
     [code("complete"), calls[code("complete")] / completeMs],
   ];
-  worstTarget("A warm MCP call at 100 steps ÷ the fastest peer's process", ratios, 0.1);
+  worstTarget("A warm MCP call at 100 steps ÷ the fastest npm peer's process", ratios, 0.1);
 }
