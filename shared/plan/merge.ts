@@ -1,7 +1,9 @@
+import { mergeFaults } from "./merge-faults.ts";
 import { UnreadableFile } from "./problem.ts";
 import { parseProjectFile } from "./project-file.ts";
 import { parseDocument } from "./yaml/document.ts";
-import { HEAD, type Piece, type Split, splitPiece } from "./yaml/pieces.ts";
+import { HEAD, type Piece, type Split, splitPiece, textOf } from "./yaml/pieces.ts";
+import { underFormerKeys } from "./yaml/renames.ts";
 
 export interface Versions<T> {
   base: T;
@@ -30,12 +32,38 @@ const each = <T, U>({ base, ours, theirs }: Versions<T>, change: (version: T) =>
  * text that is not a plan, goes to `mergeLines`.
  */
 export function mergePlans(texts: Versions<string>, mergeLines: LineMerge): Merged {
-  const lineEnd = /\r?\n/.exec(texts.ours)?.[0] ?? "\n";
+  let byLines = false;
+  const merged = mergeTexts(texts, (versions) => {
+    byLines = true;
+    return mergeLines(versions);
+  });
+  const faults = merged.clean
+    ? mergeFaults(merged.text, [texts.base, texts.ours, texts.theirs], byLines)
+    : [];
+  if (faults.length === 0) return merged;
+
+  // No line is in dispute, so the markers hold the reasons. Every command refuses the plan until they go.
+  const comments = (rows: string[]): string =>
+    rows.map((row) => `# ${row.replace(/\s+/g, " ")}${lineEndOf(texts.ours)}`).join("");
+  const { text } = mergeLines({
+    base: "",
+    ours: comments(["The two branches' changes do not fit together:", ...faults.slice(0, 20)]),
+    theirs: comments(["Mend the steps above, then delete these lines."]),
+  });
+  return { text: withLineEnd(merged.text, lineEndOf(texts.ours)) + text, clean: false };
+}
+
+const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";
+
+const withLineEnd = (text: string, lineEnd: string): string =>
+  text === "" || text.endsWith("\n") ? text : text + lineEnd;
+
+function mergeTexts(texts: Versions<string>, mergeLines: LineMerge): Merged {
   const ends = each(texts, (text) => text.endsWith("\n"));
   const finalNewline = ends.ours === ends.base ? ends.theirs : ends.ours;
   try {
     const wholes = each(texts, (given): Piece => {
-      const text = given === "" || given.endsWith("\n") ? given : given + lineEnd;
+      const text = withLineEnd(given, lineEndOf(texts.ours));
       return { source: text, start: 0, end: text.length, node: parseDocument("", text).root };
     });
     const { text, clean } = mergePieces(wholes, mergeLines);
@@ -48,12 +76,15 @@ export function mergePlans(texts: Versions<string>, mergeLines: LineMerge): Merg
 }
 
 function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge): Merged {
-  const texts = each(pieces, (piece) => piece?.source.slice(piece.start, piece.end) ?? "");
+  const texts = each(pieces, textOf);
   if (texts.theirs === texts.base || texts.theirs === texts.ours) return { text: texts.ours, clean: true };
   if (texts.ours === texts.base) return { text: texts.theirs, clean: true };
 
   const { base, ours, theirs } = each(pieces, splitPiece);
-  const splits = base && ours && theirs && pieces.ours && pieces.theirs ? { base, ours, theirs } : undefined;
+  const splits =
+    base && ours && theirs && pieces.ours && pieces.theirs
+      ? { base, ours: underFormerKeys(ours, base, theirs), theirs: underFormerKeys(theirs, base, ours) }
+      : undefined;
   const keys =
     splits && alike(splits) ? mergeOrder(each(splits, ({ parts }) => [...parts.keys()])) : undefined;
   if (!splits || !keys) return mergeLines(texts);

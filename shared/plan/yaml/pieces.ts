@@ -50,10 +50,15 @@ export function splitPiece(piece: Piece | undefined): Split | undefined {
 const isEmpty = (node: Node): boolean =>
   "children" in node ? node.children.length === 0 : node.kind === "scalar" && node.value === null;
 
-function idOf(item: Node): string | undefined {
-  const id = entryOf(item, "id")?.value;
-  return id?.kind === "scalar" ? (id.value ?? undefined) : undefined;
+export const textOf = (piece: Piece | undefined): string => piece?.source.slice(piece.start, piece.end) ?? "";
+
+/** The text under a key, if the piece is a map that has one. */
+export function scalarOf({ node }: Pick<Piece, "node">, key: string): string | undefined {
+  const value = node && entryOf(node, key)?.value;
+  return value?.kind === "scalar" ? (value.value ?? undefined) : undefined;
 }
+
+const idOf = (node: Node): string | undefined => scalarOf({ node }, "id");
 
 const namedItems = (source: string, node: Collection): { name: string; value: Node }[] =>
   node.kind === "map"
