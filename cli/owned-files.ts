@@ -27,11 +27,15 @@ export function makeFolder(path: string): void {
 }
 
 /** Writes a file in one step, by way of `temporary`, and keeps its owner and permissions. */
-export function replaceFile(path: string, text: string, temporary = `${path}.${process.pid}`): void {
+export function replaceFile(
+  path: string,
+  text: string,
+  { temporary = `${path}.${process.pid}`, flush = false } = {},
+): void {
   const old = statSync(path, { throwIfNoEntry: false });
   if (!old) makeFolder(dirname(path));
   // With the old permissions from the start, a private file's text is never open to others.
-  writeFileSync(temporary, text, { flush: true, mode: old?.mode ?? 0o666 });
+  writeFileSync(temporary, text, { flush, mode: old?.mode ?? 0o666 });
   if (old) {
     giveTo(old, temporary);
     chmodSync(temporary, old.mode);

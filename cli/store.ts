@@ -24,7 +24,8 @@ export async function withPlansLocked<T>(
       if (changes.length > 0) writeFileSync(join(lock.folder, ".gitignore"), "*\n");
       // Writes come before removals, so that a moved file is never in neither place.
       for (const { path, text } of changes)
-        if (text !== undefined) replaceFile(join(root, path), text, join(lock.folder, "next"));
+        if (text !== undefined)
+          replaceFile(join(root, path), text, { temporary: join(lock.folder, "next"), flush: true });
       for (const { path, text } of changes) if (text === undefined) rmSync(join(root, path), { force: true });
     });
   } finally {

@@ -13,7 +13,7 @@ import {
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
-import { AGENTS, runsHook } from "../setup/agents.ts";
+import { agentsInUse } from "../setup/agents.ts";
 import { examineGitHub } from "../setup/examine-github.ts";
 import { examineWorkflow, findWorkflow } from "../setup/examine-workflow.ts";
 import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
@@ -70,9 +70,12 @@ function planFindings({ planFiles, problems }: Workspace): Finding[] {
 /** Git and the agents start `stepsync` by name. */
 function examineTools(root: string, files: Files, { env }: Terminal): Finding[] {
   const merges = hasMergeDriver(root);
-  const agents = [...AGENTS].flatMap(([name, { hooks }]) => (runsHook(files.read(hooks) ?? "") ? name : []));
-  const users = [...(merges ? ["git"] : []), ...agents];
+  const agents = agentsInUse(files);
+  const users = [...(merges ? ["git"] : []), ...agents.map(({ name }) => name)];
   const findings = merges ? [] : [doubt("This clone has no merge driver for plans. Run `stepsync init`.")];
+  for (const { name, lacking } of agents)
+    for (const part of lacking)
+      findings.push(doubt(`There is no stepsync ${part}. Run \`stepsync init --agent ${name}\`.`));
   if (users.length === 0) return findings;
   // `npx` puts its own folders on the PATH for one command only.
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => !folder.includes("node_modules"));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { code, line } from "../../shared/render/text.ts";
-import { type Scaffold, withLf } from "./scaffold.ts";
+import { plain, type Scaffold } from "./scaffold.ts";
 import { ACTION_FOLDER, WORKFLOW_PATH, workflowText } from "./workflow.ts";
 
 const BUNDLE = "action/dist/index.cjs";
@@ -13,7 +13,7 @@ export function addWorkflow(scaffold: Scaffold, action: string | undefined): voi
     throw new UsageError(line`${code(action)} does not name an Action. Write OWNER/REPO@REF.`);
   const old = scaffold.files.read(WORKFLOW_PATH);
   const untouched = (text: string): boolean =>
-    withLf(text) === workflowText(/uses: ([^.\s]\S*)\s*$/.exec(text)?.[1]);
+    plain(text) === workflowText(/uses: ([^.\s]\S*)\s*$/.exec(text)?.[1]);
 
   const write = old === undefined || (action !== undefined && untouched(old));
   const text = write ? workflowText(action) : old;

@@ -1,26 +1,27 @@
-import * as z from "zod/mini";
 import { UsageError } from "../../shared/commands/refusal.ts";
+import type { Files } from "../../shared/plan/files.ts";
 import { code, line } from "../../shared/render/text.ts";
-import { editSection } from "./json-section.ts";
+import { JsonSettings } from "./json-settings.ts";
 import type { Scaffold } from "./scaffold.ts";
+import { CLAUDE_SERVERS, CODEX_SERVERS, hasServer, type ServerList } from "./servers.ts";
 import { SKILL } from "./skill.ts";
 
 interface Agent {
   skill: string;
   /** Both agents take hooks in one form. */
   hooks: string;
-  addServer(scaffold: Scaffold): void;
+  servers: ServerList;
   /** What the user must do before the agent uses them. */
   approval: string;
 }
 
-export const AGENTS = new Map<string, Agent>([
+const AGENTS = new Map<string, Agent>([
   [
     "claude",
     {
       skill: ".claude/skills/project/SKILL.md",
       hooks: ".claude/settings.json",
-      addServer: addClaudeServer,
+      servers: CLAUDE_SERVERS,
       approval: "Start Claude Code afresh, and approve the stepsync MCP server when it asks.",
     },
   ],
@@ -29,7 +30,7 @@ export const AGENTS = new Map<string, Agent>([
     {
       skill: ".agents/skills/project/SKILL.md",
       hooks: ".codex/hooks.json",
-      addServer: addCodexServer,
+      servers: CODEX_SERVERS,
       approval: "In Codex, trust this project, and review the new hooks with /hooks. The skill is $project.",
     },
   ],
@@ -39,7 +40,11 @@ const HOOK_EVENTS = ["SessionStart", "Stop", "PreCompact"];
 const HOOK = { type: "command", command: "stepsync hook", timeout: 10 };
 
 /** Also true of `npx stepsync hook`, or whatever else the user has made of it. */
-export const runsHook = (text: string): boolean => /stepsync\S* hook\b/.test(text);
+const runsHook = (settings: JsonSettings, event: string): boolean =>
+  /stepsync\S* hook\b/.test(JSON.stringify(settings.get(["hooks", event], "array") ?? []));
+
+const hookSettings = ({ hooks }: Agent, files: Files): JsonSettings =>
+  new JsonSettings(hooks, files.read(hooks));
 
 export function addAgent(scaffold: Scaffold, name: string): void {
   const agent = AGENTS.get(name.toLowerCase());
@@ -54,36 +59,24 @@ export function addAgent(scaffold: Scaffold, name: string): void {
       `${agent.skill} is another skill, so it stays. To replace it, delete it and run init again.`,
     ]);
 
-  editSection(scaffold, agent.hooks, "hooks", z.array(z.unknown()), (hooks) => {
-    for (const event of HOOK_EVENTS) {
-      const groups = hooks[event] ?? [];
-      if (!runsHook(JSON.stringify(groups))) hooks[event] = [...groups, { hooks: [HOOK] }];
-    }
-  });
-  agent.addServer(scaffold);
+  const settings = hookSettings(agent, scaffold.files);
+  for (const event of HOOK_EVENTS)
+    if (!runsHook(settings, event)) settings.push(["hooks", event], { hooks: [HOOK] });
+  scaffold.edit(agent.hooks, settings.text);
+  if (!hasServer(agent.servers, scaffold.files)) agent.servers.add(scaffold);
   if (scaffold.changes.length > before) scaffold.notes.push([agent.approval]);
 }
 
-function addClaudeServer(scaffold: Scaffold): void {
-  editSection(scaffold, ".mcp.json", "mcpServers", z.unknown(), (servers) => {
-    servers.stepsync ??= { command: "stepsync", args: ["mcp"] };
+/** The agents that start stepsync here, each with its files that do not. Throws `UnreadableFile`. */
+export function agentsInUse(files: Files): { name: string; lacking: string[] }[] {
+  return [...AGENTS].flatMap(([name, agent]) => {
+    // The settings of an agent that has never heard of stepsync are not ours to judge.
+    if (![agent.hooks, agent.servers.path].some((path) => files.read(path)?.includes("stepsync"))) return [];
+    const settings = hookSettings(agent, files);
+    const lacking = [
+      ...(HOOK_EVENTS.some((event) => runsHook(settings, event)) ? [] : [`hook in ${agent.hooks}`]),
+      ...(hasServer(agent.servers, files) ? [] : [`MCP server in ${agent.servers.path}`]),
+    ];
+    return lacking.length < 2 ? { name, lacking } : [];
   });
-}
-
-function addCodexServer(scaffold: Scaffold): void {
-  const path = ".codex/config.toml";
-  const old = scaffold.files.read(path) ?? "";
-  if (/^[^#\n]*(?:mcp_servers\W+stepsync\b(?!-)|\bstepsync["']?[ \t]*[=.])/m.test(old)) return;
-  // TOML lets nothing be added to an inline table.
-  if (/^[ \t]*"?mcp_servers"?[ \t]*=/m.test(old)) {
-    const entry = code('stepsync = { command = "stepsync", args = ["mcp"] }');
-    scaffold.notes.push(line`Add ${entry} to mcp_servers in ${path}.`);
-    return;
-  }
-  scaffold.append(path, [
-    ...(old ? [""] : []),
-    "[mcp_servers.stepsync]",
-    'command = "stepsync"',
-    'args = ["mcp"]',
-  ]);
 }

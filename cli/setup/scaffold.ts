@@ -12,10 +12,19 @@ export class Scaffold {
     this.files = files;
   }
 
-  /** Makes the file hold `text`. A checkout with CRLF line ends holds it already. */
+  /** Makes a file of ours hold `text`, with the line ends and byte-order mark that it has. */
   put(path: string, text: string): void {
-    const old = this.files.read(path);
-    if (old === undefined || withLf(old) !== withLf(text)) this.changes.push({ path, text });
+    const old = this.files.read(path) ?? "";
+    if (plain(old) === plain(text)) return;
+    this.edit(
+      path,
+      (old.startsWith("\uFEFF") ? "\uFEFF" : "") + plain(text).replaceAll("\n", lineEndOf(old)),
+    );
+  }
+
+  /** Makes the file hold exactly `text`. */
+  edit(path: string, text: string): void {
+    if (text !== this.files.read(path)) this.changes.push({ path, text });
   }
 
   /** Adds lines at the end of a file that is the user's, with its line ends. */
@@ -24,10 +33,11 @@ export class Scaffold {
     const old = this.files.read(path) ?? "";
     const lineEnd = lineEndOf(old);
     const gap = old === "" || old.endsWith("\n") ? "" : lineEnd;
-    this.put(path, old + gap + rows.join(lineEnd) + lineEnd);
+    this.edit(path, old + gap + rows.join(lineEnd) + lineEnd);
   }
 }
 
-export const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+/** Without what an editor or a checkout on Windows adds. */
+export const plain = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
 
 export const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");

@@ -59,11 +59,11 @@ test("the user's hooks, servers, attributes and skill all stay", async () => {
 
   const ours = { hooks: [{ type: "command", command: "stepsync hook", timeout: 10 }] };
   const hooks = { SessionStart: [ours], Stop: [ours], PreCompact: [ours] };
-  expect(JSON.parse(repo.read(".claude/settings.json"))).toEqual({
+  expect(JSON.parse(repo.read(".claude/settings.json").slice(1))).toEqual({
     model: "small",
     hooks: { ...hooks, Stop: [own, ours], PreToolUse: [own] },
   });
-  expect(repo.read(".claude/settings.json")).toMatch(/^\{\r\n\t"model"/);
+  expect(repo.read(".claude/settings.json")).toMatch(/^\uFEFF\{\r\n\t"model"/);
   expect(JSON.parse(repo.read(".codex/hooks.json"))).toEqual({ hooks });
   expect(JSON.parse(repo.read(".mcp.json")).mcpServers).toEqual({
     docs: { command: "docs" },
@@ -85,6 +85,7 @@ test.each([
     ["--agent", "codex"],
     'hooks.json:2: "hooks" has the wrong form',
   ],
+  [{ ".codex/config.toml": 'a = 1\nb = "' }, ["--agent", "codex"], "config.toml:2: This is not valid TOML"],
   [{}, ["--agent", "other"], "claude or codex"],
   [{}, ["--action", "x/y@v1 # z"], "OWNER/REPO@REF"],
 ])("with %j and %j, init writes nothing", async (files, argv, cause) => {

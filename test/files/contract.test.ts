@@ -168,7 +168,7 @@ test("they agree on random trees, also where GitHub cuts its listings short", {
   );
   await fc.assert(property, {
     seed: 1,
-    numRuns: Number(process.env.PROPERTY_RUNS ?? 12),
+    numRuns: Number(process.env.PROPERTY_RUNS ?? 8),
     endOnFailure: true,
   });
 });

@@ -53,6 +53,19 @@ test("git is started only for an output that an ignore rule comes near, and then
   expect(repo.read("calls")).toBe("ls-files\n");
 });
 
+test("show --outputs prints no ignored file, and nothing from outside the repository", async () => {
+  const outside = scratchFolder();
+  writeFileSync(join(outside, "key"), "hidden");
+  const repo = workTree({
+    [PLAN]: planText([{ id: "a", outputs: [".env", "app", "*", "away/key"] }]),
+    ...{ ".gitignore": ".env", ".env": "hidden", "app/.env": "hidden", "app/a.ts": "shown" },
+    ...{ away: link(outside), alias: link(".env"), remote: link(".git/config") },
+  });
+  const { out } = await repo.run("show", "a", "--outputs");
+  expect(out).toContain("shown");
+  expect(out).not.toMatch(/hidden|\[core]/);
+});
+
 test("rules in a file that git's settings name count too", async () => {
   const repo = project({ [PLAN]: planText([{ id: "a", outputs: ["a.txt"] }]), "a.txt": "", rules: "*.txt" });
   repo.git("config", "core.excludesFile", join(repo.root, "rules"));

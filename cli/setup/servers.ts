@@ -1,0 +1,67 @@
+import { parse, TomlError } from "smol-toml";
+import type { Files } from "../../shared/plan/files.ts";
+import { unreadable } from "../../shared/plan/problem.ts";
+import { code, line } from "../../shared/render/text.ts";
+import { JsonSettings } from "./json-settings.ts";
+import type { Scaffold } from "./scaffold.ts";
+
+/** Where an agent lists its MCP servers. */
+export interface ServerList {
+  path: string;
+  /** The servers by name. Throws `UnreadableFile`. */
+  read(files: Files): object;
+  add(scaffold: Scaffold): void;
+}
+
+/** The user may have renamed the server, or changed how it starts. */
+export const hasServer = (list: ServerList, files: Files): boolean =>
+  Object.entries(list.read(files)).some(
+    ([name, server]) =>
+      name === "stepsync" ||
+      /stepsync(@\S+|\.cjs)? mcp\b/.test([server?.command, server?.args].flat().join(" ")),
+  );
+
+const MCP_JSON = ".mcp.json";
+
+export const CLAUDE_SERVERS: ServerList = {
+  path: MCP_JSON,
+  read: (files) => new JsonSettings(MCP_JSON, files.read(MCP_JSON)).get(["mcpServers"], "object") ?? {},
+  add(scaffold) {
+    const settings = new JsonSettings(MCP_JSON, scaffold.files.read(MCP_JSON));
+    settings.set(["mcpServers"], "stepsync", { command: "stepsync", args: ["mcp"] });
+    scaffold.edit(MCP_JSON, settings.text);
+  },
+};
+
+const CONFIG_TOML = ".codex/config.toml";
+const TABLE = ["[mcp_servers.stepsync]", 'command = "stepsync"', 'args = ["mcp"]'];
+
+function parseToml(text: string): Record<string, unknown> | TomlError {
+  try {
+    return parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: true });
+  } catch (thrown) {
+    if (thrown instanceof TomlError) return thrown;
+    throw thrown;
+  }
+}
+
+export const CODEX_SERVERS: ServerList = {
+  path: CONFIG_TOML,
+  read(files) {
+    const fix = "Mend it, and run init again.";
+    const config = parseToml(files.read(CONFIG_TOML) ?? "");
+    if (config instanceof TomlError)
+      throw unreadable(CONFIG_TOML, config.line, "This is not valid TOML.", fix);
+    const { mcp_servers: servers = {} } = config;
+    if (servers && typeof servers === "object" && !Array.isArray(servers)) return servers;
+    throw unreadable(CONFIG_TOML, 1, '"mcp_servers" is not a table.', fix);
+  },
+  add(scaffold) {
+    const old = scaffold.files.read(CONFIG_TOML) ?? "";
+    // TOML lets nothing be added to an inline table.
+    if (parseToml([old, ...TABLE].join("\n")) instanceof TomlError) {
+      const entry = code('stepsync = { command = "stepsync", args = ["mcp"] }');
+      scaffold.notes.push(line`Add ${entry} to mcp_servers in ${CONFIG_TOML}.`);
+    } else scaffold.append(CONFIG_TOML, old ? ["", ...TABLE] : TABLE);
+  },
+};
