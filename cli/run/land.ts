@@ -1,7 +1,7 @@
 import type { Draft } from "../../shared/commands/draft.ts";
 import { oneLine } from "../../shared/loop/record.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
-import { inert } from "../../shared/render/markdown.ts";
+import { inert } from "../../shared/render/inert.ts";
 import type { Checkout } from "./checkout.ts";
 import { definesPlans, gather, keep, snapshot } from "./gather.ts";
 import type { Loop } from "./loop.ts";

@@ -1,77 +1,68 @@
 import type { StepView } from "../plan/state.ts";
-import { type Line, type Span, stepLabel } from "./text.ts";
+import { BREAK, inert, MARKER } from "./inert.ts";
+import { type Span, stepLabel } from "./text.ts";
 
 /** The number of a step's issue, if it has one yet. */
 export type IssueOf = (step: StepView) => number | undefined;
 
-const BREAK = "\u200B";
+/** Code between backticks, or an address. */
+const LITERAL = /(?<!`)(`{1,9})(?!`)(.{1,1000}?)(?<!`)\1(?!`)|https?:\/\/[\w#-&(-;=?@~]{0,2000}[\w#/=~-]/g;
 
-/**
- * Keeps text from notifying anyone, linking or closing an issue, or passing for one of our markers.
- * GitHub looks for mentions after it has undone Markdown's escapes, so a zero-width space does the work.
- */
-export const inert = (text: string): string =>
-  text
-    .replace(
-      /(?<![a-z\d])@(?=[\w-])|#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull|discussions)\/(?=\d)/gi,
-      `$&${BREAK}`,
-    )
-    .replace(/<(?=!--)|--(?=!?>)/g, `$&${BREAK}`);
-
-const ADDRESS = /(https?:\/\/[\w#-&(-;=?@~]{0,2000}[\w#/=~-])/;
-
-/** Text for one line of Markdown or a table's cell. */
+/** A name or a message, for one line or a table's cell. As in an issue's title, its only markup is code. */
 export function escapeInline(text: string): string {
-  const mayBeMaths = text.indexOf("$") !== text.lastIndexOf("$");
-  return text
-    .replace(/[\r\n]\s*/g, " ")
-    .split(ADDRESS)
-    .map((part, index) => (index % 2 === 1 ? address(part) : escapeWords(part, mayBeMaths)))
-    .join("")
-    .replace(/^(\s*)([#=+/-])/, "$1\\$2")
+  const row = text.replace(/[\r\n]\s*/g, " ");
+  const mayBeMaths = row.indexOf("$") !== row.lastIndexOf("$");
+  let [escaped, from] = ["", 0];
+  for (const { 0: whole, 2: code, index } of row.matchAll(LITERAL)) {
+    escaped += escapeWords(row.slice(from, index), mayBeMaths);
+    // An escape would become part of an address. In a cell, code has no way to hold a backslash before a bar.
+    if (code === undefined) escaped += `<${whole}>`;
+    else escaped += MARKER.test(code) || code.includes("\\|") ? htmlCode(code) : whole;
+    from = index + whole.length;
+  }
+  return (escaped + escapeWords(row.slice(from), mayBeMaths))
+    .replace(/^(\s*)([=+/-]|#(?!\d))/, "$1\\$2")
     .replace(/^(\s*\d+)([.)])/, "$1\\$2");
 }
 
 function escapeWords(text: string, mayBeMaths: boolean): string {
-  const escaped = inert(text).replace(
-    /[\\`*[\]<>|~&]|(?<![a-z\d])_|_(?![a-z\d])|(?<![a-z\d]):(?=[\w+-]+:)/gi,
-    "\\$&",
-  );
+  const escaped = inert(text)
+    // GitHub would take the escapes, or the code, that follow such an address for a part of it.
+    .replace(/www(?=\.)(?![a-z\d./-]{1,200} )|:(?=\/\/)/gi, `$&${BREAK}`)
+    .replace(/[\\`*[\]<>|~&]|(?<![a-z\d])_|_(?![a-z\d])|(?<![a-z\d]):(?=[\w+-]+:)/gi, "\\$&");
   // A backslash does not keep GitHub from reading a pair of dollar signs as maths.
   return mayBeMaths ? escaped.replaceAll("$", "<span>$$</span>") : escaped;
 }
-
-/** An escape would become part of the link. An issue's address would be noted in that issue, so it is shown as code. */
-const address = (url: string): string =>
-  /\/(issues|pull|discussions)\/\d/i.test(url) ? `\`${url}\`` : `<${url}>`;
-
-/** Text of several lines. Its bullets stay bullets; nothing else in it is markup. */
-export const escapeBlock = (text: string): string =>
-  text
-    .split(/\r\n?|\n/)
-    .map((row) => {
-      const [, indent = "", bullet = "", rest = ""] = /^(\s*)([-*] +)?(.*)$/s.exec(row) ?? [];
-      return (bullet && `${indent ? "  " : ""}- `) + escapeInline(rest);
-    })
-    .join("\n");
 
 function fenceFor(text: string, least: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(least, longest + 1));
 }
 
-const withoutComments = (text: string): string => text.replace(/<(?=!--)/g, `<${BREAK}`);
+const entities = (text: string, symbols: RegExp): string =>
+  text.replace(symbols, (symbol) => `&#${symbol.charCodeAt(0)};`);
+
+/** Code as HTML on one line. It reads and copies the same, but a marker in it is none in the source. */
+export const htmlCode = (text: string): string => `<code>${entities(text, /[!-/:-@[-`{-~]/g)}</code>`;
+export const htmlCodeBlock = (text: string): string =>
+  `<pre><code>${entities(text, /[&<>\r\n]/g)}</code></pre>`;
 
 export function inlineCode(text: string): string {
-  const fence = fenceFor(text, 1);
+  const row = text.replace(/[\r\n]\s*/g, " ");
+  if (MARKER.test(row)) return htmlCode(row);
+  const fence = fenceFor(row, 1);
   const padding = fence.length > 1 ? " " : "";
-  return `${fence}${padding}${withoutComments(text).replace(/[\r\n]\s*/g, " ")}${padding}${fence}`;
+  return `${fence}${padding}${row}${padding}${fence}`;
 }
 
 export function codeBlock(text: string, language = "text"): string {
+  if (MARKER.test(text)) return htmlCodeBlock(text);
   const fence = fenceFor(text, 3);
-  return `${fence}${language}\n${withoutComments(text)}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
+
+/** Sets a person's Markdown apart from ours, without touching its lines. */
+export const quotation = (markdown: string): string => `<blockquote>\n\n${markdown}\n\n</blockquote>`;
 
 export const details = (summary: string, body: string): string =>
   `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
@@ -99,10 +90,3 @@ export function spansToMarkdown(spans: Span[], issueOf: IssueOf): string {
   }
   return joined.map(show).join("").trimStart();
 }
-
-export const toMarkdown = (lines: Line[], issueOf: IssueOf): string =>
-  lines
-    .map((each) =>
-      Array.isArray(each) ? spansToMarkdown(each, issueOf) : codeBlock(each.block, each.language),
-    )
-    .join("\n");

@@ -6,14 +6,16 @@ import { renderBrief } from "./brief.ts";
 import {
   codeBlock,
   details,
-  escapeBlock,
   escapeInline,
   type IssueOf,
   inlineCode,
   paragraphs,
+  quotation,
   spansToMarkdown,
 } from "./markdown.ts";
 import { renderGraph } from "./mermaid.ts";
+import { type Defused, defuse } from "./prose/defuse.ts";
+import { fitted } from "./prose/excerpt.ts";
 import { progressText } from "./steps.ts";
 import { type Span, shorten } from "./text.ts";
 
@@ -39,14 +41,37 @@ export const fileLink = ({ filesUrl }: Pick<Site, "filesUrl">, path: string): st
 
 export const spans = ({ issueOf }: Site, parts: Span[]): string => spansToMarkdown(parts, issueOf);
 
-/** Plan text, cut at the end of a line where there is one. */
-export function excerpt(site: Site, plan: PlanView, text: string, most: number): string {
-  const escaped = escapeBlock(shorten(text, most + 1));
-  if (escaped.length <= most) return escaped;
-  const cut = shorten(escaped, most);
-  const lineEnd = cut.lastIndexOf("\n");
-  return `${lineEnd > most / 2 ? cut.slice(0, lineEnd) : cut}\n\n… The rest is in ${fileLink(site, plan.path)}.`;
+/** The level of the headings that `section` writes. */
+const SECTION_LEVEL = 3;
+
+interface Placing {
+  /** It stands under a heading or a label of ours, so its own headings must be lower. */
+  under?: boolean;
+  frame?(defused: Defused, cut: boolean): string;
 }
+
+/** A person's Markdown from the file at `path`, in at most `most` characters. */
+export function excerpt(
+  site: Pick<Site, "filesUrl">,
+  path: string,
+  text: string,
+  most: number,
+  { under = true, frame = ({ markdown }) => markdown }: Placing = {},
+): string {
+  const setting = { filesUrl: site.filesUrl, path, topHeading: SECTION_LEVEL + (under ? 1 : 0) };
+  return fitted(text, most, (start, cut) =>
+    paragraphs(frame(defuse(start, setting), cut), cut && `… The rest is in ${fileLink(site, path)}.`),
+  );
+}
+
+/** Remarks, each under a line that says whose it is or from when. */
+export const remarks = (site: Site, plan: PlanView, items: [label: string, text: string][]): string =>
+  paragraphs(
+    ...items.flatMap(([label, text]) => [
+      label.trim() && `**${escapeInline(shorten(label.trim(), 100))}**`,
+      quotation(excerpt(site, plan.path, text, 1000)),
+    ]),
+  );
 
 /** Joins the blocks, leaving out whole ones that do not fit, so that no fence or table is left open. */
 export function fitBlocks(blocks: Blocks, room: number, rest: string): string {

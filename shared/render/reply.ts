@@ -1,6 +1,9 @@
-import { escapeInline, type IssueOf, inert, inlineCode, paragraphs, toMarkdown } from "./markdown.ts";
+import { PLANS_FOLDER } from "../plan/project-file.ts";
+import { inert } from "./inert.ts";
+import { codeBlock, escapeInline, inlineCode, paragraphs, quotation, spansToMarkdown } from "./markdown.ts";
 import { MAX_BODY } from "./marker.ts";
-import { type Line, plainText, shorten } from "./text.ts";
+import { excerpt, type Site } from "./page.ts";
+import { type Field, type Line, plainText, shorten } from "./text.ts";
 
 const TRAILER = "Stepsync-Request";
 const MAX_REPLY = MAX_BODY - 2000;
@@ -27,14 +30,25 @@ export function linesOfCommit(message: string, key: string): Line[] | undefined 
   return rows.filter((row) => row.startsWith("- ")).map((row) => [row.slice(2).replaceAll("\u200B", "")]);
 }
 
-export function replyText(lines: Line[], issueOf: IssueOf): string {
+const MAX_BLOCK = 20_000;
+
+/** A field of several lines, or with markup that could reach into the lines around it, is set apart. */
+function fieldText(site: Site, { label, text }: Field): string {
+  const isPlain = !/[\n\r*~[<&$\\]|\b_|^(?:[-+>]|#+) /.test(text);
+  if (isPlain) return escapeInline(`${label}: ${shorten(text, MAX_BLOCK)}`);
+  return `${escapeInline(label)}:\n${quotation(excerpt(site, `${PLANS_FOLDER}/`, text, MAX_BLOCK))}\n`;
+}
+
+function lineText(site: Site, line: Line): string {
+  if (Array.isArray(line)) return spansToMarkdown(line, site.issueOf);
+  return line.field ? fieldText(site, line.field) : codeBlock(shorten(line.block, MAX_BLOCK), line.language);
+}
+
+export function replyText(lines: Line[], site: Site): string {
   const rows: string[] = [];
   let room = MAX_REPLY;
   for (const each of lines) {
-    const row = toMarkdown(
-      [Array.isArray(each) ? each : { ...each, block: shorten(each.block, 20_000) }],
-      issueOf,
-    );
+    const row = lineText(site, each);
     room -= row.length + 1;
     if (room < 0)
       return `${rows.join("\n")}\n\n… and ${lines.length - rows.length} more lines, which the command line shows.`;

@@ -3,16 +3,16 @@ import { gates } from "../plan/model.ts";
 import { isWaived, looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
 import type { Link, StepView } from "../plan/state.ts";
 import { blockersOf } from "../plan/state.ts";
-import { verifyText } from "../plan/verify-commands.ts";
-import { escapeInline, inert, inlineCode, paragraphs, section } from "./markdown.ts";
-import { type Blocks, bullets, excerpt, fileLink, type Site, shortName, spans } from "./page.ts";
+import { codeBlock, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
+import { delimitNotes } from "./notes.ts";
+import { type Blocks, bullets, excerpt, fileLink, remarks, type Site, shortName, spans } from "./page.ts";
 import { CHECKPOINT_PARTS } from "./steps.ts";
 import { line, MARKS, series, shorten, stateName } from "./text.ts";
 
 const MAX_TITLE = 256;
 
-export const issueTitle = (name: string): string =>
-  shorten(inert(name.replace(/\s+/g, " ").trim()), MAX_TITLE);
+/** A title is not Markdown, and GitHub documents neither mentions nor closing keywords in an issue's. */
+export const issueTitle = (name: string): string => shorten(name.replace(/\s+/g, " ").trim(), MAX_TITLE);
 
 /**
  * It gives no positions and no other step's state, so that a change elsewhere in the plan leaves
@@ -20,16 +20,16 @@ export const issueTitle = (name: string): string =>
  */
 export function stepBody(site: Site, step: StepView, linked: (link: Link) => boolean): Blocks {
   const { plan } = step;
-  const text = (value: string, most: number): string => excerpt(site, plan, value, most);
-  const comments = step.comments.slice(-20).map(({ date, author, text: said }) => {
-    const who = [author, date].filter(Boolean).join(", ");
-    return `${who && `**${escapeInline(shorten(who, 100))}**: `}${escapeInline(shorten(said, 500))}`;
-  });
+  const comments = step.comments
+    .slice(-20)
+    .map(({ date, author, text }): [string, string] => [[author, date].filter(Boolean).join(", "), text]);
   return [
     stateLine(site, step),
-    inert(step.name).length > MAX_TITLE && text(step.name, 10_000),
-    step.notes && text(step.notes, 30_000),
-    section("Summary", text(step.summary, 5000)),
+    step.name.length > MAX_TITLE && escapeInline(shorten(step.name, 10_000)),
+    // The delimiters of empty notes show where to write some, if the plan's file can take them.
+    (step.notes || !plan.file.takes) &&
+      excerpt(site, plan.path, step.notes, 30_000, { under: false, frame: delimitNotes }),
+    section("Summary", excerpt(site, plan.path, step.summary, 5000)),
     section("Outputs", bullets(step.outputs.map((output) => outputItem(site, step, output)))),
     section(
       "Depends on",
@@ -38,11 +38,16 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
         200,
       ),
     ),
-    step.verify.length > 0 && `Verified by ${inlineCode(shorten(verifyText(step), 1000))}.`,
-    section("Comments in the plan", bullets(comments)),
+    step.verify.length > 0 && verifiedBy(shorten(step.verify.join("\n"), 1000)),
+    section("Comments in the plan", remarks(site, plan, comments)),
     `<sub>Step ${inlineCode(step.id)} of ${fileLink(site, plan.path)}. ${commandHint(step)}</sub>`,
   ];
 }
+
+const verifiedBy = (commands: string): string =>
+  commands.includes("\n")
+    ? section("Verified by", codeBlock(commands, "sh"))
+    : `Verified by ${inlineCode(commands)}.`;
 
 function stateLine({ workspace: { files } }: Site, step: StepView): string {
   const state = stateName(step.state);
@@ -92,7 +97,7 @@ export const checkpointComment = (site: Site, step: StepView, checkpoint: Checkp
     "📍 **Checkpoint**",
     ...CHECKPOINT_PARTS.map(
       ([part, label]) =>
-        checkpoint[part] && `**${label}**\n\n${excerpt(site, step.plan, checkpoint[part], 20_000)}`,
+        checkpoint[part] && `**${label}**\n\n${excerpt(site, step.plan.path, checkpoint[part], 20_000)}`,
     ),
   );
 

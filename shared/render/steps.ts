@@ -39,8 +39,9 @@ export function stepRow(files: Files, step: StepView): Span[] {
 /** A field under its label. Text of several lines starts on the next one. */
 export function labelled(label: string, text: string, indent = ""): Line[] {
   const rows = text.split(/\r\n?|\n/);
-  if (rows.length === 1) return text ? [[`${indent}${label}: ${text}`]] : [];
-  return [[`${indent}${label}:`], ...rows.map((row) => [`${indent}  ${row}`])];
+  const below = rows.map((row) => `\n${indent}  ${row}`).join("");
+  const block = `${indent}${label}:${rows.length === 1 ? ` ${text}` : below}`;
+  return text ? [{ block, field: { label, text } }] : [];
 }
 
 export const CHECKPOINT_PARTS = [

@@ -3,8 +3,14 @@ import type { State, StepView } from "../plan/state.ts";
 /** Messages are built from spans, so that each host can show them, and escape them, in its own way. */
 export type Span = string | { code: string } | { strong: string } | { step: StepView };
 
-/** One line of a message, or a block of text to be shown as it is. */
-export type Line = Span[] | { block: string; language?: string };
+/** A person's Markdown under its label. */
+export interface Field {
+  label: string;
+  text: string;
+}
+
+/** One line of a message, or a block of text to be shown as it is. GitHub renders a block's `field` in its place. */
+export type Line = Span[] | { block: string; language?: string; field?: Field };
 
 export const code = (text: string): Span => ({ code: text });
 export const strong = (text: string): Span => ({ strong: text });

@@ -6,12 +6,12 @@ import { details, escapeInline, inlineCode, section } from "./markdown.ts";
 import {
   type Blocks,
   briefBlock,
-  bullets,
   excerpt,
   fileLink,
   graphBlock,
   problemBlock,
   progressBar,
+  remarks,
   rows,
   type Site,
   shortName,
@@ -44,12 +44,12 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
   const sessions = plan.sessions
     .slice(-5)
     .reverse()
-    .map(({ date, summary }) => escapeInline(shorten([date, summary].filter(Boolean).join(": "), 500)));
+    .map(({ date, summary }): [string, string] => [date, summary]);
   return [
     progressBar(plan) + (plan.locked ? " · 🔒 locked" : ""),
     tracking.awaiting &&
       `> [!NOTE]\n> Commands await merging in ${tracking.awaiting}. They show here once it is merged.`,
-    plan.context && excerpt(site, plan, plan.context, 6000),
+    plan.context && excerpt(site, plan.path, plan.context, 6000, { under: false }),
     section("Next", nextList(site, plan, tracking)),
     section(
       "Steps",
@@ -57,7 +57,7 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
     ),
     tracking.groups.length > 0 && section("Missing outputs", lostList(site, plan)),
     section("Dependencies", graphBlock(site, plan)),
-    section("Recent sessions", bullets(sessions)),
+    section("Recent sessions", remarks(site, plan, sessions)),
     warnings.length > 0 && section("Warnings", problemBlock(warnings)),
     plan.file.takes !== "nothing" && details("Commands", commandTable(plan)),
     briefBlock(site, plan),
@@ -114,9 +114,14 @@ function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
       reference(site.issueOf(step)) + pullNote(tracking, step),
     ];
   };
-  return plan.steps.length === 0
-    ? "There are none yet."
-    : table(["", "Step", "State", "Issue"], plan.steps.map(row));
+  const phaseRows = (phase: string): string[][] => {
+    const steps = plan.steps.filter((step) => step.phase === phase);
+    const name = escapeInline(shorten(phase.trim() || "No phase", 120));
+    return [["", `**${name}**`, `**${tally(steps)} done**`, ""], ...steps.map(row)];
+  };
+  const phases = [...new Set(plan.steps.map(({ phase }) => phase))];
+  const body = phases.some(Boolean) ? phases.flatMap(phaseRows) : plan.steps.map(row);
+  return body.length === 0 ? "There are none yet." : table(["", "Step", "State", "Issue"], body);
 }
 
 function tally(steps: StepView[]): string {

@@ -129,9 +129,7 @@ test("a checklist keeps its issues when lines are inserted, takes ticks from com
 
   expect(shop.tracking().subIssues).toEqual([4, 2, 3]);
   expect(shop.plan("TODO.md")).toContain("- [x] Write docs");
-  expect(
-    shop.repo.texts().filter(({ mentions, references }) => mentions.length > 0 || references.includes(34)),
-  ).toEqual([]);
+  expect(shop.repo.texts().flatMap(({ mentions }) => mentions)).toEqual([]);
 });
 
 test("a file replaced by an unrelated plan with the same ids closes the old issues and rewrites none", async () => {

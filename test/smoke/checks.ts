@@ -63,7 +63,7 @@ export const CHECKS = {
   },
 
   // It names only the token's owner and this run's own issue, so that a failure disturbs nobody else.
-  async "plan text mentions nobody and links no issue"({ scratch, sync }) {
+  async "plan text mentions nobody"({ scratch, sync }) {
     const { login, numbers, repository, get, call } = scratch;
     const hostile = [
       `@${login} _@${login}_ &#64;${login} <b>@${login}</b>`,
@@ -80,10 +80,9 @@ export const CHECKS = {
     match(body, /Closes/);
     if (body_html === undefined) return "this server gives no rendered HTML";
     const control = await call(`POST ~/issues/${numbers.Ship}/comments`, { body: hostile, headers });
-    for (const live of [/user-mention/, /issue-link/]) {
-      match(control.data.body_html, live, `Unescaped text shows no ${live.source}, so this proves nothing.`);
-      ok(!live.test(body_html), `The issue shows ${live.source}: ${body_html}`);
-    }
+    const live = /user-mention/;
+    match(control.data.body_html, live, `Unescaped text shows no ${live.source}, so this proves nothing.`);
+    ok(!live.test(body_html), `The issue shows ${live.source}: ${body_html}`);
   },
 
   async "of three runs that take the lease at once, one gets it"({ scratch, client }) {

@@ -54,7 +54,7 @@ export async function answer(
       seen: after,
     } = await carryOut(github, writer, seen, request, invocations);
     const text = paragraphs(
-      replyText(lines, mirror.site.issueOf),
+      replyText(lines, mirror.site),
       commit && commitLink(commit),
       commit && thread.pull && !awaiting && ON_BRANCH,
       awaiting && awaitingNote(awaiting),
@@ -71,7 +71,7 @@ export async function answer(
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
     return {
       seen,
-      writes: reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site.issueOf)}`, undone, restored)),
+      writes: reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site)}`, undone, restored)),
       pull: undefined,
       committed: false,
       saved: false,
