@@ -179,9 +179,7 @@ test("hostile plan text stays text in every issue, comment, commit, summary and 
 
   const ours = shop.repo.texts().filter(({ author }) => author.startsWith("github-actions"));
   expect(ours.filter(({ source }) => source === "commit")).toHaveLength(2);
-  expect(
-    ours.filter(({ mentions, closes }) => mentions.length + closes.length > 0),
-  ).toEqual([]);
+  expect(ours.filter(({ mentions, closes }) => mentions.length + closes.length > 0)).toEqual([]);
   for (const { text: body } of ours) expect(body.split("<!-- stepsync:v1").length).toBeLessThanOrEqual(2);
   expect(shop.repo.commits()[0].message).not.toContain("[skip ci]");
   expect(

@@ -70,7 +70,9 @@ test("any notes come back byte for byte, also after a browser has saved them, or
       expect(readNotes(notes(text))).toEqual({ text, cut: false });
       expect(readNotes(notes(text).replaceAll("\n", "\r\n"))).toEqual({ text, cut: false });
       const short = notes(text, 400);
-      expect(readNotes(short)).toMatchObject(short.includes("The rest is") ? { cut: true } : { text, cut: false });
+      expect(readNotes(short)).toMatchObject(
+        short.includes("The rest is") ? { cut: true } : { text, cut: false },
+      );
     }),
     SEEDED,
   );

@@ -191,12 +191,13 @@ test("a first mirror of 50 steps and 90 dependencies keeps to the limits in at m
   await shop.expectSettled();
 });
 
-test("addresses in plan text still lead where they did, and one of an issue does not link it", async () => {
+test("addresses in plan text still lead where they did", async () => {
   const notes =
     "See https://example.com/~a/_next?x=1&y=2#3, and (https://github.com/acme/shop/issues/77). $5 to $10";
-  const shop = await synced([{ id: "cart", notes }]);
+  const shop = await synced([{ id: "cart", name: notes, notes }]);
 
-  expect(shop.step("cart").body).toContain(
-    "See <https://example.com/~a/_next?x=1&y=2#3>, and (`https://github.com/acme/shop/issues/77`). <span>$</span>5 to <span>$</span>10",
+  expect(shop.step("cart").body).toContain(notes);
+  expect(shop.tracking().body).toContain(
+    "See <https://example.com/~a/_next?x=1&y=2#3>, and (<https://github.com/acme/shop/issues/77>). <span>$</span>5 to <span>$</span>10",
   );
 });

@@ -63,7 +63,7 @@ export const CHECKS = {
   },
 
   // It names only the token's owner and this run's own issue, so that a failure disturbs nobody else.
-  async "plan text mentions nobody"({ scratch, sync }) {
+  async "plan text mentions nobody, and its references link"({ scratch, sync }) {
     const { login, numbers, repository, get, call } = scratch;
     const hostile = [
       `@${login} _@${login}_ &#64;${login} <b>@${login}</b>`,
@@ -83,6 +83,7 @@ export const CHECKS = {
     const live = /user-mention/;
     match(control.data.body_html, live, `Unescaped text shows no ${live.source}, so this proves nothing.`);
     ok(!live.test(body_html), `The issue shows ${live.source}: ${body_html}`);
+    match(body_html, /issue-link/, `The issue links no reference: ${body_html}`);
   },
 
   async "of three runs that take the lease at once, one gets it"({ scratch, client }) {

@@ -83,9 +83,9 @@ test("it refuses a repository that has plans, or that only the environment names
 });
 
 test.each([
-  ["<p>Closes</p>", "user-mention issue-link", undefined],
+  ["<p>Closes</p>", "user-mention issue-link", "links no reference"],
   ['<a class="user-mention">', "user-mention issue-link", "shows user-mention"],
-  ['<a class="issue-link">', "user-mention issue-link", "shows issue-link"],
+  ['<a class="issue-link">', "user-mention issue-link", undefined],
   ["<p>Closes</p>", "<p>Closes</p>", "proves nothing"],
 ])("where HTML is given, %s beside the control %s is judged", async (body_html, control, complaint) => {
   const scratch = {
@@ -96,7 +96,7 @@ test.each([
     get: async () => ({ body: "Closes", body_html }),
     call: async () => ({ data: { body_html: control } }),
   };
-  const check = CHECKS["plan text mentions nobody"]({ scratch, sync: async () => {} });
+  const check = CHECKS["plan text mentions nobody, and its references link"]({ scratch, sync: async () => {} });
 
   await (complaint ? expect(check).rejects.toThrow(complaint) : expect(check).resolves.toBeUndefined());
 });
