@@ -4,9 +4,9 @@ export const BREAK = "\u200B";
 /** An `@` that could start a mention. One inside a word, as in an e-mail address or `vite@5`, cannot. */
 export const MENTION = /@(?<!(?:^|[\s("':/])[\w.+-]{0,64}[a-z\d]@)(?=[\w&<\\-])/gi;
 
-const KEYWORD = "(?<![a-z\\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
+const KEYWORD = "(?<![a-z\\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z\\d])";
 /** The start of a reference, or of markup that could hold one. */
-const TARGET = String.raw`[#<[&\\]|GH-|https?:|[\w.-]{1,100}/[\w.\\-]{1,100}[#&<]`;
+const TARGET = String.raw`\[|GH-|https?:|www\.|[\w./-]{0,200}[#<&\\]`;
 
 /** A closing keyword before a reference. One that ends the text counts, since our own `#12` may follow it. */
 export const CLOSING = new RegExp(String.raw`${KEYWORD}(?=[*_~]{0,3}:?\s*(?:${TARGET}|$))`, "gi");

@@ -49,6 +49,22 @@ test("no Markdown notifies anyone, closes anything or escapes its section", () =
   );
 });
 
+test.each([
+  "Fixes www.github.com/acme/shop/issues/1",
+  "fixes acme\\/shop#1, fixes GH\\-1, fixes acme&sol;shop#1",
+  "Clo<!-- -->ses #1, clo&#115;es #1, closes [it](https://github.com/acme/shop/issues/1)",
+  "&#64;ana &commat;ana @&#97;na @<!-- -->ana a@b.co@ana",
+  "http://a.co/`@ana` `@ana`",
+  "`a\n[^1]: @ana`\n\n[^1]",
+  "`a\n|-|\n@ana`",
+  "```a|b\n-|-\n```\n@ana\n```",
+  "<details>\n<summary>`@ana`</summary>\n</details>",
+  `${"[".repeat(99)}a](\`) \`@ana\``,
+])("a mention or a closing keyword in disguise is defused: %j", (text) => {
+  expectHarmless(notes(text));
+  expect(readNotes(notes(text)).text).toBe(text);
+});
+
 test("no name notifies anyone, closes anything or leaves its cell", () => {
   fc.assert(
     fc.property(markdownText, (name) => {
@@ -137,6 +153,7 @@ test.each([
   ["shop.yaml", "![a](a.png)", `${FILES}/a.png?raw=true`],
   ["shop.yaml", '<img width=9 src="a@2x.png">', `${FILES}/a@2x.png?raw=true`],
   ["shop.yaml", "![a](../blob/main/a.png?raw=true)", "../blob/main/a.png?raw=true"],
+  ["shop.yaml", "https://a.co/fix#install", "https://a.co/fix#install"],
   ["shop.yaml", "https://www.npmjs.com/package/@scope/pkg", "https://www.npmjs.com/package/@scope/pkg"],
 ])("in %s, %j leads to %s", (path, text, address) => {
   const links = named(notes(text, 30_000, path), /^(a|img)$/);

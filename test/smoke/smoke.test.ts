@@ -96,7 +96,10 @@ test.each([
     get: async () => ({ body: "Closes", body_html }),
     call: async () => ({ data: { body_html: control } }),
   };
-  const check = CHECKS["plan text mentions nobody, and its references link"]({ scratch, sync: async () => {} });
+  const check = CHECKS["plan text mentions nobody, and its references link"]({
+    scratch,
+    sync: async () => {},
+  });
 
   await (complaint ? expect(check).rejects.toThrow(complaint) : expect(check).resolves.toBeUndefined());
 });

@@ -4,9 +4,8 @@ import { type Edit, insertion, type Range } from "./edits.ts";
 import { soundHtml } from "./html.ts";
 import { literals, type Outline, within } from "./outline.ts";
 
-/** A break goes after each of these. */
-const LIVE = [
-  CLOSING,
+/** Markup that GitHub could read more into than our parser does. A break goes after each. */
+const DISGUISES = [
   // An entity can spell an `@`, or a letter of a keyword.
   /&(?:#0*(?:1[0-2]\d|[3-9]\d)(?!\d)|#x0*[2-7][\da-f](?![\da-f])|commat)(?:;|(?!;))(?!\u200B)/gi,
   // A comment or a part of a table can vanish from the middle of a keyword.
@@ -33,11 +32,10 @@ export function breakLiveWords(outline: Outline): Edit[] {
     if (!inAddress(at)) return insertion(end, BREAK);
     return text[at - 1] === "/" ? [] : { at, end, shown: "%40" };
   });
+  const keywords = matches(CLOSING).filter(({ end }) => end < text.length && !inAddress(end));
   return [
     ...mentions,
-    ...LIVE.flatMap(matches)
-      .filter(({ end }) => end < text.length)
-      .map(({ end }) => insertion(end, BREAK)),
+    ...[...keywords, ...DISGUISES.flatMap(matches)].map(({ end }) => insertion(end, BREAK)),
     ...matches(COMMANDS).map(({ end }) => insertion(end - "project".length, BREAK)),
   ];
 }
