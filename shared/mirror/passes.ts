@@ -99,6 +99,8 @@ async function repeatPasses(run: RunContext, options: ReconcileOptions): Promise
     else refusedBefore = true;
 
     const waitMs = resumeAt - github.now();
+    // An outage is a failure, so that a host with a queue waits longer each time and in the end gives up.
+    if (waitMs > patienceMs && failedAs(result, "uncertain", "unauthorized")) throw result;
     if (waitMs > patienceMs) return stopped(run, resumeAt);
     onProgress?.({ written: writesOf(run).length, left: writesLeft(run), waitMs });
     if (waitMs > 0) await github.sleep(waitMs);

@@ -66,6 +66,15 @@ test.each([
   expect(shop.github.requests).toHaveLength(tries);
 });
 
+test("an outage that outlasts the App's patience fails the job, and is not taken for a limit to wait out", async () => {
+  const shop = await synced(many(3));
+  shop.github.faults.next("failed-read", { shape: "502", times: 1000 });
+
+  await expect(shop.sync({ patienceMs: 2000 })).rejects.toMatchObject({ kind: "uncertain" });
+
+  expect(shop.github.requests).toHaveLength(5);
+});
+
 test.each([
   ["for the whole document", 200, () => ({ errors: [{ message: "That input is not enabled here." }] })],
   ["with a status", 400, () => ({ message: "Bad Request" })],
