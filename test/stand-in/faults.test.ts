@@ -169,3 +169,30 @@ test.each([
   expect(github.requests.map(({ fault }) => fault)).toEqual([...Array(3).fill("query-timeout"), undefined]);
   expect(github.clock.now() - start).toBe(30_000);
 });
+
+test("a new object is not found for its first seconds, by reads or by writes", async () => {
+  const { github, maintainer, rest, read, mutate } = setUp();
+  maintainer.openIssue({ title: "old" });
+  github.faults.rates = { "new-unreadable": 1 };
+  const oid = maintainer.push({ x: "" }, { branch: "topic" });
+  maintainer.openPull({ head: "topic" });
+  const issue = maintainer.openIssue({ title: "new" });
+  const label = maintainer.createLabel("new");
+  const comment = maintainer.comment(1, "new");
+  const works = (request) => request.then(Boolean, () => false);
+  const found = async () => [
+    Boolean((await read("pullRequest(number: 2) { id }")).pullRequest),
+    Boolean((await read(`object(expression: "${oid}:x") { oid }`)).object),
+    Boolean((await read('label(name: "new") { id }')).label),
+    (await read("issue(number: 1) { comments { totalCount } }")).issue.comments.totalCount === 1,
+    (await mutate("closeIssue", { issueId: issue.nodeId })).type !== "NOT_FOUND",
+    (await mutate("deleteLabel", { id: label })).type !== "NOT_FOUND",
+    await works(rest.issues.get({ ...shop, issue_number: 3 })),
+    await works(rest.issues.getComment({ ...shop, comment_id: comment.id })),
+    await works(rest.checks.create({ ...shop, name: "build", head_sha: oid })),
+  ];
+
+  expect(await found()).toEqual(Array(9).fill(false));
+  await github.clock.sleep(2000);
+  expect(await found()).toEqual(Array(9).fill(true));
+});

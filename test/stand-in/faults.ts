@@ -12,6 +12,9 @@ const shapes = {
   "content-limit": ["403", "too-quickly"],
   "list-lag": ["stale"],
   "label-lag": ["stale"],
+  "new-unreadable": ["not-found"],
+  "late-closing": ["late"],
+  "mergeable-unknown": ["unknown"],
   "refused-parent-keeps-issue": ["kept"],
   "webhook-dropped": ["dropped"],
   "webhook-doubled": ["doubled"],
@@ -55,6 +58,10 @@ export class Faults {
   timeouts: Timeouts | undefined;
   /** How far behind a lagging list is. */
   lagMs = 60_000;
+  /** Which new objects `new-unreadable` hides, and for how long. */
+  unreadable = { kinds: ["PullRequest", "Issue", "IssueComment", "Label", "Commit"], ms: 2000 };
+  /** How long after a merge or push `late-closing` closes an issue. */
+  closingMs = 2000;
   /** How long an injected rate limit lasts. */
   blockMs = 60_000;
   readonly struck: { kind: StruckKind; shape: string; request?: LoggedRequest }[] = [];

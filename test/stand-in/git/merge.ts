@@ -4,9 +4,16 @@ import { isBinary } from "./objects.ts";
 import { type GitStore, readBlob, readCommit } from "./store.ts";
 import { diffTrees, editTree, findEntry, type TreeEdits } from "./trees.ts";
 
-/** The tree that merging two commits gives, or undefined if they conflict. Renames are not followed. */
-export function mergeTrees(git: GitStore, ours: string, theirs: string): string | undefined {
-  const { mergeBase } = compare(git, ours, theirs);
+/**
+ * The tree that merging two commits gives, or undefined if they conflict. Renames are not followed.
+ * With the parent of `theirs` as the base, it is a cherry-pick.
+ */
+export function mergeTrees(
+  git: GitStore,
+  ours: string,
+  theirs: string,
+  mergeBase = compare(git, ours, theirs).mergeBase,
+): string | undefined {
   if (!mergeBase) return undefined;
   const ourTree = readCommit(git, ours).tree;
   const edits: TreeEdits = new Map();

@@ -3,6 +3,7 @@ import {
   addReaction,
   deleteComment,
   editComment,
+  minimizeComment,
   ownReaction,
   reactionNames,
   removeReaction,
@@ -29,6 +30,16 @@ export const commentMutations: Mutations = {
   deleteIssueComment(caller, { id }) {
     deleteComment(caller, lookUp<Comment>(caller, id, "IssueComment"));
     return {};
+  },
+  minimizeComment(caller, { subjectId, classifier }) {
+    const minimizedComment = lookUp<Comment>(caller, subjectId, "IssueComment");
+    minimizeComment(caller, minimizedComment, classifier.toLowerCase().replace("_", "-"));
+    return { minimizedComment };
+  },
+  unminimizeComment(caller, { subjectId }) {
+    const unminimizedComment = lookUp<Comment>(caller, subjectId, "IssueComment");
+    minimizeComment(caller, unminimizedComment, undefined);
+    return { unminimizedComment };
   },
   addReaction(caller, { subjectId, content }) {
     const subject = postAt(caller, subjectId);

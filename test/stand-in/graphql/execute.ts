@@ -75,5 +75,9 @@ function fieldError(caller: ApiCaller, error: GraphQLError): object {
   const cause = error.originalError ?? error;
   if (!(cause instanceof Refusal) || cause instanceof RateLimited) throw cause;
   noteBrokenLimit(caller, cause);
-  return { type: cause.type, path: error.path, message: cause.details.graphqlMessage ?? cause.message };
+  return {
+    type: cause.type || undefined,
+    path: error.path,
+    message: cause.details.graphqlMessage ?? cause.message,
+  };
 }

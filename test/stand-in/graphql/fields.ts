@@ -10,8 +10,10 @@ import { issueMutations } from "./issue-mutations.ts";
 import { labelMutations } from "./label-mutations.ts";
 import { linkMutations } from "./link-mutations.ts";
 import { pullTypes } from "./pull-fields.ts";
+import { pullMutations } from "./pull-mutations.ts";
 import { repositoryTypes } from "./repository-fields.ts";
 import { type Arguments, type Context, findNode, type Resolvers, repoOf } from "./resolvers.ts";
+import { timelineTypes } from "./timeline-fields.ts";
 
 export interface Execution extends Context {
   /** How many more mutations may land before a fault cuts the batch short. */
@@ -21,6 +23,7 @@ export interface Execution extends Context {
 export const types: Record<string, Resolvers<never>> = {
   ...repositoryTypes,
   ...issueTypes,
+  ...timelineTypes,
   ...pullTypes,
   ...gitTypes,
   ...checkTypes,
@@ -31,6 +34,7 @@ const mutations = {
   ...labelMutations,
   ...commentMutations,
   ...gitMutations,
+  ...pullMutations,
 };
 
 /** A type with no table of resolvers, such as a connection or a payload, is a plain object. */

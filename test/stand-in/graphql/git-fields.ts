@@ -6,6 +6,7 @@ import { findEntry, type PathEntry, walkTree } from "../git/trees.ts";
 import { commitPage, gitNodeId } from "../model/addresses.ts";
 import { findHeadCommit, signer } from "../model/commits.ts";
 import { found } from "../model/refusal.ts";
+import { isTooNew } from "../model/replicas.ts";
 import type { Repo } from "../model/types.ts";
 import type { World } from "../model/world.ts";
 import { checkSuites } from "./check-fields.ts";
@@ -19,6 +20,7 @@ import {
   type Resolvers,
   rejectOthers,
 } from "./resolvers.ts";
+import { ruleFields } from "./rule-fields.ts";
 
 /** In a list of refs, the name is what follows the prefix that was asked for. */
 const prefixOf = ({ name, prefix }: RefNode & { prefix?: string }) =>
@@ -31,6 +33,7 @@ const commits = (repo: Repo, oids: string[], page: Arguments) =>
   );
 
 const Ref: Resolvers<RefNode> = {
+  ...ruleFields,
   id: ({ repo, name }) => gitNodeId("REF", repo, name),
   prefix: prefixOf,
   name: (ref) => ref.name.slice(prefixOf(ref).length),
@@ -42,8 +45,9 @@ const Ref: Resolvers<RefNode> = {
       headRepo: repo,
       headRefName: name.replace("refs/heads/", ""),
     }),
-  compare({ repo, name }, { headRef }, { world }) {
-    const head = found(findHeadCommit(world, repo, headRef), `Could not resolve head ref '${headRef}'.`);
+  compare({ repo, name }, { headRef }, caller) {
+    const oid = isTooNew(caller, headRef) ? undefined : findHeadCommit(caller.world, repo, headRef);
+    const head = found(oid, `Could not resolve head ref '${headRef}'.`);
     const base = repo.git.refs.get(name);
     const { ahead, behindBy, status } = compare(repo.git, base, head);
     return {
@@ -72,6 +76,14 @@ const gitActor = (world: World, by: Signature) => ({
   user: signer(world, by),
 });
 
+/** The pull request that merged the commit, and the open ones that hold it. */
+const pullsWith = (repo: Repo, oid: string) =>
+  repo.pulls.filter(
+    ({ pull, state }) =>
+      pull.merge?.oid === oid ||
+      ((pull.merge || state === "open") && compare(repo.git, pull.baseOid, pull.headOid).ahead.includes(oid)),
+  );
+
 const Commit: Resolvers<GitNode> = {
   ...objectFields("C"),
   url: ({ repo, oid }, _, { world }) => commitPage(world, repo, oid),
@@ -82,6 +94,22 @@ const Commit: Resolvers<GitNode> = {
   committedDate: (node) => timestamp(commitOf(node).committer.at),
   author: (node, _, { world }) => gitActor(world, commitOf(node).author),
   committer: (node, _, { world }) => gitActor(world, commitOf(node).committer),
+  signature: (node, _, { world }) =>
+    world.signedCommits.has(node.oid)
+      ? {
+          kind: "GpgSignature",
+          isValid: true,
+          state: "VALID",
+          wasSignedByGitHub: true,
+          email: commitOf(node).committer.email,
+          signer: world.account("web-flow"),
+        }
+      : null,
+  committedViaWeb: ({ oid }, _, { world }) => world.signedCommits.has(oid),
+  associatedPullRequests: ({ repo, oid }, { orderBy, ...page }) => {
+    rejectOthers("Commit.associatedPullRequests", { orderBy: orderBy?.direction === "DESC" });
+    return connection(pullsWith(repo, oid), page);
+  },
   tree: (node) => gitNode(node.repo, commitOf(node).tree),
   parents: (node, page) => commits(node.repo, commitOf(node).parents, page),
   checkSuites,

@@ -3,11 +3,13 @@ import { association } from "../model/access.ts";
 import { commentPage, issuePage } from "../model/addresses.ts";
 import { issueOf, ownReaction, reactionNames } from "../model/comments.ts";
 import { closingIssues, pullState } from "../model/pull-state.ts";
+import { onlyReadable } from "../model/replicas.ts";
 import { dependenciesSummary, subIssuesSummary } from "../model/summaries.ts";
-import type { Comment, Issue, Reaction, StateEvent } from "../model/types.ts";
+import type { Comment, Issue, Reaction } from "../model/types.ts";
 import { connection, connectionById, directed } from "./connections.ts";
 import { labelConnection } from "./listings.ts";
-import { type Arguments, entityFields, gitNode, type Resolvers, rejectOthers } from "./resolvers.ts";
+import { type Arguments, entityFields, type Resolvers, rejectOthers } from "./resolvers.ts";
+import { timelineItems } from "./timeline-fields.ts";
 
 const postFields: Resolvers<Issue | Comment> = {
   ...entityFields,
@@ -19,6 +21,14 @@ const postFields: Resolvers<Issue | Comment> = {
   updatedAt: ({ updatedAt }) => timestamp(updatedAt),
   lastEditedAt: ({ lastEditedAt }) => timestampOrNull(lastEditedAt),
   includesCreatedEdit: ({ lastEditedAt }) => lastEditedAt !== undefined,
+  // Newest first. Despite its name, `diff` is the whole text of that version.
+  userContentEdits({ nodeId, versions = [] }, page) {
+    const edits = versions.map(({ body, editor, at }, index) => {
+      const times = { createdAt: timestamp(at), editedAt: timestamp(at), deletedAt: null };
+      return { id: `UCE_${nodeId}_${index}`, diff: body, editor, ...times };
+    });
+    return connection(edits.reverse(), page);
+  },
   repository: (post) => issueOf(post).repo,
   reactions(post, { content, orderBy, ...page }, { account }) {
     const reactions = post.reactions.filter(
@@ -35,12 +45,6 @@ const postFields: Resolvers<Issue | Comment> = {
     }),
 };
 
-const eventTypes = {
-  ClosedEvent: "CLOSED_EVENT",
-  ReopenedEvent: "REOPENED_EVENT",
-  IssueComment: "ISSUE_COMMENT",
-};
-
 /** What an issue and a pull request have in common. */
 export const threadFields: Resolvers<Issue> = {
   ...postFields,
@@ -52,7 +56,8 @@ export const threadFields: Resolvers<Issue> = {
   closedAt: ({ closedAt }) => timestampOrNull(closedAt),
   labels: ({ labels }, args) => labelConnection(labels, args),
   assignees: ({ assignees }, page) => connection(assignees, page),
-  comments({ comments }, { orderBy, ...page }) {
+  comments(issue, { orderBy, ...page }, caller) {
+    const comments = onlyReadable(caller, issue.comments);
     if (!orderBy) return connectionById(comments, page);
     return connection(
       directed(
@@ -62,22 +67,8 @@ export const threadFields: Resolvers<Issue> = {
       page,
     );
   },
-  timelineItems(issue, { itemTypes, since, skip, ...page }) {
-    const other = (itemTypes ?? ["every type"]).find(
-      (type: string) => !Object.values(eventTypes).includes(type),
-    );
-    rejectOthers("timelineItems", { skip, [other]: other });
-    const all = [...issue.stateEvents, ...issue.comments].sort((a, b) => sequence(a) - sequence(b));
-    const items = all.filter(
-      ({ kind, createdAt }) => itemTypes.includes(eventTypes[kind]) && !(createdAt < Date.parse(since)),
-    );
-    // GitHub's totalCount ignores `itemTypes`.
-    return { ...connection(items, page), totalCount: all.length, filteredCount: items.length };
-  },
+  timelineItems,
 };
-
-/** The order of birth, which an id holds below its billions. */
-const sequence = ({ id }: { id: number }) => id % 1_000_000_000;
 
 const linked = (issues: Issue[], { orderBy, ...page }: Arguments) =>
   connection(
@@ -110,7 +101,8 @@ const IssueComment: Resolvers<Comment> = {
   url: (comment, _, { world }) => commentPage(world, comment),
   issue: ({ issue }) => issue,
   pullRequest: ({ issue }) => (issue.pull ? issue : null),
-  isMinimized: () => false,
+  isMinimized: ({ minimizedReason }) => minimizedReason !== undefined,
+  minimizedReason: ({ minimizedReason }) => minimizedReason,
 };
 
 const ReactionFields: Resolvers<Reaction> = {
@@ -119,21 +111,4 @@ const ReactionFields: Resolvers<Reaction> = {
   user: ({ user }) => user,
 };
 
-const ReopenedEvent: Resolvers<StateEvent> = {
-  ...entityFields,
-  actor: ({ actor }) => actor,
-  stateReason: ({ stateReason }) => stateReason?.toUpperCase(),
-};
-
-const ClosedEvent: Resolvers<StateEvent> = {
-  ...ReopenedEvent,
-  closer: ({ closer }) => (closer && "oid" in closer ? gitNode(closer.repo, closer.oid) : closer),
-};
-
-export const issueTypes = {
-  Issue: IssueFields,
-  IssueComment,
-  Reaction: ReactionFields,
-  ClosedEvent,
-  ReopenedEvent,
-};
+export const issueTypes = { Issue: IssueFields, IssueComment, Reaction: ReactionFields };

@@ -1,4 +1,6 @@
-import { timestampOrNull } from "../clock.ts";
+import { timestamp, timestampOrNull } from "../clock.ts";
+import { queueEntryOf } from "../model/merge-queue.ts";
+import { mergeable, mergeState } from "../model/merges.ts";
 import { closingIssues, pullState } from "../model/pull-state.ts";
 import type { PullRequest } from "../model/types.ts";
 import { changeStatus, describeChange } from "../shapes/git.ts";
@@ -9,6 +11,20 @@ import { gitNode, type Resolvers, refNode, rejectOthers } from "./resolvers.ts";
 
 const changeTypes = { added: "ADDED", removed: "DELETED", modified: "MODIFIED" };
 
+export function queueEntryNode(request: PullRequest) {
+  const { repo, pull } = request;
+  const entry = queueEntryOf(request);
+  const queue = repo.queue.filter((other) => other.request.pull.base === pull.base);
+  return (
+    entry && {
+      pullRequest: request,
+      position: queue.indexOf(entry) + 1,
+      baseCommit: gitNode(repo, entry.group?.baseOid),
+      headCommit: gitNode(repo, entry.group?.headOid),
+    }
+  );
+}
+
 const PullRequestFields: Resolvers<PullRequest> = {
   ...threadFields,
   state: (request) => pullState(request).toUpperCase(),
@@ -17,6 +33,20 @@ const PullRequestFields: Resolvers<PullRequest> = {
   mergedAt: ({ pull }) => timestampOrNull(pull.merge?.at),
   mergedBy: ({ pull }) => pull.merge?.by,
   mergeCommit: ({ repo, pull }) => gitNode(repo, pull.merge?.oid),
+  mergeable(request, _, caller) {
+    const known = mergeable(caller, request);
+    return known === undefined ? "UNKNOWN" : known ? "MERGEABLE" : "CONFLICTING";
+  },
+  mergeStateStatus: (request) => mergeState(request).toUpperCase(),
+  autoMergeRequest: ({ pull: { autoMerge } }) =>
+    autoMerge && {
+      enabledAt: timestamp(autoMerge.at),
+      enabledBy: autoMerge.by.account,
+      mergeMethod: autoMerge.method.toUpperCase(),
+    },
+  isMergeQueueEnabled: ({ repo, pull }) => repo.protections.get(pull.base)?.mergeQueue !== undefined,
+  isInMergeQueue: (request) => queueEntryOf(request) !== undefined,
+  mergeQueueEntry: queueEntryNode,
   isCrossRepository: ({ repo, pull }) => pull.headRepo !== repo,
   headRefName: ({ pull }) => pull.head,
   headRefOid: ({ pull }) => pull.headOid,

@@ -6,8 +6,9 @@ import { fullName, repoPage } from "../model/addresses.ts";
 import { findCommit, treeOf } from "../model/commits.ts";
 import { findLabel } from "../model/labels.ts";
 import { found } from "../model/refusal.ts";
+import { ifReadable, isTooNew, onlyReadable } from "../model/replicas.ts";
 import { findRepo } from "../model/repositories.ts";
-import type { Account, Issue, Label, Repo } from "../model/types.ts";
+import type { Account, Caller, Issue, Label, Repo } from "../model/types.ts";
 import { accountPage, slugOf } from "../shapes/accounts.ts";
 import { connection, directed } from "./connections.ts";
 import { issueConnection, labelConnection, pullConnection } from "./listings.ts";
@@ -46,8 +47,8 @@ const User: Resolvers<Account> = {
   url: (account, _, { world }) => accountPage(world, account),
 };
 
-function numbered(repo: Repo, number: number, what: string, kind?: Issue["kind"]): Issue {
-  const issue = repo.issues.get(number);
+function numbered(caller: Caller, repo: Repo, number: number, what: string, kind?: Issue["kind"]): Issue {
+  const issue = ifReadable(caller, repo.issues.get(number));
   const isVisible = issue && (kind ?? issue.kind) === issue.kind && (issue.pull || repo.settings.hasIssues);
   return found(isVisible ? issue : null, `Could not resolve to ${what} with the number of ${number}.`);
 }
@@ -61,6 +62,11 @@ const Repository: Resolvers<Repo> = {
   isArchived: ({ settings }) => settings.archived,
   isPrivate: ({ settings }) => settings.private,
   hasIssuesEnabled: ({ settings }) => settings.hasIssues,
+  autoMergeAllowed: ({ settings }) => settings.allowAutoMerge,
+  deleteBranchOnMerge: ({ settings }) => settings.deleteBranchOnMerge,
+  mergeCommitAllowed: () => true,
+  squashMergeAllowed: () => true,
+  rebaseMergeAllowed: () => true,
   isFork: ({ parent }) => parent !== undefined,
   isEmpty: ({ git }) => git.refs.size === 0,
   parent: ({ parent }) => parent,
@@ -77,7 +83,8 @@ const Repository: Resolvers<Repo> = {
     const refs = names.map((name) => ({ ...refNode(repo, name), prefix: refPrefix }));
     return connection(directed(refs, orderBy ?? { direction }), page);
   },
-  object(repo, { oid, expression }) {
+  object(repo, { oid, expression }, caller) {
+    if (isTooNew(caller, (expression ?? oid ?? "").split(/[:~^]/)[0])) return null;
     if (!expression) return gitNode(repo, oid);
     const [, revision = "", path] = /^([^:]*)(?::(.*))?$/s.exec(expression) ?? [];
     if (path === undefined) return gitNode(repo, resolveRevision(repo.git, revision, repo.defaultBranch));
@@ -85,11 +92,12 @@ const Repository: Resolvers<Repo> = {
     const entry = tree === undefined ? undefined : findEntry(repo.git, tree, path);
     return gitNode(repo, entry?.oid, entry?.path);
   },
-  label: (repo, { name }) => findLabel(repo, name),
-  labels: (repo, args) => labelConnection([...repo.labels.values()], args),
-  issue: (repo, { number }) => numbered(repo, number, "an Issue", "Issue"),
-  pullRequest: (repo, { number }) => numbered(repo, number, "a PullRequest", "PullRequest"),
-  issueOrPullRequest: (repo, { number }) => numbered(repo, number, "an issue or pull request"),
+  label: (repo, { name }, caller) => ifReadable(caller, findLabel(repo, name)),
+  labels: (repo, args, caller) => labelConnection(onlyReadable(caller, repo.labels.values()), args),
+  issue: (repo, { number }, caller) => numbered(caller, repo, number, "an Issue", "Issue"),
+  pullRequest: (repo, { number }, caller) => numbered(caller, repo, number, "a PullRequest", "PullRequest"),
+  issueOrPullRequest: (repo, { number }, caller) =>
+    numbered(caller, repo, number, "an issue or pull request"),
   issues: (repo, args, caller) => issueConnection(caller, repo, args),
   pullRequests: (repo, args, caller) => pullConnection(caller, repo, args),
 };

@@ -3,6 +3,7 @@ import type { ApiCaller } from "../http/call.ts";
 import { canRead } from "../model/access.ts";
 import { parseGitNodeId } from "../model/addresses.ts";
 import { notFound, Unimplemented } from "../model/refusal.ts";
+import { isTooNew } from "../model/replicas.ts";
 import type { Caller, Node, Repo } from "../model/types.ts";
 import type { Cost } from "./cost.ts";
 
@@ -65,7 +66,7 @@ export function findNode({ world }: Caller, id: string): AnyNode | undefined {
 export function lookUp<Found extends AnyNode>(caller: Caller, id: string, ...kinds: Found["kind"][]): Found {
   const node = findNode(caller, id);
   const repo = repoOf(node);
-  if (!node || (repo && !canRead(caller, repo))) {
+  if (!node || isTooNew(caller, "oid" in node ? node.oid : id) || (repo && !canRead(caller, repo))) {
     throw notFound(`Could not resolve to a node with the global id of '${id}'`);
   }
   if (kinds.length > 0 && !kinds.includes(node.kind)) {

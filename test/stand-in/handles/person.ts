@@ -1,6 +1,8 @@
 import { authorize } from "../model/access.ts";
+import { enableAutoMerge } from "../model/auto-merge.ts";
+import { createCheckRun, rerunChecks } from "../model/checks.ts";
 import { addComment, addReaction, deleteComment, editComment } from "../model/comments.ts";
-import { branchTip, findCommit, writeCommit, writeFiles } from "../model/commits.ts";
+import { branchTip, findCommit, identityOf, writeCommit, writeFiles } from "../model/commits.ts";
 import { deleteIssue, transferIssue } from "../model/departures.ts";
 import { closeIssue, editIssue, reopenIssue, setAssignees, setLocked } from "../model/issues.ts";
 import {
@@ -20,8 +22,10 @@ import {
   removeBlockedBy,
   removeSubIssue,
 } from "../model/links.ts";
+import { enqueuePull } from "../model/merge-queue.ts";
+import { type MergeOptions, mergePull } from "../model/merges.ts";
 import { isPull } from "../model/pull-state.ts";
-import { type MergeOptions, mergePull, type NewPull, openPull, reopenPull } from "../model/pulls.ts";
+import { approvePull, type NewPull, openPull, reopenPull } from "../model/pulls.ts";
 import { createRef, deleteRef, noticeOutsidePushes, updateRef } from "../model/refs.ts";
 import { found } from "../model/refusal.ts";
 import { findRepo, forkOf } from "../model/repositories.ts";
@@ -36,6 +40,8 @@ export interface PushOptions {
   /** The commit's parent. Default: the branch's tip or, for a new branch, the default branch's. */
   from?: string;
   force?: boolean;
+  /** The login that the commit names as its author and committer. Default: whoever pushes. */
+  author?: string;
   /** Push to this person's fork, which is made on first use. */
   fork?: boolean;
 }
@@ -50,6 +56,10 @@ export function person(caller: Caller, repo: Repo) {
     noticeOutsidePushes(world, repo);
     return repo;
   };
+  const pull = (number: number) => {
+    const request = found(fresh().issues.get(number));
+    return found(isPull(request) ? request : null);
+  };
 
   return {
     login: caller.account.login,
@@ -57,18 +67,20 @@ export function person(caller: Caller, repo: Repo) {
     /** Commits and pushes, and gives the commit's id. */
     push(
       files: Files,
-      { branch = repo.defaultBranch, message = "Update files", from, force, fork }: PushOptions = {},
+      { branch = repo.defaultBranch, message = "Update files", from, force, fork, author }: PushOptions = {},
     ) {
       const target = fork ? forkOf(caller, fresh()) : fresh();
       authorize(caller, target, "write");
       const tip = branchTip(target, branch);
       const parent = from ? found(findCommit(repo, from)) : (tip ?? branchTip(repo, repo.defaultBranch));
+      const named = author ? identityOf({ world, account: world.account(author) }) : undefined;
       const oid = writeCommit(
         caller,
         target,
         writeFiles(target, parent, files),
         parent ? [parent] : [],
         message,
+        { author: named, committer: named },
       );
       (tip ? updateRef : createRef)(caller, target, `refs/heads/${branch}`, oid, force);
       return oid;
@@ -80,10 +92,16 @@ export function person(caller: Caller, repo: Repo) {
         openPull(caller, fresh(), { title: fields.head, base: repo.defaultBranch, ...fields, head }),
       );
     },
-    merge(number: number, options?: MergeOptions) {
-      const request = found(fresh().issues.get(number));
-      return mergePull(caller, found(isPull(request) ? request : null), options);
-    },
+    approve: (number: number) => approvePull(caller, pull(number)),
+    merge: (number: number, options?: MergeOptions) => mergePull(caller, pull(number), options),
+    autoMerge: (number: number, options?: MergeOptions) => enableAutoMerge(caller, pull(number), options),
+    enqueue: (number: number) => enqueuePull(caller, pull(number)),
+
+    /** Reports a finished check, which takes an App's or a workflow's token. */
+    check: (name: string, ref: string, conclusion = "success") =>
+      void createCheckRun(caller, repo, { name, head_sha: found(findCommit(fresh(), ref)), conclusion }),
+    rerun: ({ id }: { id: number }, what: "check_run" | "check_suite" = "check_run") =>
+      rerunChecks(caller, repo, found(repo.checkRuns.find((run) => run.id === id)), what),
 
     openIssue({
       labels = [],
@@ -107,6 +125,12 @@ export function person(caller: Caller, repo: Repo) {
     },
     assign: (number: number, login: string) =>
       setAssignees(caller, issue(number), [...issue(number).assignees, world.account(login)]),
+    unassign: (number: number, login: string) =>
+      setAssignees(
+        caller,
+        issue(number),
+        issue(number).assignees.filter((user) => user !== world.account(login)),
+      ),
     lock: (number: number) => setLocked(caller, issue(number), true),
     unlock: (number: number) => setLocked(caller, issue(number), false),
     deleteIssue: (number: number) => deleteIssue(caller, issue(number)),

@@ -1,13 +1,16 @@
-import { ancestry } from "../git/history.ts";
+import { ancestry, compare } from "../git/history.ts";
+import { mergeTrees } from "../git/merge.ts";
 import { entryType } from "../git/objects.ts";
 import { readBlob } from "../git/store.ts";
 import { findEntry, walkTree } from "../git/trees.ts";
 import { fullName, repoPage } from "../model/addresses.ts";
-import { findCommit, treeOf } from "../model/commits.ts";
+import { changesBetween, findCommit, treeOf } from "../model/commits.ts";
+import { protect } from "../model/protection.ts";
 import { noticeOutsidePushes } from "../model/refs.ts";
 import { install, renameDefaultBranch, renameRepo, uninstall } from "../model/repositories.ts";
 import { authenticate, maintainerOf, mintToken } from "../model/tokens.ts";
-import type { Repo, Role } from "../model/types.ts";
+import type { Protection, Repo, Role, Rules, WorkflowState } from "../model/types.ts";
+import { workflowsAt } from "../model/workflows.ts";
 import type { World } from "../model/world.ts";
 import { textEffects } from "../text/references.ts";
 import { person } from "./person.ts";
@@ -57,8 +60,11 @@ export function repository(world: World, repo: Repo) {
     uninstall: () => uninstall(maintainerOf(world), repo),
     /** Overrides, in this repository, the role in a person's token. */
     setRole: (login: string, role: Role) => void repo.roles.set(world.account(login), role),
-    protect: (by: "classic" | "ruleset", branch = repo.defaultBranch) =>
-      void repo.protections.set(branch, by),
+    protect: (
+      by: Protection["by"],
+      { branch = repo.defaultBranch, ...rules }: Partial<Rules> & { branch?: string } = {},
+    ) => protect(world, repo, branch, by, rules),
+    setWorkflowState: (path: string, state: WorkflowState) => void repo.workflowStates.set(path, state),
     unprotect: (branch = repo.defaultBranch) => void repo.protections.delete(branch),
     rename: (name: string) => renameRepo(world, repo, name),
     renameDefaultBranch: (name: string) => renameDefaultBranch(world, repo, name),
@@ -75,6 +81,15 @@ export function repository(world: World, repo: Repo) {
         .map(({ path }) => path),
     /** Newest first. */
     commits: (ref?: string) => ancestry(repo.git, head(ref)).map((oid) => commitView(repo, oid)),
+    /** Whether `ref` merges into `base` without a conflict. */
+    mergeable: (ref: string, base?: string) => mergeTrees(repo.git, head(base), head(ref)) !== undefined,
+    /** What `ref` has changed since it parted from `base`. */
+    changedPaths: (ref: string, base?: string) =>
+      changesBetween(repo, compare(repo.git, head(base), head(ref)).mergeBase, head(ref)).map(
+        ({ path }) => path,
+      ),
+    workflows: (ref?: string) => workflowsAt(repo, head(ref)),
+    mergeQueue: () => fresh().queue.map(({ request, group }) => ({ number: request.number, ...group })),
     /** An issue or a pull request. */
     issue: (number: number) => issueView(present(fresh().issues.get(number), `issue #${number}`)),
     issues: () => threads("Issue"),

@@ -18,6 +18,7 @@ export const commentView = (comment: Comment) => ({
   nodeId: comment.nodeId,
   issue: comment.issue.number,
   edited: comment.lastEditedAt !== undefined,
+  minimized: comment.minimizedReason,
   ...postView(comment),
 });
 
@@ -37,7 +38,12 @@ export const issueView = (issue: Issue) => ({
   blockedBy: numbers(issue.blockedBy),
   blocking: numbers(issue.blocking),
   comments: issue.comments.map(commentView),
-  ...(issue.pull && { head: issue.pull.head, headOid: issue.pull.headOid, base: issue.pull.base }),
+  ...(issue.pull && {
+    head: issue.pull.head,
+    headOid: issue.pull.headOid,
+    base: issue.pull.base,
+    autoMerge: issue.pull.autoMerge?.method,
+  }),
 });
 
 export function commitView(repo: Repo, oid: string) {

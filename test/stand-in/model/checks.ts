@@ -1,5 +1,7 @@
+import { announceRerun } from "../webhooks/payloads.ts";
 import { authorize } from "./access.ts";
 import { checkLength, forbidden, unprocessable } from "./refusal.ts";
+import { isTooNew } from "./replicas.ts";
 import type { Caller, CheckRun, Repo } from "./types.ts";
 
 export interface CheckFields {
@@ -15,7 +17,8 @@ export interface CheckFields {
 export function createCheckRun(caller: Caller, repo: Repo, fields: CheckFields): CheckRun {
   check(caller, repo, fields);
   const { name = "", head_sha: headSha = "" } = fields;
-  if (repo.git.read(headSha)?.type !== "commit") throw unprocessable(`No commit found for SHA: ${headSha}`);
+  if (repo.git.read(headSha)?.type !== "commit" || isTooNew(caller, headSha))
+    throw unprocessable(`No commit found for SHA: ${headSha}`);
   const run = caller.world.add<CheckRun>({
     kind: "CheckRun",
     app: caller.account,
@@ -49,6 +52,18 @@ export function updateCheckRun(caller: Caller, repo: Repo, run: CheckRun, fields
   run.summary = output.summary ?? run.summary;
   run.text = output.text ?? run.text;
   run.annotations.push(...(output.annotations ?? []));
+  repo.advanceMerges();
+}
+
+/** "Re-run" on one check, or on all of its App's checks of that commit. The runs themselves do not change. */
+export function rerunChecks(
+  caller: Caller,
+  repo: Repo,
+  run: CheckRun,
+  what: "check_run" | "check_suite",
+): void {
+  authorize(caller, repo, "write");
+  announceRerun(caller, repo, run, what);
 }
 
 function check(caller: Caller, repo: Repo, { output = {}, status, conclusion }: CheckFields): void {

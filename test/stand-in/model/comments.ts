@@ -3,6 +3,7 @@ import { authorize, can } from "./access.ts";
 import { checkIssuesEnabled } from "./issue-rules.ts";
 import { touch } from "./issues.ts";
 import { checkLength, checkPresent, forbidden } from "./refusal.ts";
+import { rewriteBody } from "./timeline.ts";
 import type { Caller, Comment, Issue, Reaction } from "./types.ts";
 
 /** REST's name for each reaction → GraphQL's. */
@@ -42,9 +43,16 @@ export function editComment(caller: Caller, comment: Comment, body: string): voi
   if (body === from) return;
   publish(caller, comment.issue, body);
   const now = caller.world.clock.now();
-  Object.assign(comment, { body, updatedAt: now, lastEditedAt: now, editor: caller.account });
+  rewriteBody(comment, body, caller.account, now);
+  comment.updatedAt = now;
   touch(caller, comment.issue);
   announceComment(caller, comment, "edited", { body: { from } });
+}
+
+/** Hides the comment, or with no reason shows it again. */
+export function minimizeComment(caller: Caller, comment: Comment, reason: string | undefined): void {
+  authorize(caller, comment.issue.repo, "write", comment.author);
+  comment.minimizedReason = reason;
 }
 
 export function deleteComment(caller: Caller, comment: Comment): void {

@@ -8,6 +8,8 @@ import { unprocessable } from "./refusal.ts";
 import type { Account, Caller, Repo } from "./types.ts";
 import type { World } from "./world.ts";
 
+const GITHUB = { name: "GitHub", email: "noreply@github.com" };
+
 export const branchTip = (repo: Repo, branch: string): string | undefined =>
   repo.git.refs.get(`refs/heads/${branch}`);
 
@@ -59,24 +61,43 @@ export function writeFiles(repo: Repo, parent: string | undefined, files: Files)
   return editTree(git, tree, edits);
 }
 
+export const identityOf = ({ world, account }: Pick<Caller, "world" | "account">): Signature => ({
+  name: account.login,
+  email: `${account.login}@users.noreply.example.com`,
+  at: wholeSeconds(world.clock.now()),
+});
+
+export interface Authorship {
+  /** Default: the caller. */
+  author?: Signature;
+  committer?: Signature;
+  /** GitHub is the committer, and signs it. */
+  byGitHub?: boolean;
+}
+
 export function writeCommit(
-  { world, account }: Pick<Caller, "world" | "account">,
+  caller: Pick<Caller, "world" | "account">,
   repo: Repo,
   tree: string,
   parents: string[],
   message: string,
+  authorship: Authorship = {},
 ): string {
-  const email = `${account.login}@users.noreply.example.com`;
-  const author = { name: account.login, email, at: wholeSeconds(world.clock.now()) };
-  return repo.git.write({
+  const own = identityOf(caller);
+  const { byGitHub, author = own, committer = byGitHub ? { ...own, ...GITHUB } : own } = authorship;
+  const oid = repo.git.write({
     type: "commit",
     tree,
     parents,
     author,
-    committer: author,
+    committer,
     message: message.trimEnd(),
   });
+  if (byGitHub) caller.world.signedCommits.add(oid);
+  caller.world.noteBirth("Commit", oid);
+  return oid;
 }
 
+/** The account that a commit names. Whoever makes a commit can name anyone. */
 export const signer = (world: World, { name }: Signature): Account | undefined =>
   world.accounts.get(name.toLowerCase());

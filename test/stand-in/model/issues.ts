@@ -1,6 +1,7 @@
 import { announceIssue } from "../webhooks/payloads.ts";
 import { authorize, can } from "./access.ts";
 import { assignable, checkIssuesEnabled, checkLabels, checkWording } from "./issue-rules.ts";
+import { recordEvent, rewriteBody } from "./timeline.ts";
 import type {
   Account,
   Caller,
@@ -10,7 +11,7 @@ import type {
   Pull,
   PullRequest,
   Repo,
-  StateEvent,
+  TimelineEvent,
 } from "./types.ts";
 
 interface Wording {
@@ -45,7 +46,7 @@ export function openIssue(caller: Caller, repo: Repo, fields: NewIssue, pull?: P
     assignees: mayTriage ? assignable(repo, fields.assignees ?? []) : [],
     comments: [],
     reactions: [],
-    stateEvents: [],
+    timeline: [],
     subIssues: [],
     blockedBy: [],
     blocking: [],
@@ -70,9 +71,11 @@ export function editIssue(caller: Caller, issue: Issue, wording: Wording): void 
     ...(body !== issue.body && { body: { from: issue.body } }),
   };
   if (!changes.title && !changes.body) return;
-  Object.assign(issue, { title, body });
+  if (changes.title)
+    recordEvent(caller, issue, "RenamedTitleEvent", { titles: { previous: issue.title, current: title } });
+  issue.title = title;
   if (changes.body) {
-    Object.assign(issue, { lastEditedAt: caller.world.clock.now(), editor: caller.account });
+    rewriteBody(issue, body, caller.account, caller.world.clock.now());
     publishBody(caller, issue);
   }
   touch(caller, issue);
@@ -89,6 +92,7 @@ export function closeIssue(
   authorize(caller, issue.repo, "triage", issue.author);
   if (issue.state === "open") issue.duplicateOf = original;
   changeState(caller, issue, reason);
+  if (issue.pull) issue.repo.advanceMerges();
 }
 
 export function reopenIssue(caller: Caller, issue: Issue): void {
@@ -101,7 +105,7 @@ export function changeState(
   caller: Caller,
   issue: Issue,
   reason: CloseReason | "reopened",
-  closer?: StateEvent["closer"],
+  closer?: TimelineEvent["closer"],
 ): void {
   const reopening = reason === "reopened";
   if (reopening === (issue.state === "open")) return;
@@ -109,8 +113,8 @@ export function changeState(
   issue.stateReason = issue.pull ? null : reason;
   issue.closedAt = reopening ? undefined : caller.world.clock.now();
   const kind = reopening ? "ReopenedEvent" : "ClosedEvent";
-  const { stateReason } = issue;
-  issue.stateEvents.push(caller.world.add<StateEvent>({ kind, actor: caller.account, stateReason, closer }));
+  recordEvent(caller, issue, kind, { stateReason: issue.stateReason, closer });
+  if (issue.pull) issue.pull.autoMerge = undefined;
   touch(caller, issue);
   announceIssue(caller, issue, reopening ? "reopened" : "closed");
 }
@@ -122,6 +126,7 @@ export function setAssignees(caller: Caller, issue: Issue, accounts: Account[]):
   issue.assignees = assignable(issue.repo, accounts, issue);
   for (const assignee of new Set([...before, ...issue.assignees])) {
     if (before.includes(assignee) === issue.assignees.includes(assignee)) continue;
+    recordEvent(caller, issue, before.includes(assignee) ? "UnassignedEvent" : "AssignedEvent", { assignee });
     touch(caller, issue);
     announceIssue(caller, issue, before.includes(assignee) ? "unassigned" : "assigned", { assignee });
   }

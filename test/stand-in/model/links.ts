@@ -1,6 +1,7 @@
 import { authorize } from "./access.ts";
 import { type NewIssue, openIssue } from "./issues.ts";
 import { Refusal } from "./refusal.ts";
+import { recordEvent } from "./timeline.ts";
 import type { Caller, Issue, Repo } from "./types.ts";
 
 const refuse = (message: string, limit?: string) => new Refusal(422, "VALIDATION", message, { limit });
@@ -52,6 +53,8 @@ export function addSubIssue(caller: Caller, parent: Issue, child: Issue, replace
   if (child.parent) removeSubIssue(caller, child.parent, child);
   child.parent = parent;
   parent.subIssues.push(child);
+  recordEvent(caller, parent, "SubIssueAddedEvent", { other: child });
+  recordEvent(caller, child, "ParentIssueAddedEvent", { other: parent });
 }
 
 export function removeSubIssue(caller: Caller, parent: Issue, child: Issue): void {
@@ -59,6 +62,8 @@ export function removeSubIssue(caller: Caller, parent: Issue, child: Issue): voi
   checkChild(parent, child);
   parent.subIssues.splice(parent.subIssues.indexOf(child), 1);
   child.parent = undefined;
+  recordEvent(caller, parent, "SubIssueRemovedEvent", { other: child });
+  recordEvent(caller, child, "ParentIssueRemovedEvent", { other: parent });
 }
 
 export function moveSubIssue(
@@ -95,6 +100,8 @@ export function addBlockedBy(caller: Caller, issue: Issue, blocker: Issue): void
   if (upstream.has(issue)) throw refuse("Validation failed: this dependency would create a cycle");
   issue.blockedBy.push(blocker);
   blocker.blocking.push(issue);
+  recordEvent(caller, issue, "BlockedByAddedEvent", { other: blocker });
+  recordEvent(caller, blocker, "BlockingAddedEvent", { other: issue });
 }
 
 export function removeBlockedBy(caller: Caller, issue: Issue, blocker: Issue): void {
@@ -102,4 +109,6 @@ export function removeBlockedBy(caller: Caller, issue: Issue, blocker: Issue): v
   if (!issue.blockedBy.includes(blocker)) throw new Refusal(404, "NOT_FOUND", "Dependency not found");
   issue.blockedBy = issue.blockedBy.filter((other) => other !== blocker);
   blocker.blocking = blocker.blocking.filter((other) => other !== issue);
+  recordEvent(caller, issue, "BlockedByRemovedEvent", { other: blocker });
+  recordEvent(caller, blocker, "BlockingRemovedEvent", { other: issue });
 }

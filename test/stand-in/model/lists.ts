@@ -1,4 +1,5 @@
 import { wholeSeconds } from "../clock.ts";
+import { onlyReadable } from "./replicas.ts";
 import type { Caller, Issue, IssueVersion, Repo } from "./types.ts";
 
 export interface IssueQuery {
@@ -28,7 +29,7 @@ export function listIssues(caller: Caller, repo: Repo, query: IssueQuery): Liste
   const sign = query.descending ? -1 : 1;
 
   const listed: Listed[] = [];
-  for (const issue of repo.issues.values()) {
+  for (const issue of onlyReadable(caller, repo.issues.values())) {
     const seen = lags ? issue.past.findLast(({ updatedAt }) => updatedAt <= horizon) : issue;
     if (!seen || wholeSeconds(seen.updatedAt) < since) continue;
     if ((query.kind && issue.kind !== query.kind) || !(issue.pull || repo.settings.hasIssues)) continue;

@@ -1,12 +1,9 @@
-import { compare } from "../git/history.ts";
-import { mergeTrees } from "../git/merge.ts";
-import { readCommit } from "../git/store.ts";
+import { compare, reaches } from "../git/history.ts";
 import { authorize } from "./access.ts";
-import { branchTip, findHead, writeCommit } from "./commits.ts";
+import { branchTip, findHead } from "./commits.ts";
 import { openIssue, reopenIssue } from "./issues.ts";
-import { markMerged, openPulls, pointAtHead } from "./pull-state.ts";
-import { moveRef } from "./refs.ts";
-import { forbidden, invalid, Refusal, Unimplemented } from "./refusal.ts";
+import { openPulls, pointAtHead } from "./pull-state.ts";
+import { forbidden, invalid, unprocessable } from "./refusal.ts";
 import type { Caller, PullRequest, Repo } from "./types.ts";
 
 export interface NewPull {
@@ -42,7 +39,7 @@ export function openPull(caller: Caller, repo: Repo, fields: NewPull): PullReque
   if (compare(repo.git, baseOid, headOid).ahead.length === 0) {
     throw invalid("PullRequest", "head", `No commits between ${base} and ${head}`);
   }
-  const pull = { headRepo, head, headOid, base, baseOid, draft: fields.draft ?? false };
+  const pull = { headRepo, head, headOid, base, baseOid, draft: fields.draft ?? false, approvedBy: [] };
   const request = openIssue(caller, repo, fields, pull) as PullRequest;
   pointAtHead(request, headOid);
   return request;
@@ -52,37 +49,18 @@ export function reopenPull(caller: Caller, request: PullRequest): void {
   authorize(caller, request.repo, "triage", request.author);
   const { pull } = request;
   const tip = branchTip(pull.headRepo, pull.head);
-  if (pull.merge || !tip) throw invalid("PullRequest", "state", "state cannot be changed.");
+  const { git } = request.repo;
+  const base = branchTip(request.repo, pull.base);
+  // A branch that was force-pushed while it was closed, or that has nothing new, keeps it closed.
+  if (pull.merge || !tip || !base || !reaches(git, tip, pull.headOid) || reaches(git, base, tip))
+    throw invalid("PullRequest", "state", "state cannot be changed.");
   pointAtHead(request, tip);
   reopenIssue(caller, request);
 }
 
-export interface MergeOptions {
-  method?: string;
-  title?: string;
-  message?: string;
-  expectedHead?: string;
-}
-
-export function mergePull(caller: Caller, request: PullRequest, options: MergeOptions = {}): string {
-  const { repo, pull, number } = request;
+export function approvePull(caller: Caller, { repo, pull, author }: PullRequest): void {
   authorize(caller, repo, "write");
-  if (options.method === "rebase") throw new Unimplemented("merging by rebase");
-  if ((options.expectedHead ?? pull.headOid) !== pull.headOid) {
-    throw new Refusal(409, "UNPROCESSABLE", "Head branch was modified. Review and try the merge again.");
-  }
-  const base = branchTip(repo, pull.base);
-  const tree = base && request.state === "open" && !pull.draft && mergeTrees(repo.git, base, pull.headOid);
-  if (!tree) throw new Refusal(405, "UNPROCESSABLE", "Pull Request is not mergeable");
-
-  const squash = options.method === "squash";
-  const commits = compare(repo.git, base, pull.headOid).ahead.map((oid) => readCommit(repo.git, oid));
-  const [title, body] = squash
-    ? [`${request.title} (#${number})`, commits.map(({ message }) => `* ${message}`).join("\n\n")]
-    : [`Merge pull request #${number} from ${pull.headRepo.owner.login}/${pull.head}`, request.title];
-  const message = `${options.title ?? title}\n\n${options.message ?? body}`;
-  const oid = writeCommit(caller, repo, tree, squash ? [base] : [base, pull.headOid], message);
-  markMerged(caller, request, oid);
-  moveRef(caller, repo, `refs/heads/${pull.base}`, oid);
-  return oid;
+  if (caller.account === author) throw unprocessable("Can not approve your own pull request");
+  pull.approvedBy = [...new Set([...pull.approvedBy, caller.account])];
+  repo.advanceMerges();
 }

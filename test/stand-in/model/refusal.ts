@@ -22,6 +22,13 @@ export class Refusal extends Error {
   }
 }
 
+/** GraphQL fails with no type and no cause, so that a client can learn what happened only by reading. */
+export class UntypedRefusal extends Refusal {
+  constructor() {
+    super(500, "", "Something went wrong while executing your query.");
+  }
+}
+
 /** GitHub has an answer to this, and the stand-in does not. */
 export class Unimplemented extends Error {
   constructor(what: string) {

@@ -4,6 +4,7 @@ import type { RepoOptions } from "../options.ts";
 import { announceInstallation } from "../webhooks/payloads.ts";
 import { canRead } from "./access.ts";
 import { fullName } from "./addresses.ts";
+import { advanceMerges } from "./auto-merge.ts";
 import { writeCommit, writeFiles } from "./commits.ts";
 import { openPulls } from "./pull-state.ts";
 import { noticeOutsidePushes } from "./refs.ts";
@@ -41,15 +42,25 @@ export function forkOf({ world, account }: Caller, parent: Repo): Repo {
 function register(world: World, owner: Account, name: string, git: GitStore): Repo {
   const key = `${owner.login}/${name}`.toLowerCase();
   if (world.repoNames.has(key)) throw new Error(`${key} exists already.`);
-  const repo = world.add<Repo>({
+  const repo: Repo = world.add<Repo>({
     kind: "Repository",
     owner,
     name,
     git,
-    settings: { private: false, archived: false, hasIssues: true, workflowsMayOpenPullRequests: false },
+    settings: {
+      private: false,
+      archived: false,
+      hasIssues: true,
+      workflowsMayOpenPullRequests: false,
+      allowAutoMerge: false,
+      deleteBranchOnMerge: false,
+    },
     defaultBranch: "main",
     roles: new Map(),
     protections: new Map(),
+    queue: [],
+    advanceMerges: () => advanceMerges(repo),
+    workflowStates: new Map(),
     lastNumber: 0,
     issues: new Map(),
     pulls: [],

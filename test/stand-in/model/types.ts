@@ -24,7 +24,45 @@ interface RepoSettings {
   archived: boolean;
   hasIssues: boolean;
   workflowsMayOpenPullRequests: boolean;
+  allowAutoMerge: boolean;
+  deleteBranchOnMerge: boolean;
 }
+
+export type MergeMethod = "merge" | "squash" | "rebase";
+
+export interface Rules {
+  /** Whether changes need a pull request. Force pushes and deletion are refused either way. */
+  pullRequest: boolean;
+  approvals: number;
+  /** The names of the required checks. */
+  checks: string[];
+  /** If there is a merge queue, how it merges. */
+  mergeQueue?: MergeMethod;
+  /** Who passes all of these: `admin` for that role, or an App's login. */
+  bypass: string[];
+}
+
+export interface Protection extends Rules {
+  id: number;
+  by: "classic" | "ruleset";
+}
+
+export interface QueueEntry {
+  request: PullRequest;
+  by: Caller;
+  /** The head that was queued. A push takes the pull request out. */
+  headOid: string;
+  /** The commit that the base will move to once its checks pass, and the branch that holds it. */
+  group?: MergeGroup;
+}
+
+export interface MergeGroup {
+  ref: string;
+  baseOid: string;
+  headOid: string;
+}
+
+export type WorkflowState = "active" | "disabled_inactivity" | "disabled_manually";
 
 export interface Repo extends Entity<"Repository"> {
   owner: Account;
@@ -35,8 +73,14 @@ export interface Repo extends Entity<"Repository"> {
   parent?: Repo;
   installation?: Installation;
   roles: Map<Account, Role>;
-  /** By branch. Either kind requires a pull request. */
-  protections: Map<string, "classic" | "ruleset">;
+  /** By branch. */
+  protections: Map<string, Protection>;
+  /** The entries of every branch's merge queue, in their order. */
+  queue: QueueEntry[];
+  /** Lets auto-merge and the queue act on what has just changed. */
+  advanceMerges(): void;
+  /** By path. A workflow that is not here is active. */
+  workflowStates: Map<string, WorkflowState>;
   lastNumber: number;
   /** Issues and pull requests, by number. */
   issues: Map<number, Issue>;
@@ -72,6 +116,8 @@ export interface Post {
   updatedAt: number;
   lastEditedAt?: number;
   editor?: Account;
+  /** Every version of the body, oldest first, once it has been edited. */
+  versions?: { body: string; editor: Account; at: number }[];
   reactions: Reaction[];
 }
 
@@ -90,7 +136,7 @@ export interface Issue extends Entity<"Issue" | "PullRequest">, Post {
   labels: Label[];
   assignees: Account[];
   comments: Comment[];
-  stateEvents: StateEvent[];
+  timeline: TimelineEvent[];
   parent?: Issue;
   subIssues: Issue[];
   blockedBy: Issue[];
@@ -110,6 +156,8 @@ export interface Pull {
   /** The base's tip when the head last moved; GitHub does not keep it current either. */
   baseOid: string;
   draft: boolean;
+  approvedBy: Account[];
+  autoMerge?: { by: Caller; method: MergeMethod; at: number };
   merge?: { oid: string; at: number; by: Account };
 }
 
@@ -117,6 +165,7 @@ export type PullRequest = Issue & { pull: Pull };
 
 export interface Comment extends Entity<"IssueComment">, Post {
   issue: Issue;
+  minimizedReason?: string;
 }
 
 export interface Reaction extends Entity<"Reaction"> {
@@ -125,11 +174,19 @@ export interface Reaction extends Entity<"Reaction"> {
   user: Account;
 }
 
-export interface StateEvent extends Entity<"ClosedEvent" | "ReopenedEvent"> {
+export type TimelineKind =
+  | `${"Closed" | "Reopened" | "Merged" | "HeadRefDeleted" | "RenamedTitle" | "Assigned" | "Unassigned"}Event`
+  | `${"BlockedBy" | "Blocking" | "SubIssue" | "ParentIssue"}${"Added" | "Removed"}Event`;
+
+export interface TimelineEvent extends Entity<TimelineKind> {
   actor: Account;
-  stateReason: Issue["stateReason"];
-  /** The pull request or commit that closed the issue. */
+  stateReason?: Issue["stateReason"];
+  /** The pull request or commit that closed the issue, or the commit that merged the pull request. */
   closer?: Issue | { repo: Repo; oid: string };
+  titles?: { previous: string; current: string };
+  assignee?: Account;
+  /** The issue at the other end of the link. */
+  other?: Issue;
 }
 
 export interface CheckRun extends Entity<"CheckRun"> {
@@ -155,7 +212,7 @@ interface PublishedText {
   text: string;
 }
 
-export type Node = Account | Repo | Label | Issue | Comment | Reaction | StateEvent | CheckRun;
+export type Node = Account | Repo | Label | Issue | Comment | Reaction | TimelineEvent | CheckRun;
 
 /** Whoever is acting, and what their token allows. */
 export interface Caller {

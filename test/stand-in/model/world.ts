@@ -5,7 +5,7 @@ import { type Features, type Limits, resolveLimits, type StandInOptions } from "
 import { Webhooks } from "../webhooks/deliveries.ts";
 import type { Account, Installation, Node, Repo } from "./types.ts";
 
-const nodePrefixes: Record<Node["kind"], string> = {
+const nodePrefixes: Partial<Record<Node["kind"], string>> = {
   User: "U",
   Bot: "BOT",
   Organization: "O",
@@ -15,8 +15,6 @@ const nodePrefixes: Record<Node["kind"], string> = {
   PullRequest: "PR",
   IssueComment: "IC",
   Reaction: "REA",
-  ClosedEvent: "CE",
-  ReopenedEvent: "REE",
   CheckRun: "CR",
 };
 
@@ -38,6 +36,10 @@ export class World {
   /** By login in lower case. */
   readonly accounts = new Map<string, Account>();
   readonly nodes = new Map<string, Node>();
+  /** The commits that GitHub made and signed itself. */
+  readonly signedCommits = new Set<string>();
+  /** When each node or commit that a fault hides can be read, by its id. */
+  readonly readableAt = new Map<string, number>();
   private lastId = 1000;
 
   constructor(options: StandInOptions) {
@@ -60,7 +62,14 @@ export class World {
     const nodeId = nodeIdOf(fields.kind, id);
     const node = { ...fields, id, nodeId, createdAt: this.clock.now() } as Made;
     this.nodes.set(nodeId, node);
+    this.noteBirth(fields.kind, nodeId);
     return node;
+  }
+
+  noteBirth(kind: string, id: string): void {
+    const { kinds, ms } = this.faults.unreadable;
+    if (kinds.includes(kind) && this.faults.strike("new-unreadable"))
+      this.readableAt.set(id, this.clock.now() + ms);
   }
 
   byId<Found extends Node>(kind: Found["kind"], id: number): Found | undefined {
@@ -77,4 +86,4 @@ export class World {
 }
 
 const nodeIdOf = (kind: Node["kind"], id: number): string =>
-  `${nodePrefixes[kind]}_${Buffer.from(String(id)).toString("base64url")}`;
+  `${nodePrefixes[kind] ?? "EV"}_${Buffer.from(String(id)).toString("base64url")}`;

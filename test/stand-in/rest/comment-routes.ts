@@ -8,13 +8,14 @@ import {
   removeReaction,
 } from "../model/comments.ts";
 import { found } from "../model/refusal.ts";
+import { onlyReadable } from "../model/replicas.ts";
 import type { Comment, Issue } from "../model/types.ts";
 import { commentJson, reactionJson } from "../shapes/issues.ts";
 import { created, noContent, ok, type RestRequest, route } from "./route.ts";
 
 function updatedSince(request: RestRequest, comments: Comment[]): Comment[] {
   const since = Date.parse(request.query("since") ?? "");
-  return comments.filter(({ updatedAt }) => !(wholeSeconds(updatedAt) < since));
+  return onlyReadable(request.caller, comments).filter(({ updatedAt }) => !(wholeSeconds(updatedAt) < since));
 }
 
 const reactionRoutes = (subject: string, path: string, postIn: (request: RestRequest) => Issue | Comment) => [

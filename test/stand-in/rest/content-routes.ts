@@ -6,6 +6,7 @@ import { repoApi, repoPage } from "../model/addresses.ts";
 import { findCommit, treeOf } from "../model/commits.ts";
 import { commitOnBranch } from "../model/refs.ts";
 import { found, Refusal, unprocessable } from "../model/refusal.ts";
+import { isTooNew } from "../model/replicas.ts";
 import { commitJson, encodePath } from "../shapes/git.ts";
 import { created, ok, type RestRequest, route } from "./route.ts";
 
@@ -67,7 +68,7 @@ export const contentRoutes = [
   route("repos/get-content", "GET ~/contents/{path}", (request) => {
     const { world, repo } = request;
     const revision = request.query("ref") ?? repo.defaultBranch;
-    const entry = found(entryAt(request, revision));
+    const entry = found(isTooNew(request.caller, revision) ? null : entryAt(request, revision));
     if (entryType(entry) === "tree") {
       const children = [...walkTree(repo.git, entry.oid, false, entry.path)].slice(
         0,

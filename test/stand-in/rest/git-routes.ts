@@ -6,6 +6,7 @@ import { gitNodeId, repoApi, repoPage } from "../model/addresses.ts";
 import { changesBetween, findCommit, findHeadCommit, treeOf } from "../model/commits.ts";
 import { createRef, deleteRef, updateRef } from "../model/refs.ts";
 import { found, unprocessable } from "../model/refusal.ts";
+import { isTooNew } from "../model/replicas.ts";
 import { commitJson, encodePath, fileChangeJson, refJson } from "../shapes/git.ts";
 import { base64Lines } from "./content-routes.ts";
 import { created, noContent, ok, type RestRequest, route } from "./route.ts";
@@ -14,7 +15,8 @@ const refIn = (request: RestRequest) => `refs/${request.param("ref")}`;
 
 export function commitIn(request: RestRequest): string {
   const oid = findCommit(request.repo, request.param("ref"));
-  if (!oid) throw unprocessable(`No commit found for SHA: ${request.param("ref")}`);
+  if (!oid || isTooNew(request.caller, request.param("ref")))
+    throw unprocessable(`No commit found for SHA: ${request.param("ref")}`);
   return oid;
 }
 
@@ -23,9 +25,10 @@ function filesJson({ world, repo }: RestRequest, from: string | undefined, to: s
   return changes.map((change) => fileChangeJson(world, repo, to, change));
 }
 
-function treeJson(request: RestRequest) {
+export function treeJson(request: RestRequest, expression = request.param("tree_sha")) {
   const { world, repo } = request;
-  const [revision = "", ...path] = request.param("tree_sha").split(":");
+  const [revision = "", ...path] = expression.split(":");
+  found(!isTooNew(request.caller, revision) || null);
   const commit = findCommit(repo, revision);
   const { oid } = found(findEntry(repo.git, treeOf(repo, commit) ?? revision, path.join(":")));
   found(repo.git.read(oid)?.type === "tree" || null);
@@ -52,7 +55,9 @@ function treeJson(request: RestRequest) {
 function comparisonJson(request: RestRequest) {
   const { world, repo } = request;
   const range = request.param("basehead");
-  const [base, head] = range.split("...").map((end) => findHeadCommit(world, repo, end));
+  const [base, head] = range
+    .split("...")
+    .map((end) => (isTooNew(request.caller, end) ? undefined : findHeadCommit(world, repo, end)));
   const { ahead, behindBy, mergeBase, status } = compare(repo.git, found(base), found(head));
   const page = `${repoPage(world, repo)}/compare/${encodePath(range)}`;
   const shape = (oid: string) => commitJson(world, repo, oid);

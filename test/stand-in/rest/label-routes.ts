@@ -10,6 +10,7 @@ import {
   updateLabel,
 } from "../model/labels.ts";
 import { found, Refusal } from "../model/refusal.ts";
+import { ifReadable, onlyReadable } from "../model/replicas.ts";
 import type { Label } from "../model/types.ts";
 import { labelJson } from "../shapes/issues.ts";
 import { created, noContent, ok, type RestRequest, route } from "./route.ts";
@@ -20,14 +21,17 @@ export function labelsIn({ caller, repo }: RestRequest, given: Body): Label[] {
   return labelsNamed(caller, repo, names);
 }
 
-const named = (request: RestRequest) => found(findLabel(request.repo, request.param("name")));
+const named = (request: RestRequest) =>
+  found(ifReadable(request.caller, findLabel(request.repo, request.param("name"))));
 
 const labelsOfIssue = ({ world, issue }: RestRequest) =>
   ok(issue.labels.map((label) => labelJson(world, label)));
 
 export const labelRoutes = [
   route("issues/list-labels-for-repo", "GET ~/labels", (request) => {
-    const labels = [...request.repo.labels.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
+    const labels = onlyReadable(request.caller, request.repo.labels.values()).sort((a, b) =>
+      a.name.localeCompare(b.name, "en"),
+    );
     return request.page(labels, labelJson);
   }),
   route("issues/get-label", "GET ~/labels/{name}", (request) => ok(labelJson(request.world, named(request)))),

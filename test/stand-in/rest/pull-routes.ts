@@ -1,5 +1,6 @@
+import { mergeable, mergePull, mergeState } from "../model/merges.ts";
 import { isPull } from "../model/pull-state.ts";
-import { mergePull, type NewPull, openPull } from "../model/pulls.ts";
+import { type NewPull, openPull } from "../model/pulls.ts";
 import { found } from "../model/refusal.ts";
 import type { PullRequest } from "../model/types.ts";
 import type { World } from "../model/world.ts";
@@ -31,7 +32,12 @@ export const pullRoutes = [
       .filter(({ pull }) => !base || base === pull.base);
     return request.page(pulls, listedShape);
   }),
-  route("pulls/get", "GET ~/pulls/{pull_number}", (request) => ok(shape(request.world, pullIn(request)))),
+  route("pulls/get", "GET ~/pulls/{pull_number}", (request) => {
+    const pull = pullIn(request);
+    const known = mergeable(request.caller, pull);
+    const state = known !== undefined && { mergeable: known, mergeable_state: mergeState(pull) };
+    return ok({ ...shape(request.world, pull), ...state });
+  }),
   route("pulls/create", "POST ~/pulls", ({ caller, world, repo, body }) => {
     const { title, head, base, draft } = body as NewPull;
     return created(shape(world, openPull(caller, repo, { title, head, base, draft, body: body.body })));

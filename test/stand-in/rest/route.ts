@@ -3,6 +3,7 @@ import type { Body } from "../http/messages.ts";
 import { canRead } from "../model/access.ts";
 import { checkIssuesEnabled } from "../model/issue-rules.ts";
 import { found, notFound, Refusal } from "../model/refusal.ts";
+import { ifReadable } from "../model/replicas.ts";
 import { findRepo } from "../model/repositories.ts";
 import type { Comment, Issue, Repo } from "../model/types.ts";
 import type { World } from "../model/world.ts";
@@ -77,19 +78,19 @@ export class RestRequest {
         headers,
       });
     }
-    const issue = found(repo.issues.get(number));
+    const issue = found(ifReadable(this.caller, repo.issues.get(number)));
     if (!issue.pull) checkIssuesEnabled(repo);
     return issue;
   }
 
   get comment(): Comment {
     const comment = found(this.world.byId<Comment>("IssueComment", Number(this.param("comment_id"))));
-    return found(comment.issue.repo === this.repo ? comment : null);
+    return found(comment.issue.repo === this.repo ? ifReadable(this.caller, comment) : null);
   }
 
   issueById(id: number | string): Issue {
     const issue = found(this.world.byId<Issue>("Issue", Number(id)));
-    return found(canRead(this.caller, issue.repo) ? issue : null);
+    return found(canRead(this.caller, issue.repo) ? ifReadable(this.caller, issue) : null);
   }
 
   /** One page of a list, with its `Link` header. `wrap` puts the page inside an object. */

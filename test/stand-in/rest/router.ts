@@ -7,6 +7,7 @@ import { accountRoutes, appRoutes } from "./account-routes.ts";
 import { checkRoutes } from "./check-routes.ts";
 import { commentRoutes } from "./comment-routes.ts";
 import { contentRoutes } from "./content-routes.ts";
+import { gitObjectRoutes } from "./git-object-routes.ts";
 import { gitRoutes } from "./git-routes.ts";
 import { issueRoutes } from "./issue-routes.ts";
 import { labelRoutes } from "./label-routes.ts";
@@ -14,15 +15,17 @@ import { linkRoutes } from "./link-routes.ts";
 import { checkBody, checkQuery, checkReply } from "./openapi.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { type Answer, RestRequest, type Route } from "./route.ts";
+import { ruleRoutes } from "./rule-routes.ts";
+import { workflowRoutes } from "./workflow-routes.ts";
 
 export const routes = [
   ...[accountRoutes, appRoutes, commentRoutes, issueRoutes, labelRoutes, linkRoutes],
-  ...[pullRoutes, contentRoutes, checkRoutes, gitRoutes],
+  ...[pullRoutes, contentRoutes, checkRoutes, gitRoutes, gitObjectRoutes, ruleRoutes, workflowRoutes],
 ].flat();
 
 function segmentPattern(name: string): string {
-  if (/_(id|number)$/.test(name)) return "\\d+";
-  return /^(path|ref|basehead|tree_sha)$/.test(name) ? ".*" : "[^/]+";
+  if (/(?<!workflow)_(id|number)$/.test(name)) return "\\d+";
+  return /^(path|ref|branch|basehead|tree_sha)$/.test(name) ? ".*" : "[^/]+";
 }
 
 const patterns = routes.map((route) => {

@@ -63,11 +63,37 @@ export function commitJson(world: World, repo: Repo, sha: string) {
       committer: signature(committer),
       message,
       comment_count: 0,
+      verification: verificationJson(world, sha, committer),
       tree: { sha: tree, url: `${api}/git/trees/${tree}` },
     },
     author: user(author),
     committer: user(committer),
     parents: parents.map((parent) => ({ sha: parent, url: `${api}/commits/${parent}` })),
+  };
+}
+
+function verificationJson(world: World, oid: string, { at }: Signature) {
+  return world.signedCommits.has(oid)
+    ? { verified: true, reason: "valid", signature: "", payload: "", verified_at: timestamp(at) }
+    : { verified: false, reason: "unsigned", signature: null, payload: null, verified_at: null };
+}
+
+/** As the routes under `git/` give it. */
+export function gitCommitJson(world: World, repo: Repo, sha: string) {
+  const { commit, node_id, html_url, parents } = commitJson(world, repo, sha);
+  const linked = parents.map((parent) => ({ ...parent, html_url: commitPage(world, repo, parent.sha) }));
+  return { ...commit, sha, node_id, html_url, parents: linked };
+}
+
+export function briefCommitJson(repo: Repo, id: string) {
+  const { tree, message, author, committer } = readCommit(repo.git, id);
+  return {
+    id,
+    tree_id: tree,
+    message,
+    timestamp: timestamp(committer.at),
+    author: { name: author.name, email: author.email },
+    committer: { name: committer.name, email: committer.email },
   };
 }
 

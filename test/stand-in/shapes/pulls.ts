@@ -45,11 +45,19 @@ export function pullJson(world: World, issue: Issue, pull: Pull) {
     merged: pull.merge !== undefined,
     merged_by: pull.merge ? userJson(world, pull.merge.by) : null,
     merge_commit_sha: pull.merge?.oid ?? null,
+    auto_merge: pull.autoMerge
+      ? {
+          enabled_by: userJson(world, pull.autoMerge.by.account),
+          merge_method: pull.autoMerge.method,
+          commit_title: "",
+          commit_message: "",
+        }
+      : null,
     commits: commits.length,
     changed_files: files.length,
     additions: described.reduce((sum, { additions }) => sum + additions, 0),
     deletions: described.reduce((sum, { deletions }) => sum + deletions, 0),
-    ...{ mergeable: null, mergeable_state: "unknown", auto_merge: null, maintainer_can_modify: false },
+    ...{ mergeable: null, mergeable_state: "unknown", maintainer_can_modify: false },
     ...{ requested_reviewers: [], requested_teams: [], review_comments: 0 },
   };
 }

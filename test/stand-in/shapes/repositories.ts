@@ -57,6 +57,8 @@ export function repoJson(world: World, repo: Repo) {
     default_branch: repo.defaultBranch,
     archived: repo.settings.archived,
     has_issues: repo.settings.hasIssues,
+    allow_auto_merge: repo.settings.allowAutoMerge,
+    delete_branch_on_merge: repo.settings.deleteBranchOnMerge,
     open_issues: open,
     open_issues_count: open,
     created_at: timestamp(repo.createdAt),

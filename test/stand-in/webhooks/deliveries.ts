@@ -10,8 +10,10 @@ export interface WebhookEvent {
   sender: string;
   /** Whether the App is installed there, and so is sent this event. */
   reachesApp: boolean;
-  /** False for what a workflow's own token did, and for installation events. */
+  /** False for installation events and, but for dispatches, for what a workflow's own token did. */
   startsWorkflow: boolean;
+  /** True where a workflow's token opened or updated a pull request: its runs start once a person approves. */
+  awaitsApproval: boolean;
   /** The body that the App gets. */
   readonly payload: Record<string, unknown>;
   /** What a workflow finds at GITHUB_EVENT_PATH. */

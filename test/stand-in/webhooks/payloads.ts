@@ -1,13 +1,24 @@
-import { timestamp } from "../clock.ts";
 import type { Comparison } from "../git/history.ts";
 import { NO_COMMIT } from "../git/objects.ts";
 import { type RefChange, readCommit } from "../git/store.ts";
 import { commitPage, fullName, repoPage } from "../model/addresses.ts";
 import { changesBetween } from "../model/commits.ts";
-import type { Account, Caller, Comment, Installation, Issue, Label, Repo } from "../model/types.ts";
+import type {
+  Account,
+  Caller,
+  CheckRun,
+  Comment,
+  Installation,
+  Issue,
+  Label,
+  MergeGroup,
+  PullRequest,
+  Repo,
+} from "../model/types.ts";
 import type { World } from "../model/world.ts";
 import { installationJson, userJson } from "../shapes/accounts.ts";
-import { changeStatus } from "../shapes/git.ts";
+import { checkRunJson, checkSuiteJson } from "../shapes/checks.ts";
+import { briefCommitJson, changeStatus } from "../shapes/git.ts";
 import { commentJson, issueJson, labelJson } from "../shapes/issues.ts";
 import { pullJson } from "../shapes/pulls.ts";
 import { briefRepoJson, repoJson } from "../shapes/repositories.ts";
@@ -21,6 +32,7 @@ function announce(
   name: string,
   action: string | undefined,
   body: Body,
+  reachesApp = true,
 ): void {
   const { world, account } = caller;
   const repo = { ...liveRepo, settings: { ...liveRepo.settings } };
@@ -41,8 +53,12 @@ function announce(
     action,
     repo: fullName(repo),
     sender: account.login,
-    reachesApp: isAboutApp || repo.installation !== undefined,
-    startsWorkflow: !isAboutApp && caller.via !== "actions",
+    reachesApp: isAboutApp || (reachesApp && repo.installation !== undefined),
+    startsWorkflow: !isAboutApp && (caller.via !== "actions" || name === "repository_dispatch"),
+    awaitsApproval:
+      caller.via === "actions" &&
+      name === "pull_request" &&
+      /^(opened|synchronize|reopened)$/.test(action ?? ""),
     get payload() {
       return build(false);
     },
@@ -64,6 +80,7 @@ interface IssueDetails {
   assignee?: Account;
   movedTo?: Issue;
   changes?: object;
+  reason?: string;
   before?: string;
   after?: string;
 }
@@ -113,18 +130,12 @@ export function announcePush(caller: Caller, liveRepo: Repo, change: RefChange, 
 }
 
 function pushedCommit(world: World, repo: Repo, oid: string, forWorkflow: boolean) {
-  const { tree, parents, message, author, committer } = readCommit(repo.git, oid);
-  const changes = changesBetween(repo, parents[0], oid);
+  const changes = changesBetween(repo, readCommit(repo.git, oid).parents[0], oid);
   const paths = (status: string) => changes.filter((c) => changeStatus(c) === status).map(({ path }) => path);
   return {
-    id: oid,
-    tree_id: tree,
+    ...briefCommitJson(repo, oid),
     distinct: true,
-    message,
-    timestamp: timestamp(committer.at),
     url: commitPage(world, repo, oid),
-    author: { name: author.name, email: author.email },
-    committer: { name: committer.name, email: committer.email },
     ...(!forWorkflow && { added: paths("added"), removed: paths("removed"), modified: paths("modified") }),
   };
 }
@@ -146,5 +157,43 @@ export function announceInstallation(
           repositories_added: action === "added" ? [briefRepoJson(repo)] : [],
           repositories_removed: action === "removed" ? [briefRepoJson(repo)] : [],
         }),
+  }));
+}
+
+/** With a reason, the group was destroyed. Without, its checks are wanted. */
+export function announceMergeGroup(caller: Caller, request: PullRequest, group: MergeGroup, reason?: string) {
+  const base_ref = `refs/heads/${request.pull.base}`;
+  announce(caller, request.repo, "merge_group", reason ? "destroyed" : "checks_requested", (repo) => ({
+    merge_group: {
+      head_sha: group.headOid,
+      head_ref: group.ref,
+      base_sha: group.baseOid,
+      base_ref,
+      head_commit: briefCommitJson(repo, group.headOid),
+    },
+    ...(reason && { reason }),
+  }));
+}
+
+/** Only the App that made the check hears of it. */
+export function announceRerun(caller: Caller, repo: Repo, live: CheckRun, what: "check_run" | "check_suite") {
+  const { world } = caller;
+  const run = { ...live };
+  const check_suite = checkSuiteJson(world, repo, run);
+  const subject = what === "check_suite" ? check_suite : { ...checkRunJson(world, repo, run), check_suite };
+  announce(
+    caller,
+    repo,
+    what,
+    "rerequested",
+    () => ({ [what]: subject }),
+    run.app.login === `${world.app.slug}[bot]`,
+  );
+}
+
+export function announceDispatch(caller: Caller, liveRepo: Repo, type: string, client_payload: object): void {
+  announce(caller, liveRepo, "repository_dispatch", type, (repo) => ({
+    branch: repo.defaultBranch,
+    client_payload,
   }));
 }

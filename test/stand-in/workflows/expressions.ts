@@ -1,0 +1,16 @@
+import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
+import { truthy } from "@actions/expressions/result";
+
+const EMBEDDED = /\$\{\{(.*?)\}\}/gs;
+
+function evaluate(expression: string, contexts: object): data.ExpressionData {
+  const tree = new Parser(new Lexer(expression).lex().tokens, Object.keys(contexts), []).parse();
+  return new Evaluator(tree, JSON.parse(JSON.stringify(contexts), data.reviver)).evaluate();
+}
+
+/** A job's `if`, with or without its braces. A context or function that is not given throws. */
+export const holds = (condition: string | boolean, contexts: object): boolean =>
+  truthy(evaluate(String(condition).replace(EMBEDDED, "$1"), contexts));
+
+export const interpolate = (text: string, contexts: object): string =>
+  text.replace(EMBEDDED, (_, expression) => evaluate(expression, contexts).coerceString());
