@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Review } from "../shared/mirror/review/review.ts";
@@ -14,11 +15,22 @@ export async function verifyReview(review: Review): Promise<Review> {
     return review;
   }
   const cwd = process.env.GITHUB_WORKSPACE ?? process.cwd();
-  if (!existsSync(join(cwd, ".git")))
-    throw new Error('"verify" needs the code. Add an actions/checkout step before this one.');
+  requireCode(cwd);
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(INPUT_|ACTIONS_|(GITHUB|GH)_TOKEN$)/.test(name)),
   );
   const { verifySteps } = await import("../shared/verify/steps.ts");
   return { ...review, verdict: withProblems(review.verdict, await verifySteps(steps, { cwd, env })) };
+}
+
+/** Without the code, a command could fail for no fault of the step's, or pass with nothing checked. */
+function requireCode(cwd: string): void {
+  if (!existsSync(join(cwd, ".git")))
+    throw new Error('"verify" needs the code. Add an actions/checkout step before this one.');
+  const { stdout } = spawnSync("git", ["sparse-checkout", "list"], { cwd, encoding: "utf8" });
+  const folders = stdout?.split("\n").filter(Boolean) ?? [];
+  if (folders.length > 0 && folders.every((folder) => /^\/?\.github(\/|$)/.test(folder)))
+    throw new Error(
+      `"verify" needs the code, and only ${folders.join(", ")} is checked out. Remove "sparse-checkout" from the workflow's actions/checkout step.`,
+    );
 }

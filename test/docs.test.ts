@@ -79,11 +79,16 @@ test.skipIf(!actionlint).each([...examples("yaml", /^jobs:/m), ["init", workflow
   "the workflow of %s passes actionlint",
   async (_, text) => {
     const repo = project();
-    await repo.run("init");
-    repo.write({ ".github/workflows/stepsync.yml": text });
+    await repo.spawn(["init"]);
+    repo.write({ ".github/workflows/example.yml": text });
     expect(spawnSync(actionlint, { cwd: repo.root, encoding: "utf8" })).toMatchObject({
       status: 0,
       stdout: "",
     });
   },
 );
+
+test("no page has a command fetch stepsync by its name, which is not ours in any registry", () => {
+  for (const page of PAGES)
+    expect(read(page), page).not.toMatch(/(npx|npm (exec|i|install))( -\S+)* stepsync/);
+});

@@ -15,7 +15,7 @@ import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
 import { agentsInUse } from "../setup/agents.ts";
 import { examineGitHub } from "../setup/examine-github.ts";
-import { examineWorkflow, findWorkflow } from "../setup/examine-workflow.ts";
+import { examineWorkflow, findWorkflows } from "../setup/examine-workflow.ts";
 import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import { hasMergeDriver } from "../setup/merging.ts";
@@ -34,7 +34,10 @@ export async function doctor(args: { repo: string | undefined }, terminal: Termi
     () => examineWorkflow(files),
     () => examineTools(root, files, terminal),
     () =>
-      examineGitHub(terminal, args.repo, [findWorkflow(files) ?? [], planPaths(files, PLANS_FOLDER)].flat()),
+      examineGitHub(terminal, args.repo, {
+        workflows: findWorkflows(files),
+        plans: planPaths(files, PLANS_FOLDER),
+      }),
   ];
   const findings: Finding[] = [];
   for (const examine of examinations) {

@@ -1,28 +1,51 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { plain, type Scaffold } from "./scaffold.ts";
-import { ACTION_FOLDER, WORKFLOW_PATH, workflowText } from "./workflow.ts";
+import {
+  ACTION_FOLDER,
+  SCHEDULE_PATH,
+  SCHEDULE_TEXT,
+  stepsText,
+  WORKFLOW_PATH,
+  workflowText,
+} from "./workflow.ts";
 
 const BUNDLE = "action/dist/index.cjs";
 
-/** Writes the workflow, unless the user has changed it, and the copy of the Action if it runs one. */
+/** The SHA-256 of each workflow that an earlier release wrote, up to its steps. */
+const EARLIER_WORKFLOWS = ["f8deea3daec1993c7782fbbd979776fa9e99ab16178a416a262e757fb88fd52a"];
+
+/** Writes the workflow, unless the user has changed it, with its schedule and the copy of the Action if it runs one. */
 export function addWorkflow(scaffold: Scaffold, action: string | undefined): void {
   if (action !== undefined && !/^[\w.-]+\/[\w./-]+@[\w./+-]+$/.test(action))
     throw new UsageError(line`${code(action)} does not name an Action. Write OWNER/REPO@REF.`);
   const old = scaffold.files.read(WORKFLOW_PATH);
-  const untouched = (text: string): boolean =>
-    plain(text) === workflowText(/uses: ([^.\s]\S*)\s*$/.exec(text)?.[1]);
-
-  const write = old === undefined || (action !== undefined && untouched(old));
-  const text = write ? workflowText(action) : old;
+  const text = old === undefined || isUntouched(old) ? workflowText(action ?? actionOf(old ?? "")) : old;
   scaffold.put(WORKFLOW_PATH, text);
   if (action && !text.includes(action))
     scaffold.notes.push(
       line`${WORKFLOW_PATH} has your changes, so it stays. Put ${code(`uses: ${action}`)} in it.`,
     );
+  if (!/^[^#\n]*\bworkflow_call\b/m.test(text))
+    scaffold.notes.push(
+      line`${WORKFLOW_PATH} has your changes, so it was not upgraded. Move it away, run init again, and put them back.`,
+    );
+  else if (scaffold.files.read(SCHEDULE_PATH) === undefined) scaffold.put(SCHEDULE_PATH, SCHEDULE_TEXT);
   if (text.includes(`./${ACTION_FOLDER}`)) copyAction(scaffold);
+}
+
+/** The published Action that a workflow of ours ends with, if it does not run the copy. */
+const actionOf = (workflow: string): string | undefined => /uses: ([^.\s]\S*)\s*$/.exec(workflow)?.[1];
+
+function isUntouched(saved: string): boolean {
+  const text = `${plain(saved).trim()}\n`;
+  const action = actionOf(text);
+  const steps = stepsText(action);
+  const digest = createHash("sha256").update(text.slice(0, -steps.length)).digest("hex");
+  return text === workflowText(action) || (text.endsWith(steps) && EARLIER_WORKFLOWS.includes(digest));
 }
 
 /** The bundle goes beside action.yml, since most repositories ignore any folder named `dist`. */

@@ -4,16 +4,23 @@ import { failedAs, GitHubError } from "../../shared/github/errors.ts";
 import { readRepository } from "../../shared/github/repository.ts";
 import { connect } from "../connect.ts";
 import type { Terminal } from "../terminal.ts";
+import { examineProtection, examineWorkflowState } from "./examine-settings.ts";
 import { doubt, type Finding, fault, fine } from "./finding.ts";
 
-/** Only reads. `paths` are the files that do nothing until they reach the default branch. */
+/** The files that do nothing until they reach the default branch. */
+interface LocalFiles {
+  workflows: string[];
+  plans: string[];
+}
+
+/** Only reads. */
 export async function examineGitHub(
   terminal: Terminal,
   repo: string | undefined,
-  paths: string[],
+  local: LocalFiles,
 ): Promise<Finding[]> {
   try {
-    return await examineRepository(connect(terminal, repo), paths);
+    return await examineRepository(connect(terminal, repo), local);
   } catch (thrown) {
     if (thrown instanceof UsageError) return [doubt(`GitHub was not checked. ${thrown.message}`)];
     if (!(thrown instanceof GitHubError)) throw thrown;
@@ -28,7 +35,8 @@ function fixFor(failure: unknown): string {
   return "Check the connection and GITHUB_API_URL, and try again.";
 }
 
-async function examineRepository(github: GitHub, paths: string[]): Promise<Finding[]> {
+async function examineRepository(github: GitHub, { workflows, plans }: LocalFiles): Promise<Finding[]> {
+  const paths = [...workflows, ...plans];
   const [{ name, isArchived, hasIssues, defaultBranch }, role, ...pushed] = await Promise.all([
     readRepository(github),
     github.read<string | null>("viewerPermission", 0),
@@ -46,5 +54,13 @@ async function examineRepository(github: GitHub, paths: string[]): Promise<Findi
     const branch = defaultBranch?.name ?? "the default branch";
     findings.push(doubt(`Not on ${branch} yet: ${waiting.join(", ")}. Commit, and push or merge.`));
   }
-  return findings;
+  if (!defaultBranch) return findings;
+  const settings = await Promise.all([
+    examineProtection(github, defaultBranch.name, {
+      isAdmin: role === "ADMIN",
+      hasWorkflow: workflows.length > 0,
+    }),
+    ...workflows.map((path) => examineWorkflowState(github, path)),
+  ]);
+  return [...findings, ...settings.flat()];
 }

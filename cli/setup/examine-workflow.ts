@@ -3,7 +3,7 @@ import type { Files } from "../../shared/plan/files.ts";
 import { parseDocument } from "../../shared/plan/yaml/document.ts";
 import { type Fields, isFields, type Value } from "../../shared/plan/yaml/value.ts";
 import { doubt, type Finding, fault, fine } from "./finding.ts";
-import { PERMISSIONS, WORKFLOW_PATH, workflowText } from "./workflow.ts";
+import { PERMISSIONS, SCHEDULE_PATH, WORKFLOW_PATH, workflowText } from "./workflow.ts";
 
 const WORKFLOWS = posix.dirname(WORKFLOW_PATH);
 
@@ -11,12 +11,19 @@ const fieldsOf = (value: Value | undefined): Fields => (isFields(value) ? value 
 const eventsOf = ({ on }: Fields): string[] => (isFields(on) ? Object.keys(on) : [on].flat().map(String));
 
 /** The one that `init` writes, or else any that uses an Action named stepsync. */
-export function findWorkflow(files: Files): string | undefined {
+function findWorkflow(files: Files): string | undefined {
   if (files.kind(WORKFLOW_PATH)) return WORKFLOW_PATH;
   return files
     .list(WORKFLOWS)
     .map((name) => `${WORKFLOWS}/${name}`)
+    .filter((path) => path !== SCHEDULE_PATH)
     .find((path) => /\.ya?ml$/.test(path) && /^[ -]*uses:.*stepsync/m.test(files.read(path) ?? ""));
+}
+
+/** The workflow, and its schedule's. */
+export function findWorkflows(files: Files): string[] {
+  const path = findWorkflow(files);
+  return path ? [path, ...(files.read(SCHEDULE_PATH) === undefined ? [] : [SCHEDULE_PATH])] : [];
 }
 
 /** Throws `UnreadableFile`. */
@@ -31,10 +38,11 @@ export function examineWorkflow(files: Files): Finding[] {
 
   const events = eventsOf(workflow);
   const lacking = eventsOf(fieldsOf(parseDocument(path, workflowText()).value)).filter(
-    (event) => !events.includes(event),
+    (event) => !events.includes(event) && event !== "workflow_call",
   );
   if (lacking.length > 0)
     findings.push(doubt(`${at("on")}: It does not run on ${lacking.join(", ")}. Add to "on".`));
+  findings.push(...examineSchedule(files, events, at("on")));
   if (events.includes("pull_request_target"))
     findings.push(
       fault(`${at("on")}: pull_request_target gives forks' runs a write token. Use pull_request.`),
@@ -62,6 +70,20 @@ export function examineWorkflow(files: Files): Finding[] {
       findings.push(fault(`${at("jobs", name, "steps")}: ${action} is not there. Run \`stepsync init\`.`));
   }
   return findings.length > 0 ? findings : [fine(`${path} has the events and permissions that it needs.`)];
+}
+
+function examineSchedule(files: Files, events: string[], place: string): Finding[] {
+  const upgrade = "`stepsync init` does that for a workflow that you have not changed.";
+  if (events.includes("schedule")) {
+    const risk = "After 60 idle days in a public repository, its schedule gets the whole workflow disabled.";
+    return [doubt(`${place}: ${risk} Move the schedule to a file of its own. ${upgrade}`)];
+  }
+  if (!events.includes("workflow_call"))
+    return [
+      doubt(`${place}: No schedule can run it, so lost work is not made up. Add workflow_call to "on".`),
+    ];
+  if (files.read(SCHEDULE_PATH) !== undefined) return [];
+  return [doubt(`${SCHEDULE_PATH} is not there, so lost work is not made up. Run \`stepsync init\`.`)];
 }
 
 const actionsOf = (job: Value): string[] =>

@@ -1,4 +1,5 @@
 export const WORKFLOW_PATH = ".github/workflows/stepsync.yml";
+export const SCHEDULE_PATH = ".github/workflows/stepsync-schedule.yml";
 
 /** Where `init` copies the Action to. */
 export const ACTION_FOLDER = ".github/actions/stepsync";
@@ -13,7 +14,13 @@ const COPIED_ACTION = `- uses: actions/checkout@v5
           persist-credentials: false
       - uses: ./${ACTION_FOLDER}`;
 
-/** The workflow that runs `action` (`OWNER/REPO@REF`), or else the repository's own copy. */
+const permissions = PERMISSIONS.map((scope) => `${scope}: write`).join("\n      ");
+
+/** The end of the workflow: it runs `action` (`OWNER/REPO@REF`), or else the repository's own copy. */
+export const stepsText = (action?: string): string => `    steps:
+      ${action ? `- uses: ${action}` : COPIED_ACTION}
+`;
+
 export const workflowText = (action?: string): string => `name: stepsync
 
 # Never add pull_request_target: it would give a fork's pull request a write token.
@@ -22,28 +29,58 @@ on:
     branches: ["**"]
   pull_request:
     types: [opened, synchronize, reopened, edited, closed]
+  merge_group:
   issue_comment:
     types: [created]
   issues:
-    types: [closed, reopened]
-  schedule:
-    - cron: "23 */6 * * *"
+    types: [closed, reopened, edited, assigned, unassigned]
   workflow_dispatch:
+  workflow_call:
 
 permissions: {}
 
 # No concurrency group: stepsync holds its own lease, and a group would cancel waiting runs.
 jobs:
   stepsync:
-    # A comment without a command needs no runner. contains() ignores letter case.
+    # A skipped job passes a required check of its name, so a push must not report as "stepsync".
+    name: \${{ github.event_name == 'push' && 'mirror' || 'stepsync' }}
+    # A runner starts only for what can concern a plan. These comparisons ignore letter case.
     if: >-
-      github.event_name != 'issue_comment'
-      || contains(github.event.comment.body, 'project')
-      || contains(github.event.comment.body, 'ｐｒｏｊｅｃｔ')
+      (github.event_name != 'push' || github.ref_name == github.event.repository.default_branch)
+      && (github.event_name != 'pull_request' || github.event.action != 'closed'
+        || !github.event.pull_request.merged && (startsWith(github.head_ref, 'stepsync-commands/')
+          || contains(github.event.pull_request.body, 'close')
+          || contains(github.event.pull_request.body, 'fix')
+          || contains(github.event.pull_request.body, 'resolve')))
+      && (github.event_name != 'issue_comment'
+        || !startsWith(github.event.comment.body, '<!-- stepsync:')
+        && (contains(github.event.comment.body, '/project')
+          || contains(github.event.comment.body, '／project')
+          || contains(github.event.comment.body, 'ｐｒｏｊｅｃｔ')))
+      && (github.event_name != 'issues'
+        || (contains(github.event.issue.body, '<!-- stepsync:')
+          || contains(toJSON(github.event.issue.labels.*.name), '"plan:'))
+        && (github.event.sender.type != 'Bot'
+          || github.event.action == 'closed' || github.event.action == 'reopened'))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
-      ${PERMISSIONS.map((scope) => `${scope}: write`).join("\n      ")}
-    steps:
-      ${action ? `- uses: ${action}` : COPIED_ACTION}
+      ${permissions}
+${stepsText(action)}`;
+
+export const SCHEDULE_TEXT = `name: stepsync schedule
+
+# After 60 idle days in a public repository, GitHub disables the whole of a workflow that has a schedule.
+on:
+  schedule:
+    - cron: "23 */6 * * *"
+
+permissions: {}
+
+jobs:
+  catch-up:
+    permissions:
+      ${permissions}
+    uses: ./${WORKFLOW_PATH}
+    secrets: inherit
 `;

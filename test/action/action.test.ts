@@ -123,6 +123,26 @@ test("verify runs only when asked for, without the token, and never from a fork 
   });
 });
 
+test.each([
+  [[".github/actions/stepsync"], 1, 'Remove "sparse-checkout"'],
+  [["--no-cone", "/.github/"], 1, 'Remove "sparse-checkout"'],
+  [[".github/actions/stepsync", "src"], 0, ""],
+])("verify in a sparse checkout of %j exits %i", async (folders, code, log) => {
+  const verify = "touch ran";
+  const shop = await served({
+    [PLAN]: planText([{ ...STEPS[0], verify }, ...STEPS.slice(1)]),
+    "src/types.ts": "",
+  });
+  const checkout = project({ "src/types.ts": "", ".github/actions/stepsync/action.yml": "" });
+  checkout.commit();
+  checkout.git("sparse-checkout", "set", ...folders);
+  shop.maintainer.push(finished({ verify }), { branch: "work" });
+
+  const result = await shop.action("push", { workspace: checkout.root, inputs: { verify: true } });
+  expect(result).toMatchObject({ code, log: expect.stringContaining(log) });
+  expect(existsSync(join(checkout.root, "ran"))).toBe(code === 0);
+});
+
 test.each([{ "dry-run": true }, { mirror: false, comment: false }])(
   "with %j nothing is written",
   async (inputs) => {

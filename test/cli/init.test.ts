@@ -4,7 +4,13 @@ import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { SKILL } from "../../cli/setup/skill.ts";
-import { WORKFLOW_PATH, workflowText } from "../../cli/setup/workflow.ts";
+import {
+  SCHEDULE_PATH,
+  SCHEDULE_TEXT,
+  stepsText,
+  WORKFLOW_PATH,
+  workflowText,
+} from "../../cli/setup/workflow.ts";
 import { BUILD, PLAN, planText, project } from "../support/project.ts";
 
 const ACTION = ["--action", "acme/stepsync@v1"];
@@ -42,6 +48,36 @@ test("--action needs no checkout or copy, and replaces only a workflow that the 
   repo.write({ [WORKFLOW_PATH]: edited });
   expect((await repo.run("init", ...ACTION)).out).toContain("has your changes");
   expect(repo.read(WORKFLOW_PATH)).toBe(edited);
+});
+
+const RELEASED = readFileSync("test/cli/fixtures/workflow-0.1.0.yml", "utf8");
+const PUBLISHED = ACTION[1];
+const onWindows = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
+
+test.each([
+  ["a published Action", RELEASED, workflowText(PUBLISHED)],
+  ["the copy", RELEASED.replace(stepsText(PUBLISHED), stepsText()), workflowText()],
+  ["a BOM, CRLF and a blank line", onWindows(`${RELEASED}\n`), onWindows(workflowText(PUBLISHED))],
+])("init upgrades the workflow of 0.1.0 with %s", async (_, text, upgraded) => {
+  const repo = project({ [WORKFLOW_PATH]: text });
+  expect((await repo.spawn(["init"])).code).toBe(0);
+  expect([repo.read(WORKFLOW_PATH), repo.read(SCHEDULE_PATH)]).toEqual([upgraded, SCHEDULE_TEXT]);
+});
+
+test.each([RELEASED.replace("*/6", "*"), `${RELEASED}        with: { verify: true }\n`])(
+  "a changed workflow of 0.1.0 stays, and gets no second schedule (%#)",
+  async (text) => {
+    const repo = project({ [WORKFLOW_PATH]: text });
+    expect((await repo.run("init")).out).toContain("was not upgraded");
+    expect([repo.read(WORKFLOW_PATH), existsSync(join(repo.root, SCHEDULE_PATH))]).toEqual([text, false]);
+  },
+);
+
+test("a changed schedule stays", async () => {
+  const hourly = SCHEDULE_TEXT.replace("*/6", "*");
+  const repo = project({ [SCHEDULE_PATH]: hourly });
+  await repo.run("init", ...ACTION);
+  expect(repo.read(SCHEDULE_PATH)).toBe(hourly);
 });
 
 test("the user's hooks, servers, attributes and skill all stay", async () => {
