@@ -48,6 +48,11 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
     { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && fromCode && { amend: verifyReview }) },
   );
+  if (job?.forOutsiders && !result.reconciled) {
+    log("Strangers have had their share of this hour's requests, so the command is left to a later run.");
+    setOutputs(undefined, plan, () => false);
+    return;
+  }
   logOutcome(result, dryRun);
 
   // A comment's run may review a pull request too, but it speaks for the default branch.

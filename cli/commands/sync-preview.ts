@@ -2,6 +2,7 @@ import { invalidLines } from "../../shared/commands/choose-plan.ts";
 import type { Report } from "../../shared/commands/command.ts";
 import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/diff/tree.ts";
 import { closureOf, wantedLabels } from "../../shared/mirror/diff/wanted.ts";
+import { gates } from "../../shared/plan/model.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, type Line } from "../../shared/render/text.ts";
 
@@ -18,7 +19,7 @@ export function preview(workspace: Workspace, ignored: Line[]): Report {
         depth: depth(node),
         closed: step ? closureOf(step) !== undefined : node.plan.complete,
         labels,
-        blockedBy: step?.deps.map(({ id }) => id) ?? [],
+        blockedBy: step?.deps.filter(gates).map(({ id }) => id) ?? [],
       };
     });
   return {

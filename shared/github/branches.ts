@@ -73,6 +73,21 @@ export function readHistory(github: GitHub, oid: string, sinceMs: number): Promi
   });
 }
 
+/** Whether any commit up to that time had touched the path. */
+export async function wasTouchedBy(
+  github: GitHub,
+  oid: string,
+  path: string,
+  time: string,
+): Promise<boolean> {
+  const history = `history(first: 1, path: ${literal(path)}, until: ${literal(time)}) { nodes { oid } }`;
+  const commit = await github.read<{ history: Page<object> } | null>(
+    `object(oid: ${literal(oid)}) { ... on Commit { ${history} } }`,
+    5,
+  );
+  return nodesOf(commit?.history).length > 0;
+}
+
 export interface Divergence {
   mergeBase: string;
   /** Absent if more files changed than GitHub lists. */

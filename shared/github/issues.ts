@@ -19,7 +19,7 @@ export interface Issue extends IssueRef {
   createdAt: number;
   author: Actor;
   labels: Label[];
-  parent: IssueRef | undefined;
+  parent: (IssueRef & { isElsewhere?: boolean }) | undefined;
   blockedBy: IssueRef[];
   /** This repository's open pull requests that will close it. */
   pulls: number[];
@@ -34,7 +34,7 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
   createdAt: string;
   author: RawActor;
   labels: Nodes<Label>;
-  parent?: IssueRef | null;
+  parent?: (IssueRef & { repository: { id: string } }) | null;
   blockedBy?: Nodes<IssueRef>;
   pulls?: Nodes<{ number: number; state: string; repository: { id: string } }>;
 }
@@ -42,7 +42,7 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
 const issueFields = ({ features }: GitHub): string => `
   id number title body state stateReason locked createdAt repository { id } author ${ACTOR}
   labels(first: 100) { nodes { ${LABEL} } }
-  ${features.subIssues ? "parent { id number }" : ""}
+  ${features.subIssues ? "parent { id number repository { id } }" : ""}
   ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
   ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
 
@@ -62,7 +62,13 @@ const toIssue = (raw: RawIssue): Issue => ({
   createdAt: Date.parse(raw.createdAt),
   author: toActor(raw.author),
   labels: nodesOf(raw.labels),
-  parent: raw.parent ?? undefined,
+  parent: raw.parent
+    ? {
+        id: raw.parent.id,
+        number: raw.parent.number,
+        isElsewhere: raw.parent.repository.id !== raw.repository.id,
+      }
+    : undefined,
   blockedBy: nodesOf(raw.blockedBy),
   pulls: nodesOf(raw.pulls)
     .filter(({ state, repository }) => state === "OPEN" && repository.id === raw.repository.id)
@@ -124,17 +130,39 @@ export async function newestLabelled(github: GitHub, label: string): Promise<num
   return nodesOf(await github.read<Nodes<{ number: number }>>(field, 2)).map(({ number }) => number);
 }
 
+export async function readParentBody(github: GitHub, number: number): Promise<string> {
+  type Raw = { parent: { body: string } | null } | null;
+  return (await github.read<Raw>(`issue(number: ${number}) { parent { body } }`))?.parent?.body ?? "";
+}
+
+type Listed = { number: number; body: string; createdAt: string };
+
+const newestPage = (github: GitHub, after: string): Promise<Page<Listed>> =>
+  github.read(
+    `issues(first: ${github.pageSize(100)}, ${after}, ${NEWEST_FIRST}) { ${PAGE_INFO} nodes { number body createdAt } }`,
+    50,
+  );
+
+/** Every issue, newest first, back to a time of which `isTooEarly` says so. */
+export function listBackTo(
+  github: GitHub,
+  isTooEarly: (time: string) => Promise<boolean>,
+): Promise<Listed[]> {
+  let reached: string | undefined;
+  return github.readAll(async (after) => {
+    const [page, enough] = await Promise.all([newestPage(github, after), reached && isTooEarly(reached)]);
+    reached = nodesOf(page).at(-1)?.createdAt;
+    return enough ? undefined : page;
+  });
+}
+
 /** The newest issues that the lists show, and the number up to which they can be taken to show them all. */
 export async function readNewest(
   github: GitHub,
 ): Promise<{ issues: { number: number; body: string }[]; listedUpTo: number }> {
   const [issues, pulls] = await Promise.all([
-    github.readAll<{ number: number; body: string }>(
-      (after) =>
-        github.read(
-          `issues(first: ${github.pageSize(100)}, ${after}, ${NEWEST_FIRST}) { ${PAGE_INFO} nodes { number body } }`,
-          50,
-        ),
+    github.readAll(
+      (after) => newestPage(github, after),
       ({ length }) => length >= 100,
     ),
     github.read<Nodes<{ number: number; createdAt: string }>>(

@@ -23,6 +23,14 @@ export async function listLabelNames(github: GitHub, prefix: string): Promise<st
     .filter((name) => name.startsWith(prefix));
 }
 
+/** The labels that start with `prefix`, and that some open issue carries. */
+export async function listLabelsInUse(github: GitHub, prefix: string): Promise<Label[]> {
+  const labels = await github.read<{ nodes: ((Label & { issues: { totalCount: number } }) | null)[] } | null>(
+    `labels(query: ${literal(prefix)}, first: 50, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${LABEL} issues(states: OPEN, first: 1) { totalCount } } }`,
+  );
+  return nodesOf(labels).filter(({ name, issues }) => name.startsWith(prefix) && issues.totalCount > 0);
+}
+
 /** How many issues and pull requests carry a label. */
 export async function countCarriers(github: GitHub, name: string): Promise<number> {
   type Counts = Record<"issues" | "pullRequests", { totalCount: number }> | null;

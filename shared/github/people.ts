@@ -19,6 +19,9 @@ export const toActor = (raw: RawActor): Actor => ({
   id: raw?.id,
 });
 
+export const isOutsider = ({ isBot }: Actor, association: string): boolean =>
+  !isBot && !["OWNER", "MEMBER", "COLLABORATOR"].includes(association);
+
 /** Asks the permission API. A comment's `author_association` misreports private members. */
 export const hasWriteAccess = (github: GitHub, username: string): Promise<boolean> =>
   github.remember(`access ${username}`, async () => {

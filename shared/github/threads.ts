@@ -1,6 +1,6 @@
 import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import type { IssueRef } from "./issues.ts";
-import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
+import { ACTOR, type Actor, isOutsider, type RawActor, toActor } from "./people.ts";
 
 export interface Comment {
   id: string;
@@ -10,6 +10,10 @@ export interface Comment {
   author: Actor;
   createdAt: number;
   edited: boolean;
+  /** Its author is a person who is neither a member nor a collaborator, as far as GitHub tells. */
+  byOutsider: boolean;
+  /** Who has reacted with 👀, and also with 👍 or 😕. Only a thread that is read by its number has them. */
+  verdicts?: Actor[] | undefined;
 }
 
 /** An issue or a pull request, with its latest comments, oldest first. */
@@ -19,6 +23,8 @@ export interface Thread extends IssueRef {
   /** Present on an open pull request. */
   pull: { branch: string; fromFork: boolean } | undefined;
 }
+
+type RawReactions = { content: string; reactors: { nodes: RawActor[] } }[];
 
 interface RawThread extends IssueRef {
   locked: boolean;
@@ -32,6 +38,8 @@ interface RawThread extends IssueRef {
       author: RawActor;
       createdAt: string;
       lastEditedAt: string | null;
+      authorAssociation: string;
+      reactionGroups?: RawReactions | null;
     } | null)[];
   };
   pullState?: string;
@@ -39,9 +47,22 @@ interface RawThread extends IssueRef {
   isCrossRepository?: boolean;
 }
 
-const threadFields = (window: string): string => `id number locked updatedAt comments(${window}) {
-  pageInfo { hasPreviousPage startCursor } nodes { id url body author ${ACTOR} createdAt lastEditedAt } }`;
+const threadFields = (window: string, more = ""): string => `id number locked updatedAt comments(${window}) {
+  pageInfo { hasPreviousPage startCursor } nodes { id url body author ${ACTOR} authorAssociation createdAt lastEditedAt ${more} } }`;
+const REACTIONS =
+  "reactionGroups { content reactors(first: 10) { nodes { __typename ... on Actor { login } } } }";
 const PULL_FIELDS = "pullState: state headRefName isCrossRepository";
+
+function verdictsIn(groups: RawReactions): Actor[] {
+  const reactors = (...contents: string[]): Actor[] =>
+    groups
+      .filter(({ content }) => contents.includes(content))
+      .flatMap((group) => nodesOf(group.reactors).map(toActor));
+  const looked = reactors("EYES");
+  return reactors("THUMBS_UP", "CONFUSED").filter(({ login }) =>
+    looked.some((actor) => actor.login === login),
+  );
+}
 
 const toThread = ({
   id,
@@ -55,13 +76,17 @@ const toThread = ({
   id,
   number,
   locked,
-  comments: nodesOf(comments).map(({ url, author, createdAt, lastEditedAt, ...comment }) => ({
-    ...comment,
-    number: Number(url.slice(url.lastIndexOf("-") + 1)),
-    author: toActor(author),
-    createdAt: Date.parse(createdAt),
-    edited: lastEditedAt !== null,
-  })),
+  comments: nodesOf(comments).map(
+    ({ url, author, createdAt, lastEditedAt, authorAssociation, reactionGroups, ...comment }) => ({
+      ...comment,
+      number: Number(url.slice(url.lastIndexOf("-") + 1)),
+      author: toActor(author),
+      createdAt: Date.parse(createdAt),
+      edited: lastEditedAt !== null,
+      byOutsider: isOutsider(toActor(author), authorAssociation),
+      verdicts: reactionGroups ? verdictsIn(reactionGroups) : undefined,
+    }),
+  ),
   pull: pullState === "OPEN" ? { branch: headRefName, fromFork: isCrossRepository } : undefined,
 });
 
@@ -69,7 +94,7 @@ const toThread = ({
 export async function readThread(github: GitHub, number: number, sinceMs = 0): Promise<Thread | undefined> {
   let thread: Thread | undefined;
   for (let cursor: string | null = null; ; ) {
-    const fields = threadFields(`last: ${github.pageSize(100)}, before: ${literal(cursor)}`);
+    const fields = threadFields(`last: ${github.pageSize(100)}, before: ${literal(cursor)}`, REACTIONS);
     const raw: RawThread | null = await github.read(
       `issueOrPullRequest(number: ${number}) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${PULL_FIELDS} } }`,
       5,

@@ -25,7 +25,7 @@ export type Write =
   | { kind: "assign"; issue: IssueRef; user: string }
   | { kind: "comment"; issue: IssueRef; body: string }
   | { kind: "edit-comment"; issue: IssueRef; comment: string; body: string }
-  | { kind: "react"; comment: string }
+  | { kind: "react"; comment: string; content: "EYES" | "THUMBS_UP" | "CONFUSED" }
   | { kind: "create-label"; name: string; color: string; description: string }
   | { kind: "delete-label"; label: Label }
   | {
@@ -128,7 +128,7 @@ function toMutation(write: Write, repositoryId: string): Mutation {
     case "edit-comment":
       return ["updateIssueComment", { id: write.comment, body: write.body }];
     case "react":
-      return ["addReaction", { subjectId: write.comment, content: "EYES" }];
+      return ["addReaction", { subjectId: write.comment, content: write.content }];
     case "create-label":
       return [
         "createLabel",

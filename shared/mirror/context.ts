@@ -1,6 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
-import type { Announced } from "./commands/requests.ts";
+import type { Announced } from "./commands/request.ts";
 import type { Observation } from "./observe/repository.ts";
 import { newHolder } from "./write/lease.ts";
 import { type Journal, openJournal } from "./write/writer.ts";
@@ -52,5 +52,5 @@ export function remember(run: RunContext, seen: Observation): void {
 export function acknowledge({ acknowledged }: RunContext, comment: string): Write[] {
   if (acknowledged.has(comment)) return [];
   acknowledged.add(comment);
-  return [{ kind: "react", comment }];
+  return [{ kind: "react", comment, content: "EYES" }];
 }

@@ -1,20 +1,30 @@
 import { findCommands } from "../commands/comment.ts";
 import type { Delivery, Payload } from "../github/events.ts";
+import { isOutsider } from "../github/people.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
-import type { Announced } from "./commands/requests.ts";
+import type { Announced } from "./commands/request.ts";
 import type { Push } from "./review/review.ts";
 
 /** Why to look at a repository again. It is plain data, so that it can wait in a queue. */
 export interface Job {
   /** Whether to answer commands and mirror the default branch. */
   mirror: boolean;
+  /** Only comments by outsiders call for that. */
+  forOutsiders: boolean;
   thorough: boolean;
   announced: Announced[];
   pushes: (Push & { defaultBranch: string })[];
   pulls: number[];
 }
 
-export const NO_JOB: Job = { mirror: false, thorough: false, announced: [], pushes: [], pulls: [] };
+export const NO_JOB: Job = {
+  mirror: false,
+  forOutsiders: false,
+  thorough: false,
+  announced: [],
+  pushes: [],
+  pulls: [],
+};
 export const CATCH_UP: Job = { ...NO_JOB, mirror: true, thorough: true };
 
 const PULL_ACTIONS = ["opened", "synchronize", "reopened", "edited", "closed", "ready_for_review"];
@@ -57,14 +67,16 @@ function commentJob({ issue, comment, repository }: Payload<"issue_comment">): J
     isBot,
     id: isBot ? undefined : user?.node_id,
   };
+  const byOutsider = isOutsider(author, comment.author_association);
   return {
     ...NO_JOB,
     mirror: true,
+    forOutsiders: byOutsider,
     announced: [
       {
         repositoryId: repository.node_id,
         thread: issue.number,
-        comment: { id, number, body, author, createdAt: Date.parse(created_at), edited: false },
+        comment: { id, number, body, author, createdAt: Date.parse(created_at), edited: false, byOutsider },
       },
     ],
   };
@@ -81,6 +93,7 @@ export function mergeJobs(earlier: Job, later: Job): Job {
   }
   return {
     mirror: earlier.mirror || later.mirror,
+    forOutsiders: [earlier, later].every(({ mirror, forOutsiders }) => forOutsiders || !mirror),
     thorough: earlier.thorough || later.thorough,
     announced: [
       ...new Map([...earlier.announced, ...later.announced].map((each) => [each.comment.id, each])).values(),

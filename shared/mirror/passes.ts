@@ -116,9 +116,14 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
   // A holder may be about to write an older plan's state, so a look taken meanwhile proves nothing.
   if (isHeld(seen.lease, holder, github.now())) throw new Busy();
   if (requests.length === 0 && !seen.lease && !isBehind(seen.mirror)) return { warnings: [] };
-  const pace = paceFor(seen.main.workspace.settings, requests.length);
-  if (github.budget.left(github.now(), pace) < LEAST_USEFUL) return { unfinished: pace, warnings: [] };
-  return pass(run, seen.repository.id, seen.lease);
+  const pace = paceFor(seen.main.workspace.settings, requests);
+  if (github.budget.left(github.now(), pace) >= LEAST_USEFUL)
+    return pass(run, seen.repository.id, seen.lease);
+  // No runner is kept waiting for a stranger.
+  return {
+    unfinished: isBehind(seen.mirror) || requests.some(({ byStranger }) => !byStranger) ? pace : undefined,
+    warnings: [],
+  };
 }
 
 async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"]): Promise<PassResult> {
@@ -133,9 +138,9 @@ async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"])
   return { unfinished, warnings };
 }
 
-/** People's comments that events told of, which until the first look are taken to be unanswered. */
+/** Members' comments that events told of, which until the first look are taken to be unanswered. */
 const expectedCommands = ({ announced, latest }: RunContext): RunContext["announced"] =>
-  latest ? [] : announced.filter(({ comment }) => !comment.author.isBot);
+  latest ? [] : announced.filter(({ comment }) => !comment.author.isBot && !comment.byOutsider);
 
 const writesOf = ({ journal }: RunContext, from = 0): Write[] =>
   journal.written.slice(from).filter((write) => !isLeaseWrite(write));

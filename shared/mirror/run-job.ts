@@ -1,6 +1,7 @@
 import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
+import { deserveRun } from "./commands/strangers.ts";
 import type { Job } from "./job.ts";
 import { type Reconciled, reconcileFully } from "./passes.ts";
 import { publishReport } from "./review/report-comment.ts";
@@ -27,27 +28,29 @@ export interface JobResult {
 /** Does all that a job calls for. The App and the Action differ only in the options. Safe to repeat. */
 export async function runJob(github: GitHub, job: Job, options: JobOptions): Promise<JobResult> {
   const { patienceMs, dryRun = false } = options;
-  const reviewing = (work: () => Promise<Review | undefined>): Promise<Review | undefined> =>
-    persist(github, patienceMs, work);
+  const retrying = <T>(work: () => Promise<T>): Promise<T> => persist(github, patienceMs, work);
   const ofPull = (number: number): Promise<Review | undefined> =>
-    reviewing(() => reviewPull(github, number, options));
+    retrying(() => reviewPull(github, number, options));
 
+  const comments = job.announced.map(({ comment }) => comment);
+  const due = job.mirror && (!job.forOutsiders || (await retrying(() => deserveRun(github, comments))));
   // Begun together, the mirror and the review of a push share their requests.
-  const mirroring = job.mirror
+  const mirroring = due
     ? reconcileFully(github, { announced: job.announced, thorough: job.thorough, dryRun, patienceMs })
     : undefined;
   const asked = Promise.all([
-    ...job.pushes.map((push) => reviewing(() => reviewPush(github, push, push.defaultBranch, options))),
+    ...job.pushes.map((push) => retrying(() => reviewPush(github, push, push.defaultBranch, options))),
     ...job.pulls.map(ofPull),
   ]);
   await Promise.allSettled([mirroring, asked]);
   const reconciled = await mirroring;
-  const requested = await asked;
+  const requested = (await asked).filter((review) => review !== undefined);
   // Our own commits wake nobody, so the pull requests that they moved are reviewed here.
-  const all = [...requested, ...(await Promise.all((reconciled?.pulls ?? []).map(ofPull)))];
-  const latest = new Map(
-    all.flatMap((review) => (review ? [[review.pull?.number ?? review.oid, review] as const] : [])),
+  const moved = (await Promise.all((reconciled?.pulls ?? []).map(ofPull))).filter(
+    (review) => review !== undefined,
   );
+  const subjectOf = ({ pull, oid }: Review): number | string => pull?.number ?? oid;
+  const latest = new Map([...requested, ...moved].map((review) => [subjectOf(review), review]));
 
   const result: JobResult = {
     reconciled,
@@ -55,8 +58,9 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
     writes: [],
     warnings: [...(reconciled?.warnings ?? [])],
   };
-  for (const found of latest.values()) {
-    const review = (requested.includes(found) && (await options.amend?.(found))) || found;
+  for (const [subject, found] of latest) {
+    const wasAsked = requested.some((review) => subjectOf(review) === subject);
+    const review = (wasAsked && (await options.amend?.(found))) || found;
     result.reviews.push(review);
     try {
       if (options.checkRuns && !dryRun) await publishCheckRun(github, review);

@@ -1,5 +1,5 @@
 import { fingerprint } from "../plan/names.ts";
-import type { State, StepView } from "../plan/state.ts";
+import type { Link, State, StepView } from "../plan/state.ts";
 import { shorten } from "./text.ts";
 
 export interface LabelSpec {
@@ -16,8 +16,15 @@ export const SIGNATURE = " (stepsync)";
 export const NEEDS = "needs:";
 export const PLAN = "plan:";
 
-/** What GitHub tells labels apart by. */
-export const labelKey = ({ name }: { name: string }): string => name.toLowerCase();
+/** GitHub ignores letter case in a label's name, and does not say what it makes of accents and widths. */
+const folded = (name: string): string =>
+  name
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase();
+
+/** Labels with one key are taken for the same. */
+export const labelKey = ({ name }: { name: string }): string => folded(name);
 
 function label(name: string, color: string, description: string): LabelSpec {
   // Commas separate labels in GitHub's filters.
@@ -50,6 +57,13 @@ export function stepLabels(step: StepView, outputsLost: boolean): LabelSpec[] {
     planLabel(step.plan.name),
     ...(state ? [state] : []),
     ...(outputsLost ? [OUTPUTS_MISSING] : []),
-    ...waits.map(({ id }) => label(NEEDS + id, "f9d0c4", "Waits on this step")),
+    ...waits.map((link) => label(NEEDS + needsName(step, link), "f9d0c4", "Waits on this step")),
   ];
+}
+
+/** Ids that would give one label, such as `API` and `api`, are told apart by a fingerprint. */
+function needsName({ plan }: StepView, { id, step }: Link): string {
+  const isTwin = (other: StepView): boolean => other !== step && folded(other.id) === folded(step?.id ?? id);
+  const clashes = id !== folded(id) && (step?.plan ?? plan).steps.some(isTwin);
+  return clashes ? `${id}-${fingerprint(id).slice(0, 4)}` : id;
 }

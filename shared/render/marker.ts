@@ -28,6 +28,13 @@ const issueMarker = z.object({
   notes: z.optional(z.int()),
   /** The issues below, by the fingerprint of their kind and id. They are found even if detached. */
   children: z.optional(z.record(z.string(), z.int32().check(z.positive()))),
+  /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */
+  sum: z.optional(z.string()),
+  paragraphs: z.optional(z.string()),
+  /** The Apps that have written here, in case their labels are deleted. */
+  apps: z.optional(z.array(z.string())),
+  /** When strangers' commands were last answered. */
+  strangers: z.optional(z.array(z.number())),
   /** Recent bursts of writes, by account. */
   spent: z.optional(z.record(z.string(), z.array(z.tuple([z.number(), z.number(), z.number()])))),
 });

@@ -14,6 +14,9 @@ export function withNotice(content: string, problems: Problem[]): Blocks {
   return [notice, content.split(NOTICE_END).at(-1)?.trim()];
 }
 
+export const MOVED_NOTE =
+  "<sub>This was typed in the part above, which follows the plan, so it has moved here:</sub>";
+
 export const REOPENED_NOTE =
   "This issue closes by itself when the plan's last step is done. To put the plan away sooner, comment `/project archive --force`.";
 

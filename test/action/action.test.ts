@@ -143,6 +143,19 @@ test.each([
   expect(existsSync(join(checkout.root, "ran"))).toBe(code === 0);
 });
 
+test("a failing verify fails the run that also answers a command on its pull request", async () => {
+  const steps = (status) => planText([{ id: "a", verify: "false", status }, { id: "b" }]);
+  const shop = await served({ [PLAN]: steps("pending") });
+  await shop.action(SCHEDULE);
+  shop.maintainer.push({ [PLAN]: steps("done") }, { branch: "work" });
+  shop.maintainer.comment(shop.maintainer.openPull({ head: "work" }).number, "/project start b");
+
+  const run = await shop.action("pull_request", { workspace: project().root, inputs: { verify: true } });
+
+  expect(shop.repo.file(PLAN, "work")).toContain("in_progress");
+  expect(run.code).toBe(1);
+});
+
 test.each([{ "dry-run": true }, { mirror: false, comment: false }])(
   "with %j nothing is written",
   async (inputs) => {

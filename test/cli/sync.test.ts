@@ -50,6 +50,14 @@ test("with no token, a dry run previews the local plan and a real one says what 
   });
 });
 
+test("the preview gives as blocking only what the mirror would link", async () => {
+  const steps = [{ id: "a" }, { id: "b" }, { id: "c", deps: ["a", { id: "b", type: "related" }] }];
+
+  const { issues } = await project({ [PLAN]: planText(steps) }).json("sync", "--dry-run");
+
+  expect(issues.at(-1).blockedBy).toEqual(["a"]);
+});
+
 test("a token that cannot write is an error", async () => {
   const { env } = await served(files);
   expect(

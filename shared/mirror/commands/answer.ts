@@ -17,7 +17,8 @@ import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
 import type { Writer } from "../write/writer.ts";
 import { commitOnBranch, commitOrder, type Outcome } from "./commit.ts";
-import { type Request, targetsOf } from "./requests.ts";
+import type { Request } from "./request.ts";
+import { targetsOf } from "./targets.ts";
 
 export interface Answer {
   /** The repository after it. */
@@ -39,12 +40,15 @@ export async function answer(
   request: Request,
 ): Promise<Answer> {
   const { mirror } = seen;
-  const { key, thread, node } = request;
+  const { key, thread, closing } = request;
   const reply = (text: string): Write[] =>
     thread.locked
       ? []
       : [{ kind: "comment", issue: thread, body: markComment({ key, by: github.viewer }, text) }];
-  const restored = node && `So this issue is ${node.issue?.closure ? "open" : "closed"} again.`;
+  // Without a commit on the default branch, this is the only record of the answer that nobody can delete.
+  const verdict = (content: "THUMBS_UP" | "CONFUSED"): Write[] =>
+    request.comment && !thread.locked ? [{ kind: "react", comment: key, content }] : [];
+  const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
   try {
     const invocations = parseCommands(request.commands);
     const {
@@ -62,7 +66,11 @@ export async function answer(
     );
     return {
       seen: after,
-      writes: [...assignments(mirror, request, seen.main.workspace, after.main.workspace), ...reply(text)],
+      writes: [
+        ...assignments(mirror, request, seen.main.workspace, after.main.workspace),
+        ...reply(text),
+        ...(commit && !awaiting && !thread.pull ? [] : verdict("THUMBS_UP")),
+      ],
       pull: awaiting?.branch.pull ?? (commit && thread.pull && thread.number),
       committed: commit !== undefined,
       saved: invocations.some(({ command }) => command.savesCheckpoint),
@@ -71,7 +79,10 @@ export async function answer(
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
     return {
       seen,
-      writes: reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site)}`, undone, restored)),
+      writes: [
+        ...reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site)}`, undone, restored)),
+        ...verdict("CONFUSED"),
+      ],
       pull: undefined,
       committed: false,
       saved: false,
@@ -100,7 +111,11 @@ async function carryOut(
 ): Promise<Outcome & { seen: Observation }> {
   const { key, at, author, thread } = request;
   const writes = invocations.some(mayWrite);
-  if (writes && !request.byMerge && !(await mayChangePlans(github, seen.main.workspace.settings, author))) {
+  if (
+    writes &&
+    !request.closing?.byMerge &&
+    !(await mayChangePlans(github, seen.main.workspace.settings, author))
+  ) {
     const fix = author.isBot
       ? 'Bots count only if the settings name them under "bots".'
       : "Ask a maintainer to give the command.";

@@ -7,7 +7,7 @@ import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
 import { compareUrl } from "./command-branch.ts";
 import { commitOrder, type Outcome } from "./commit.ts";
-import { targetsOf } from "./requests.ts";
+import { targetsOf } from "./targets.ts";
 
 /**
  * Runs one command on the default branch. It takes no lease: the commit's expected head is enough

@@ -4,7 +4,9 @@ import { type Observation, withIssues } from "../observe/repository.ts";
 import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { answer } from "./answer.ts";
-import { changedByHand, type Request } from "./requests.ts";
+import { changedByHand } from "./closings.ts";
+import type { Request } from "./request.ts";
+import { recentAnswers } from "./strangers.ts";
 
 export interface Turns {
   /** The repository after the commands. */
@@ -15,6 +17,8 @@ export interface Turns {
   unanswered: Set<number>;
   /** Whether every request has had its turn. */
   finished: boolean;
+  /** When strangers were answered in the last hour, if this pass has answered any. */
+  strangers: number[] | undefined;
 }
 
 /** Carries the requests out in order, for as long as there is room. */
@@ -31,7 +35,7 @@ export async function takeTurns(
     const request = waiting.shift() as Request;
     const result = await answer(github, writer, seen, request);
     seen = result.seen;
-    if (!request.node && !request.thread.locked) replies.push(...acknowledge(run, request.key));
+    if (request.comment && !request.thread.locked) replies.push(...acknowledge(run, request.key));
     replies.push(...result.writes);
     if (result.pull) run.movedPulls.add(result.pull);
     if (result.saved) break;
@@ -43,10 +47,18 @@ export async function takeTurns(
   }
   if (seen !== first) seen = await withIssues(github, seen, "all");
 
-  const numbers = (nodes: (Request["node"] | undefined)[]): number[] =>
-    nodes.flatMap((node) => node?.issue?.number ?? []);
-  const answered = new Set(numbers(changedByHand(first.mirror)));
-  for (const number of numbers(waiting.map(({ node }) => node))) answered.delete(number);
-  const unanswered = new Set(numbers(changedByHand(seen.mirror)).filter((number) => !answered.has(number)));
-  return { seen, replies, unanswered, finished: waiting.length === 0 && unanswered.size === 0 };
+  const done = requests.slice(0, requests.length - waiting.length);
+  const answered = new Set(changedByHand(first.mirror).map(({ number }) => number));
+  for (const { closing } of waiting) answered.delete(closing?.issue.number ?? 0);
+  const unanswered = new Set(
+    changedByHand(seen.mirror).flatMap(({ number }) => (answered.has(number) ? [] : number)),
+  );
+  const served = done.filter(({ byStranger }) => byStranger).map(() => github.now());
+  return {
+    seen,
+    replies,
+    unanswered,
+    finished: unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
+    strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
+  };
 }

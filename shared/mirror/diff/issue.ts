@@ -1,5 +1,6 @@
 import type { Closure, IssueRef } from "../../github/issues.ts";
 import { planLabel } from "../../render/labels.ts";
+import { paragraphs } from "../../render/markdown.ts";
 import { type Body, formatBody, MAX_BODY, type Marker, markComment } from "../../render/marker.ts";
 import { retiredNote, withNotice } from "../../render/notices.ts";
 import { type Blocks, fileLink, fitBlocks } from "../../render/page.ts";
@@ -9,16 +10,24 @@ import type { Mirror } from "./mirror.ts";
 import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
 import type { Change, OurIssue } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
+import { fingerprintsOf, withTypedTextKept } from "./typed-text.ts";
 import { isUnknown, wanted } from "./wanted.ts";
 
-/** Kept free for the count of writes, so that recording it never changes how much of a body fits. */
-const MARKER_SLACK = 4000;
+/** Kept free for the marker's counts and fingerprints, so that they never change how much of a body fits. */
+const MARKER_SLACK = 6000;
 const NO_BODY: Body = { before: "", marker: undefined, content: "", after: "" };
 
 function bodyWith(mirror: Mirror, parts: Body, marker: Marker, blocks: Blocks, path: string): string {
-  const frame = formatBody({ ...parts, marker: { ...marker, spent: undefined }, content: "" });
+  const lasting = {
+    ...marker,
+    spent: undefined,
+    strangers: undefined,
+    sum: undefined,
+    paragraphs: undefined,
+  };
+  const frame = formatBody({ ...parts, marker: lasting, content: "" });
   const content = fitBlocks(blocks, MAX_BODY - MARKER_SLACK - frame.length, fileLink(mirror.site, path));
-  return formatBody({ ...parts, marker, content });
+  return formatBody({ ...parts, marker: { ...marker, ...fingerprintsOf(content) }, content });
 }
 
 export function newBody(mirror: Mirror, node: Node): { title: string; body: string } {
@@ -34,7 +43,7 @@ export const newNotice = (mirror: Mirror, notice: Notice): string =>
 
 export function diffNotice(mirror: Mirror, notice: Notice): Change[] {
   const { issue } = notice;
-  const body = issue && noticeBody(mirror, notice, issue.parts, issue.marker);
+  const body = issue && noticeBody(mirror, notice, withTypedTextKept(issue.parts), issue.marker);
   return body && !sameText(body, issue.body) ? [{ kind: "update", issue, body }] : [];
 }
 
@@ -53,10 +62,13 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
     checkpoint: checkpointVersion(node),
     notes: (issue.marker.notes ?? 0) + Math.min(notes.length, 1) || undefined,
     spent: issue.marker.spent,
+    apps: issue.marker.apps,
+    strangers: issue.marker.strangers,
     ...recording,
   };
+  const parts = withTypedTextKept(issue.parts, paragraphs(...blocks));
   const body = (closed: boolean): string =>
-    bodyWith(mirror, issue.parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
+    bodyWith(mirror, parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
   const comments = notes
     .filter((note) => !mirror.postedNotes.has(noteId(note)))
     .map(
@@ -107,8 +119,9 @@ export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
   const detach: Change[] = attached && issue.parent ? [{ kind: "detach", issue, parent: issue.parent }] : [];
   if (issue.marker.retired) return detach;
   const marker: Marker = { ...issue.marker, retired: original ? "twin" : "gone", closed: true };
-  const blocks = [retiredNote(whyRetired(mirror, leftover)), issue.parts.content];
-  const body = (): string => bodyWith(mirror, issue.parts, marker, blocks, root?.plan.path ?? "");
+  const parts = withTypedTextKept(issue.parts);
+  const blocks = [retiredNote(whyRetired(mirror, leftover)), parts.content];
+  const body = (): string => bodyWith(mirror, parts, marker, blocks, root?.plan.path ?? "");
   const kept = [planLabel(marker.plan)].filter((spec) => hasLabel(issue, spec));
   const reason = marker.kind === "step" || !root ? "not_planned" : "completed";
   const closure = issue.closure ?? (original ? "duplicate" : reason);

@@ -10,7 +10,8 @@ const MAX_BURSTS = 60;
 export function diffTracking(mirror: Mirror): Change[] {
   const { roots, spending, viewer } = mirror;
   return roots.flatMap((root, index) => {
-    const changes = diffIssue(mirror, root);
+    const ledger = index === 0 ? mirror.ledger : {};
+    const changes = diffIssue(mirror, root, ledger);
     if (!spending) return changes;
     const recorded = Object.entries(root.issue?.marker.spent ?? {});
     const isRecorded = recorded.some(
@@ -22,7 +23,7 @@ export function diffTracking(mirror: Mirror): Change[] {
       .map(([account, bursts]) => [account, since(spending.sinceMs, bursts).slice(-MAX_BURSTS / 3)] as const)
       .filter(([, bursts]) => bursts.length > 0);
     const spent = Object.fromEntries([[viewer, spending.bursts.slice(-MAX_BURSTS)], ...others.slice(0, 2)]);
-    return diffIssue(mirror, root, { spent });
+    return diffIssue(mirror, root, { ...ledger, spent });
   });
 }
 

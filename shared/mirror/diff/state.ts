@@ -61,6 +61,8 @@ export interface State {
   viewer: string;
   room: Room;
   spending: Spending | undefined;
+  /** What else the first tracking issue must record for later runs. */
+  ledger: Pick<Marker, "apps" | "strangers">;
 }
 
 /** A write to the issues. Labels to apply go by name, since an earlier change may have to make them. */

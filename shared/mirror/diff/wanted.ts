@@ -98,7 +98,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
 const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
 
 /** A child's key in its parent's marker. */
-const childKey = ({ kind, id }: Node): string => (kind === "group" ? `g:${id}` : fingerprint(id));
+export const childKey = ({ kind, id }: Node): string => (kind === "group" ? `g:${id}` : fingerprint(id));
 
 /** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */
 function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number> {

@@ -19,7 +19,23 @@ export async function loadApps(github: GitHub): Promise<void> {
   for (const name of names) known.add(name);
 }
 
+const vouched = (github: GitHub): Promise<Set<string>> =>
+  github.remember("vouched apps", async () => new Set());
+
+/** A label that nothing carries is the first to go in a clean-up, so the tracking issue lists the Apps too. */
+export async function vouchForApps(github: GitHub, logins: string[]): Promise<void> {
+  for (const login of logins) (await vouched(github)).add(login);
+}
+
+/** Every App that is known to have rights here, or nothing if there is none. */
+export async function knownApps(github: GitHub): Promise<string[] | undefined> {
+  const labelled = [...(await registered(github))].map((name) => name.slice(PREFIX.length));
+  const all = [...new Set([...(await vouched(github)), ...labelled])].sort();
+  return all.length > 0 ? all : undefined;
+}
+
 export async function isRegisteredApp(github: GitHub, login: string): Promise<boolean> {
+  if ((await vouched(github)).has(login)) return true;
   const known = await registered(github);
   if (!known.has(PREFIX + login) && (await readLabel(github, PREFIX + login))) known.add(PREFIX + login);
   return known.has(PREFIX + login);
@@ -35,4 +51,5 @@ export async function registerApp(github: GitHub, writer: Writer): Promise<void>
     .catch((thrown: unknown) => {
       if (!failedAs(thrown, "taken")) throw thrown;
     });
+  await vouchForApps(github, [viewer]);
 }

@@ -2,17 +2,29 @@ import type { GitHub } from "../../github/client.ts";
 import { countCarriers, readLabel } from "../../github/labels.ts";
 import { readThread } from "../../github/threads.ts";
 import { labelKey } from "../../render/labels.ts";
+import type { Turns } from "../commands/turns.ts";
+import type { RunContext } from "../context.ts";
 import { allWantedLabels, unwantedLabels } from "../diff/labels.ts";
-import type { Mirror } from "../diff/mirror.ts";
 import { dueNotes, type Note, noteId } from "../diff/notes.ts";
 import type { State } from "../diff/state.ts";
+import type { Writer } from "../write/writer.ts";
+import { knownApps } from "./apps.ts";
 import { findOurComment } from "./trust.ts";
 
-/** What a diff needs to know only when it is about to make a label, delete one or post a note. One request at most. */
-export async function observeDetails(
-  github: GitHub,
-  mirror: Mirror,
-): Promise<Pick<State, "labels" | "spentLabels" | "postedNotes">> {
+/**
+ * The state for a pass's first diff. It takes a request only if there are labels to make or delete, or
+ * notes to post, since any of that may have been done already.
+ */
+export async function observeState(
+  { github, journal }: RunContext,
+  turns: Turns,
+  writer: Writer,
+): Promise<State> {
+  const {
+    seen: { mirror },
+    unanswered,
+    strangers,
+  } = turns;
   const unknown = [...allWantedLabels(mirror)].filter(([key]) => !mirror.labels.has(key));
   const unwanted = unwantedLabels(mirror);
   const notes = mirror.nodes.flatMap((node) => dueNotes(mirror, node));
@@ -23,6 +35,12 @@ export async function observeDetails(
   ]);
   const spent = unwanted.filter(({ carriers }, index) => (totals[index] ?? 0) <= carriers);
   return {
+    ...mirror,
+    unanswered,
+    ledger: { apps: await knownApps(github), ...(strangers && { strangers }) },
+    labelsSingly: journal.labelRefused,
+    room: writer.room,
+    spending: writer.spending,
     labels: new Map([
       ...mirror.labels,
       ...found.flatMap((label) => (label ? [[labelKey(label), label] as const] : [])),

@@ -1,28 +1,39 @@
+import { wasTouchedBy } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import {
   type Issue,
+  listBackTo,
   newestLabelled,
   numbersLabelled,
   readIssue,
   readNewest,
+  readParentBody,
   readSubIssues,
 } from "../../github/issues.ts";
+import type { Label } from "../../github/labels.ts";
 import { fingerprint } from "../../plan/names.ts";
+import { PLANS_FOLDER } from "../../plan/project-file.ts";
+import { SETTINGS_PATH } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
-import { planLabel, TRACKING } from "../../render/labels.ts";
+import { labelKey, planLabel, TRACKING } from "../../render/labels.ts";
 import { hasMarker, type Marker, parseBody } from "../../render/marker.ts";
 import { hasLabel } from "../diff/labels.ts";
-import type { OurIssue } from "../diff/state.ts";
+import { isLive, type OurIssue } from "../diff/state.ts";
+import { vouchForApps } from "./apps.ts";
 import { isOurIssue } from "./trust.ts";
 
 /** How far past the highest listed number to look for issues that the lists do not show yet. */
 const LOOK_AHEAD = 10;
+
+const marked = (issues: { number: number; body: string }[]): number[] =>
+  issues.filter(({ body }) => hasMarker(body)).map(({ number }) => number);
 
 /** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
 export class IssueFinder {
   readonly #issues = new Map<number, OurIssue>();
   readonly #github: GitHub;
   readonly #repositoryId: string;
+  readonly #head: string;
   /** By number. `null` where nothing has the number, and `undefined` for a pull request. */
   readonly #read = new Map<number, Issue | null | undefined>();
   readonly #expanded = new Set<number>();
@@ -30,7 +41,8 @@ export class IssueFinder {
   /** Numbers to read unless they turn up below a parent. */
   readonly #strays: number[] = [];
 
-  constructor(github: GitHub, repositoryId: string) {
+  constructor(github: GitHub, repositoryId: string, head: string) {
+    this.#head = head;
     this.#github = github;
     this.#repositoryId = repositoryId;
   }
@@ -49,8 +61,9 @@ export class IssueFinder {
     await Promise.all(
       fresh.map(async (issue) => {
         const parts = parseBody(issue.body);
-        if (parts.marker && (await isOurIssue(this.#github, issue, parts.marker)))
-          this.#keep(issue, parts.marker);
+        if (!parts.marker || !(await isOurIssue(this.#github, issue, parts.marker))) return;
+        this.#keep(issue, parts.marker);
+        await vouchForApps(this.#github, parts.marker.apps ?? []);
       }),
     );
   }
@@ -70,28 +83,77 @@ export class IssueFinder {
       for (let parents = unexpanded(); parents.length > 0; parents = unexpanded())
         await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
       known = this.#issues.size;
-      await this.#fetch([...this.#strays, ...this.#namedParents()]);
+      await Promise.all([
+        this.#fetch([...this.#strays, ...this.#namedParents()]),
+        this.#leaveTransferredParents(),
+      ]);
     }
   }
 
-  /** Looks everywhere that an issue of these plans could be. Do this before taking one for absent. */
-  async search(plans: string[], workspace: Workspace): Promise<void> {
-    const names = plans.filter((name) => !this.#searched.has(name));
+  /** Reads the issues that carry these labels of plans, unless the plan is active or has been found. */
+  async followLabels(labels: Label[], workspace: Workspace): Promise<void> {
+    const plans = [...workspace.planFiles.map(({ name }) => name), ...this.#planNames()];
+    const known = new Set(plans.map((name) => labelKey(planLabel(name))));
+    const unknown = labels.filter((label) => !known.has(labelKey(label)));
+    const numbers = await Promise.all(unknown.map(({ name }) => numbersLabelled(this.#github, name)));
+    await this.#fetch(numbers.flat());
+  }
+
+  /**
+   * Looks wherever an issue of these plans could be. Do this before taking one for absent. With
+   * `everywhere` it goes through all the issues that were made since the repository has had plans.
+   */
+  async search(plans: string[], workspace: Workspace, everywhere: boolean): Promise<void> {
+    const github = this.#github;
+    // A plan that has just been renamed still has its old label.
+    const renamed = this.#planNames().filter(
+      (name) => !workspace.planFiles.some((file) => file.name === name),
+    );
+    const names = [...new Set([...plans, ...renamed])].filter((name) => !this.#searched.has(name));
     if (names.length === 0) return;
     for (const name of names) this.#searched.add(name);
-    const [newest, ...labelled] = await Promise.all([
-      readNewest(this.#github),
-      ...names.map((name) => numbersLabelled(this.#github, planLabel(name).name)),
+    const [newest, older, ...labelled] = await Promise.all([
+      readNewest(github),
+      everywhere ? github.remember("marked issues", () => this.#allMarked()) : [],
+      ...names.map((name) => numbersLabelled(github, planLabel(name).name)),
     ]);
-    const marked = newest.issues.filter(({ body }) => hasMarker(body)).map(({ number }) => number);
-    await Promise.all([this.#fetch([...marked, ...labelled.flat()]), this.#lookAhead(newest.listedUpTo + 1)]);
+    const numbers = [...marked(newest.issues), ...older, ...labelled.flat()];
+    await Promise.all([this.#fetch(numbers), this.#lookAhead(newest.listedUpTo + 1)]);
     await this.descend(workspace);
+  }
+
+  async #allMarked(): Promise<number[]> {
+    const hadNoPlans = async (time: string): Promise<boolean> => {
+      const touched = [PLANS_FOLDER, SETTINGS_PATH].map((path) =>
+        wasTouchedBy(this.#github, this.#head, path, time),
+      );
+      return !(await Promise.all(touched)).includes(true);
+    };
+    return marked(await listBackTo(this.#github, hadNoPlans));
+  }
+
+  #planNames(): string[] {
+    return [...new Set([...this.#issues.values()].filter(isLive).map(({ marker }) => marker.plan))];
+  }
+
+  /** A parent of ours that was transferred keeps its sub-issues. Unlike a person's, it must give them up. */
+  async #leaveTransferredParents(): Promise<void> {
+    const away = [...this.#issues.values()].filter(({ parent }) => parent?.isElsewhere);
+    await Promise.all(
+      away.map(async ({ number, parent }) => {
+        const body = await this.#github.remember(`parent ${parent?.id}`, () =>
+          readParentBody(this.#github, number),
+        );
+        if (hasMarker(body))
+          this.#issues.set(number, { ...(this.#issues.get(number) as OurIssue), parent: undefined });
+      }),
+    );
   }
 
   /** A step can still hang from a group that has been retired, which must not be taken for a person's issue. */
   #namedParents(): number[] {
     const below = [...this.#issues.values()].filter(({ marker }) => marker.kind !== "plan");
-    return below.flatMap(({ parent }) => parent?.number ?? []);
+    return below.flatMap(({ parent }) => (parent && !parent.isElsewhere ? parent.number : []));
   }
 
   async #lookAhead(first: number): Promise<void> {

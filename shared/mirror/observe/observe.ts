@@ -1,5 +1,6 @@
 import { recentCommits } from "../commands/commit.ts";
-import { findRequests, type Request, readThreads } from "../commands/requests.ts";
+import { findRequests, readThreads } from "../commands/find-requests.ts";
+import type { Request } from "../commands/request.ts";
 import { type RunContext, remember } from "../context.ts";
 import { type Observation, observeRepository, type Search, Unavailable } from "./repository.ts";
 

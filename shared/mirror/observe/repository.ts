@@ -1,7 +1,8 @@
 import type { GitHub } from "../../github/client.ts";
 import { listLabelled } from "../../github/issues.ts";
+import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
-import { labelKey, TRACKING } from "../../render/labels.ts";
+import { labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
 import {
   awaitingLinks,
   type CommandBranch,
@@ -10,6 +11,8 @@ import {
 } from "../commands/command-branch.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor } from "../diff/state.ts";
+import type { Node } from "../diff/tree.ts";
+import { childKey } from "../diff/wanted.ts";
 import { type Lease, readLease } from "../write/lease.ts";
 import { loadApps } from "./apps.ts";
 import { IssueFinder } from "./find-issues.ts";
@@ -54,16 +57,17 @@ export async function observeRepository(
   search: Search,
   alongside?: (head: string) => Promise<unknown>,
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips] = await Promise.all([
+  const [repository, lease, tracking, tips, planLabels] = await Promise.all([
     readRepository(github),
     readLease(github),
     listLabelled(github, TRACKING.name),
     listCommandBranches(github),
+    listLabelsInUse(github, PLAN),
     loadApps(github),
   ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
-  const finder = new IssueFinder(github, repository.id);
+  const finder = new IssueFinder(github, repository.id, target.oid);
   const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
   const [commandBranches] = await Promise.all([
     Promise.all(tips.map((tip) => inspectBranch(github, name, tip))),
@@ -71,6 +75,9 @@ export async function observeRepository(
     finder.descend(snapshot.workspace),
     alongside?.(target.oid),
   ]);
+  // With the tracking label deleted, only its own label leads to the issues of a plan that has gone.
+  const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
+  await finder.followLabels(ours, snapshot.workspace);
   const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
   const committedAt = Date.parse(target.committedDate);
   const seen = await withIssues(
@@ -91,21 +98,20 @@ export async function withIssues(
   const { workspace } = seen.main;
   await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
   const mirror = match(github, seen);
-  const incomplete = search === "none" ? [] : incompletePlans(mirror, search);
-  if (incomplete.length === 0) return { ...seen, mirror };
-  await seen.finder.search(incomplete, workspace);
+  if (search === "none") return { ...seen, mirror };
+  const absent = missingNodes(mirror);
+  // Issues are found through their parents, so where one of those is lost they could be anywhere.
+  const lostParent = absent.some(isLostParent) || mirror.notices.some(({ issue }) => !issue);
+  if (!lostParent && (search === "plans" || absent.length === 0)) return { ...seen, mirror };
+  const names = [...absent.map(({ plan }) => plan.name), ...mirror.notices.map(({ plan }) => plan)];
+  await seen.finder.search(names, workspace, lostParent);
   return { ...seen, mirror: match(github, seen) };
 }
 
-function incompletePlans(mirror: Mirror, search: Search): string[] {
-  const absent = missingNodes(mirror).filter(({ kind }) => search === "all" || kind === "plan");
-  return [
-    ...new Set(absent.map(({ plan }) => plan.name)),
-    ...mirror.notices.filter(({ issue }) => !issue).map(({ plan }) => plan),
-    // With the tracking label deleted, nothing else leads to the issues of a plan that has just been archived.
-    ...(mirror.issues.size === 0 ? mirror.workspace.archive.keys() : []),
-  ];
-}
+/** A tracking issue that may have been there before, or a group that its parent still lists. */
+const isLostParent = (node: Node): boolean =>
+  node.kind === "plan" ||
+  (node.kind === "group" && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
 function match(
   github: GitHub,
@@ -128,6 +134,7 @@ function match(
     viewer: github.viewer,
     room: roomFor(0),
     spending: undefined,
+    ledger: {},
   });
 }
 

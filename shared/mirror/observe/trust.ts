@@ -8,12 +8,19 @@ import { commentMarkerOf, type Marker } from "../../render/marker.ts";
 import { hasLabel } from "../diff/labels.ts";
 import { isRegisteredApp, WORKFLOW_BOT } from "./apps.ts";
 
-/** A marker names who wrote it, so a copy by anyone else counts for nothing. And the writer must have rights here. */
-async function signedBy(github: GitHub, { login, isBot }: Actor, by: string): Promise<boolean> {
-  if (login !== by) return false;
+/** Whether one of stepsync's hosts could be writing as this account. */
+export async function hasRights(github: GitHub, { login, isBot }: Actor): Promise<boolean> {
   if (login === github.viewer && isBot === github.viewerIsBot) return true;
   return isBot ? login === WORKFLOW_BOT || isRegisteredApp(github, login) : hasWriteAccess(github, login);
 }
+
+/** A marker names who wrote it, so a copy by anyone else counts for nothing. */
+const signedBy = async (github: GitHub, author: Actor, by: string): Promise<boolean> =>
+  author.login === by && hasRights(github, author);
+
+/** Whether a host is among those who gave a command both 👀 and a verdict. */
+export const hasOurVerdict = async (github: GitHub, verdicts: Actor[]): Promise<boolean> =>
+  (await Promise.all(verdicts.map((actor) => hasRights(github, actor)))).includes(true);
 
 /** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */
 export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): Promise<boolean> =>

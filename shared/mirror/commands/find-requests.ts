@@ -1,0 +1,127 @@
+import { findCommands } from "../../commands/comment.ts";
+import type { GitHub } from "../../github/client.ts";
+import { type Comment, listRecentThreads, readThread, type Thread } from "../../github/threads.ts";
+import type { Settings } from "../../plan/settings.ts";
+import { commentMarkerOf } from "../../render/marker.ts";
+import type { Observation } from "../observe/repository.ts";
+import { findOurComment, hasOurVerdict, isNamedBot } from "../observe/trust.ts";
+import { changedByHand, closingRequest } from "./closings.ts";
+import type { Announced, Request } from "./request.ts";
+import { answersLeft, LATEST_PER_THREAD, strangersAmong } from "./strangers.ts";
+
+/** How far back a command that nobody answered is still run. */
+const HORIZON_MS = 7 * 24 * 3_600_000;
+
+/** The threads in which a command may be waiting. A `thorough` look reaches back to the horizon. */
+export async function readThreads(
+  github: GitHub,
+  announced: Announced[],
+  thorough: boolean,
+): Promise<Thread[]> {
+  const since = github.now() - HORIZON_MS;
+  const earliest = Math.min(since, ...announced.map(({ comment }) => comment.createdAt));
+  const [recent, ...named] = await Promise.all([
+    listRecentThreads(github, thorough ? since : undefined),
+    ...[...new Set(announced.map(({ thread }) => thread))].map((number) =>
+      readThread(github, number, earliest),
+    ),
+  ]);
+  const threads = [...recent, ...named].filter((thread) => thread !== undefined);
+  return [...new Map(threads.map((thread) => [thread.number, thread])).values()];
+}
+
+/** The requests that have no answer yet, oldest first, but with strangers' last and within their share. */
+export async function findRequests(
+  github: GitHub,
+  { mirror, committedAt }: Observation,
+  threads: Thread[],
+  announced: Announced[],
+): Promise<Request[]> {
+  const { workspace, issues } = mirror;
+  // Before stepsync came, `/project` may have meant something else here.
+  const arrival = [...issues.values()].reduce(
+    (earliest, { createdAt }) => Math.min(earliest, createdAt),
+    workspace.planFiles.length > 0 ? committedAt : Number.POSITIVE_INFINITY,
+  );
+  const since = Math.max(github.now() - HORIZON_MS, arrival);
+  const comments = threads.flatMap((thread) => commentRequests(thread, announced, since, workspace.settings));
+  const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
+  const all = [...comments, ...closings.flat()].sort(inOrder);
+
+  const replies = await Promise.all(
+    all.map(({ thread, key }) => findOurComment(github, thread.comments, key)),
+  );
+  const unreplied = all.filter((_, index) => !replies[index]);
+  const strangers = await strangersAmong(
+    github,
+    unreplied.flatMap(({ comment }) => comment ?? []),
+  );
+  const byStranger = ({ comment, author }: Request): boolean => !!comment && strangers.has(author.login);
+  const outside = all.filter(({ comment }) => comment?.byOutsider);
+  const latest = new Set(
+    threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
+  );
+  const answeredAt = replies.flatMap((reply, index) =>
+    reply && all[index]?.comment?.byOutsider ? reply.createdAt : [],
+  );
+  const share = answersLeft(mirror, github.now(), answeredAt);
+
+  const [first, last] = await Promise.all([
+    withoutVerdicts(
+      github,
+      unreplied.filter((request) => !byStranger(request)),
+    ),
+    withoutVerdicts(
+      github,
+      share > 0 ? unreplied.filter((request) => byStranger(request) && latest.has(request)) : [],
+    ),
+  ]);
+  return [...first, ...last.slice(0, share).map((request) => ({ ...request, byStranger: true }))];
+}
+
+function commentRequests(
+  thread: Thread,
+  announced: Announced[],
+  since: number,
+  settings: Settings,
+): Request[] {
+  // An edit runs nothing; and a locked thread can hold no reply to show what was answered.
+  const listed = thread.comments.filter(
+    ({ createdAt, edited }) => createdAt >= since && !edited && !thread.locked,
+  );
+  const told = announced
+    .filter((each) => each.thread === thread.number)
+    .map(({ comment }): Comment => {
+      // A node's id has more than one spelling, and a request must have one key whoever finds it.
+      const read = thread.comments.find(({ number }) => number === comment.number);
+      return { ...comment, id: read?.id ?? comment.id, verdicts: read?.verdicts ?? [] };
+    });
+  return [...new Map([...listed, ...told].map((comment) => [comment.id, comment])).values()].flatMap(
+    (comment) => {
+      const { id: key, createdAt: at, author, body } = comment;
+      const heard = !commentMarkerOf(body) && (!author.isBot || isNamedBot(settings, author));
+      const commands = heard ? findCommands(body) : [];
+      return commands.length > 0 ? { key, at, author, thread, commands, comment } : [];
+    },
+  );
+}
+
+/** Times stop at whole seconds, but comments are numbered in order. A closing follows the comment that came with it. */
+const inOrder = (a: Request, b: Request): number =>
+  a.at - b.at ||
+  (a.comment?.number ?? Number.MAX_SAFE_INTEGER) - (b.comment?.number ?? Number.MAX_SAFE_INTEGER);
+
+/** A maintainer can delete or edit our reply, but nobody can take our reaction off the command. */
+async function withoutVerdicts(github: GitHub, requests: Request[]): Promise<Request[]> {
+  // Lists of threads leave reactions out, since GitHub charges for each comment's.
+  const unread = requests.filter(({ comment }) => comment && !comment.verdicts);
+  const numbers = [...new Set(unread.map(({ thread }) => thread.number))];
+  const threads = await Promise.all(numbers.map((number) => readThread(github, number, unread[0]?.at)));
+  const read = new Map(
+    threads.flatMap((thread) => thread?.comments ?? []).map((comment) => [comment.id, comment]),
+  );
+  const answered = await Promise.all(
+    requests.map(({ key, comment }) => hasOurVerdict(github, (read.get(key) ?? comment)?.verdicts ?? [])),
+  );
+  return requests.filter((_, index) => !answered[index]);
+}

@@ -1,0 +1,49 @@
+import type { GitHub } from "../../github/client.ts";
+import { hasWriteAccess } from "../../github/people.ts";
+import { readQuota } from "../../github/quota.ts";
+import type { Comment } from "../../github/threads.ts";
+import type { Mirror } from "../diff/mirror.ts";
+
+// Anyone can comment in a public repository. Those who have no part in it are answered after
+// everyone else, and together get a tenth of the budget.
+
+const SHARE = 0.1;
+const HOUR_MS = 3_600_000;
+/** The lease and its release, two reactions, the reply, and the count in the tracking issue. */
+const WRITES_PER_ANSWER = 6;
+/** Of the commands that strangers have given in one thread, only the latest are answered. */
+export const LATEST_PER_THREAD = 5;
+/** Each costs a request, and a flood can come from any number of accounts. */
+const MAX_PERMISSION_CHECKS = 20;
+
+/** GitHub does not call a private member of an organisation a member, so the permission API has the last word. */
+export async function strangersAmong(github: GitHub, oldestFirst: Comment[]): Promise<Set<string>> {
+  const outside = oldestFirst.filter(({ byOutsider }) => byOutsider).map(({ author }) => author.login);
+  const logins = [...new Set(outside.toReversed())];
+  const writers = await Promise.all(
+    logins.slice(0, MAX_PERMISSION_CHECKS).map((login) => hasWriteAccess(github, login)),
+  );
+  return new Set(logins.filter((_, index) => !writers[index]));
+}
+
+/** When strangers were answered in the last hour, as the tracking issues record it. */
+export const recentAnswers = ({ issues }: Mirror, now: number): number[] =>
+  [...issues.values()].flatMap(({ marker }) => marker.strangers ?? []).filter((at) => at > now - HOUR_MS);
+
+/** How many more strangers' commands may be answered now. `seen` has the times of those whose replies are in sight. */
+export function answersLeft(mirror: Mirror, now: number, seen: number[]): number {
+  const allowed = Math.floor((mirror.workspace.settings.writesPerHour * SHARE) / WRITES_PER_ANSWER);
+  // A repository with no tracking issue has only the replies to go by.
+  const given = Math.max(recentAnswers(mirror, now).length, seen.filter((at) => at > now - HOUR_MS).length);
+  return Math.max(0, allowed - given);
+}
+
+/** Whether comments by outsiders are worth a run. Even a run that writes nothing spends the token's hourly reads. */
+export async function deserveRun(github: GitHub, comments: Comment[]): Promise<boolean> {
+  const { rest, graphql } = await readQuota(github);
+  if (graphql <= SHARE) return true;
+  // Half of the REST requests are kept for asking about people who turn out to be writers.
+  if (rest > 0.5) return false;
+  const strangers = await strangersAmong(github, comments);
+  return comments.some(({ author }) => !strangers.has(author.login));
+}
