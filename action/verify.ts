@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Review } from "../shared/mirror/review/review.ts";
 import { withProblems } from "../shared/plan/verdict.ts";
+import { withoutRunnerTokens } from "../shared/verify/secrets.ts";
 import { log } from "./log.ts";
 
 /** Runs the `verify` commands of the steps that a change finishes, in the workflow's checkout. */
@@ -16,9 +17,7 @@ export async function verifyReview(review: Review): Promise<Review> {
   }
   const cwd = process.env.GITHUB_WORKSPACE ?? process.cwd();
   requireCode(cwd);
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(INPUT_|ACTIONS_|(GITHUB|GH)_TOKEN$)/.test(name)),
-  );
+  const env = withoutRunnerTokens(process.env);
   const { verifySteps } = await import("../shared/verify/steps.ts");
   return { ...review, verdict: withProblems(review.verdict, await verifySteps(steps, { cwd, env })) };
 }

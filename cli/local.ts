@@ -11,6 +11,7 @@ import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
 import { replaceFile } from "./owned-files.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
+import { refuseDuringRun } from "./run/occupied.ts";
 import { changedStFiles, withStLocks } from "./st-lock.ts";
 import { withPlansLocked } from "./store.ts";
 import type { Terminal } from "./terminal.ts";
@@ -55,6 +56,7 @@ export const changePlans = <T>(
   file?: GivenFile,
 ): Promise<T> =>
   withPlansLocked(root, async (save) => {
+    if (!file) refuseDuringRun(root, terminal.env);
     const attempt = async (): Promise<{ draft: Draft; result: T }> => {
       const draft = await openDraft(root, terminal, file);
       return { draft, result: work(draft) };

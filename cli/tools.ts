@@ -84,6 +84,17 @@ const run = defineTool({
     pause: { kind: "option", value: "TIME", help: "The wait between runs (default: 3s)" },
     parallel: { kind: "option", value: "N", help: "Work on up to N steps at once, each in a git worktree" },
     push: { kind: "flag", help: "Push the branch to origin after each commit" },
+    "commit-message": {
+      kind: "option",
+      value: "TEXT",
+      help: 'With {subject}, {step}, {plan} (default: "chore: {subject}")',
+    },
+    "pass-env": {
+      kind: "option",
+      value: "NAMES",
+      help: "Secret variables that verify commands and hooks may see",
+    },
+    "no-sandbox": { kind: "flag", help: "Run verify commands and hooks outside the agent's sandbox" },
   },
   launch: async (args, terminal) => (await import("./run/run.ts")).run(args, terminal),
 });

@@ -1,11 +1,12 @@
 import { relative } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
+import { describeLeftOut } from "../../shared/loop/left-out.ts";
 import { isClosed } from "../../shared/plan/state.ts";
 import { planData, progressText, stepData, stepRow } from "../../shared/render/steps.ts";
 import { code, count, firstLines, line, series } from "../../shared/render/text.ts";
-import { logFolder } from "./agent.ts";
+import { logFolder } from "./agents/agent.ts";
 import type { Loop } from "./loop.ts";
-import type { Stop } from "./work.ts";
+import type { Stop } from "./scheduler.ts";
 
 const WHY: Record<Stop, string> = {
   complete: "🎉 The plan is complete.",
@@ -20,7 +21,7 @@ const MOST_ROWS = 10;
 
 /** What happened, what is left and why. */
 export async function account(loop: Loop, stop: Stop): Promise<Report> {
-  const { branch, goal, runs } = loop.journal;
+  const { branch, goal, runs, tip, plans, uncommitted } = loop.journal;
   const draft = await loop.draft();
   const plan = goal === undefined ? draft.plan() : undefined;
   const logs = relative(loop.setup.terminal.cwd, logFolder(loop.setup.folder));
@@ -28,6 +29,12 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
   const open = (plan?.steps ?? []).filter((step) => !isClosed(step));
   const notices = [
     ...loop.notices,
+    ...describeLeftOut(uncommitted.map(([path]) => ({ path, reason: "uncommitted" }))).map(
+      (text) => `Not committed: ${text}`,
+    ),
+    ...(plans === tip
+      ? []
+      : ["The hooks refused the latest changes to the plan, which are left uncommitted."]),
     ...runs.map(({ step }) => `${step}: Its run is judged when the loop goes on.`),
   ];
   const stuckFirst = open.toSorted((a, b) => Number(b.state === "held") - Number(a.state === "held"));
@@ -46,10 +53,7 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
       ...(stuckFirst[0]?.state === "held"
         ? [line`To give a held step another try, use ${code("stepsync release STEP")} and commit.`]
         : []),
-      ...firstLines(
-        notices.map((notice) => [`⚠️ ${notice}`]),
-        MOST_ROWS,
-      ),
+      ...notices.map((notice) => [`⚠️ ${notice}`]),
       ...(loop.started > 0 ? [[`Prompts and output: ${logs}`]] : []),
     ],
     data: () => ({

@@ -3,20 +3,21 @@ import { utimes } from "node:fs";
 import { join } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { Refusal } from "../../shared/commands/refusal.ts";
+import { withoutSecrets } from "../../shared/verify/secrets.ts";
 import { tryLock } from "../lock.ts";
 import type { Terminal } from "../terminal.ts";
 import { findRoot, stateFolder } from "../work-tree.ts";
 import { account } from "./account.ts";
-import { withOwnCommand } from "./agent.ts";
-import { begin } from "./begin.ts";
-import { Checkout } from "./checkout.ts";
-import { clearGitLocks } from "./gather.ts";
-import { initialize } from "./initialize.ts";
-import { landBesideStrays, push } from "./land.ts";
+import { withOwnCommand } from "./agents/agent.ts";
+import { writeFirstPlan } from "./agents/initializer.ts";
+import { finishLanding, push } from "./git/branch.ts";
+import { Checkout } from "./git/checkout.ts";
 import type { Loop } from "./loop.ts";
 import { type RunArgs, readOptions } from "./options.ts";
-import { settle } from "./settle.ts";
-import { type Stop, workThrough } from "./work.ts";
+import { type Stop, scheduleRuns } from "./scheduler.ts";
+import { startLoop } from "./start.ts";
+import { keepWhatChecksWrote } from "./verdict/last-check.ts";
+import { judgeRun } from "./verdict/verdict.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const HEARTBEAT_MS = 10_000;
@@ -40,17 +41,16 @@ export async function run(args: RunArgs, terminal: Terminal): Promise<Report> {
   try {
     const env = withOwnCommand(folder, terminal.env);
     const progress = { ...terminal, env, stdout: args.json ? terminal.stderr : terminal.stdout };
-    const home = new Checkout(root, env);
-    const loop = await begin(
+    const home = new Checkout(root, withoutSecrets(env, options.passEnv));
+    const loop = await startLoop(
       { home, folder, options, terminal: progress, signal: interruption.signal, stopAgents },
       args,
     );
     const stop = await drive(loop).catch((thrown): Stop => {
       if (thrown?.name === "AbortError") return "interrupted";
+      for (const notice of loop.notices) loop.say(notice);
       throw thrown;
     });
-    const failure = options.push && stop !== "interrupted" && push(loop);
-    if (failure) loop.notices.add(failure);
     return await account(loop, stop);
   } finally {
     for (const name of SIGNALS) process.off(name, stopAgents);
@@ -61,13 +61,13 @@ export async function run(args: RunArgs, terminal: Terminal): Promise<Report> {
 
 /** Finishes what an earlier loop left open, then works. */
 async function drive(loop: Loop): Promise<Stop> {
-  const { goal, runs, dirty, branch } = loop.journal;
-  if (goal !== undefined) await initialize(loop, goal);
-  await clearGitLocks(loop.setup.home, branch);
-  for (const open of runs) await settle(loop, open);
-  if (dirty) {
-    landBesideStrays(loop, (await loop.draft()).workspace, loop.journal.tip);
-    loop.save({ dirty: false });
-  }
-  return workThrough(loop);
+  const { journal, setup } = loop;
+  await finishLanding(loop);
+  if (journal.goal !== undefined) await writeFirstPlan(loop, journal.goal);
+  for (const open of journal.runs) await judgeRun(loop, open);
+  if (journal.busySince !== undefined) await keepWhatChecksWrote(loop);
+  const stop = await scheduleRuns(loop);
+  const failure = setup.options.push && stop !== "interrupted" && (await push(loop));
+  if (failure) loop.notices.add(failure);
+  return stop;
 }

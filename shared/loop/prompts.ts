@@ -63,6 +63,7 @@ ${[details, checkpoint].filter(Boolean).join("\n")}
    If only a person can unblock it: \`stepsync hold ${own} "why"\`.
 
 Your work is checked and committed for you, so do not commit or switch branches. An output that git
-ignores does not count. Removing, rewording or weakening a step, or marking another one done, is undone.
+ignores does not count, and secrets, installed dependencies and nested repositories are never committed.
+Removing, rewording or weakening a step, or marking another one done, is undone.
 `;
 }

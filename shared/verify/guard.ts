@@ -1,15 +1,19 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 
 /** How long a process has, once it is asked to end, before it is killed. */
 export const GRACE_MS = 2000;
 
 // Agents give their own commands new process groups, so every group below the first is ended too.
+// A daemon has left that tree, but on Linux it can still be found by a mark in its environment.
 const SCRIPT = `
 read -r _
-kill -s 0 -- "-$1" || exit
-groups=$(ps -A -o pid= -o ppid= -o pgid= | awk -v first="$1" '
+marked=$(grep -lsF "$2" /proc/[0-9]*/environ | cut -d / -f 3 | tr '\\n' ' ')
+[ -n "$marked" ] || kill -s 0 -- "-$1" || exit
+groups=$(ps -A -o pid= -o ppid= -o pgid= | awk -v first="$1" -v marked=" $marked" '
   { parent[$1] = $2; group[$1] = $3 }
+  index(marked, " " $1 " ") { print $3 }
   END { for (pid in group) for (up = pid; up > 1; up = parent[up]) if (group[up] == first) print group[pid] }')
 groups=$(printf '%s\\n' "$1" $groups | sort -u)
 send() { for group in $groups; do kill -s "$1" -- "-$group"; done; }
@@ -47,9 +51,14 @@ export async function startGuarded(command: string, { cwd, env, onGuard }: Surro
       child.exitCode === null && spawnSync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
     return { child, end };
   }
-  const child = spawn("/bin/sh", ["-c", GATE, command], { cwd, env, detached: true });
+  const mark = `STEPSYNC_GUARD_${randomBytes(8).toString("hex")}`;
+  const child = spawn("/bin/sh", ["-c", GATE, command], {
+    cwd,
+    env: { ...env, [mark]: "1" },
+    detached: true,
+  });
   await once(child, "spawn");
-  const guard = spawn("/bin/sh", ["-c", SCRIPT, "stepsync-guard", String(child.pid)], {
+  const guard = spawn("/bin/sh", ["-c", SCRIPT, "stepsync-guard", String(child.pid), mark], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

@@ -1,12 +1,18 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import { quoted } from "../render/command-words.ts";
 import { count } from "../render/text.ts";
 import { type Surroundings, startGuarded } from "./guard.ts";
+import { redacted } from "./secrets.ts";
 
 export interface Shell extends Surroundings {
   /** Ends the running command. */
   signal?: AbortSignal;
+  /** The words that run a program inside a sandbox. */
+  sandbox?: string | undefined;
+  /** Values to hide in what a check prints. */
+  secrets?: string[];
 }
 
 interface Script {
@@ -30,9 +36,10 @@ const DRAIN_MS = 500;
 
 /** Runs a shell command. However it ends, the processes that it started end with it. */
 export async function runShell(script: Script, shell: Shell): Promise<Ending> {
-  const { signal } = shell;
+  const { signal, sandbox } = shell;
+  const command = sandbox ? `${sandbox} /bin/sh -c ${quoted(script.command)}` : script.command;
   signal?.throwIfAborted();
-  const { child, end } = await startGuarded(script.command, shell);
+  const { child, end } = await startGuarded(command, shell);
 
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
@@ -64,6 +71,16 @@ export async function runShell(script: Script, shell: Shell): Promise<Ending> {
   const failure = exitCode === 0 ? undefined : `ended with ${signalCode ?? `exit code ${exitCode}`}`;
   const text = stripVTControlCharacters(output).replace(/^[\uDC00-\uDFFF]/, "");
   return { failure: cutShort ?? failure, exitCode, output: text.trim() };
+}
+
+const CHECK_TIMEOUT_MS = 30 * 60_000;
+
+/** Runs a `verify` command or a hook. Returns how it failed, with the end of what it printed. */
+export async function runCheck(command: string, shell: Shell, input = ""): Promise<string | undefined> {
+  const { failure, output } = await runShell({ command, timeoutMs: CHECK_TIMEOUT_MS, input }, shell);
+  // An interrupted check has neither passed nor failed.
+  shell.signal?.throwIfAborted();
+  return failure && (output ? `${failure}:\n${redacted(output, shell.secrets ?? [])}\n` : `${failure}.`);
 }
 
 const duration = (ms: number): string =>

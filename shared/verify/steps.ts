@@ -2,17 +2,7 @@ import { error, type Problem } from "../plan/problem.ts";
 import type { StepView } from "../plan/state.ts";
 import { placeOf } from "../plan/validate.ts";
 import { verifyScripts } from "../plan/verify-commands.ts";
-import { runShell, type Shell } from "./shell.ts";
-
-const TIMEOUT_MS = 30 * 60_000;
-
-/** Runs a `verify` command. Returns how it failed, with the end of what it printed. */
-async function runVerify(command: string, shell: Shell): Promise<string | undefined> {
-  const { failure, output } = await runShell({ command, timeoutMs: TIMEOUT_MS }, shell);
-  // An interrupted check has neither passed nor failed.
-  shell.signal?.throwIfAborted();
-  return failure && (output ? `${failure}:\n${output}\n` : `${failure}.`);
-}
+import { runCheck, type Shell } from "./shell.ts";
 
 /** How each failing step's `verify` ended. A command that several share runs once. */
 export async function failedVerifies(steps: StepView[], shell: Shell): Promise<Map<StepView, string>> {
@@ -20,7 +10,7 @@ export async function failedVerifies(steps: StepView[], shell: Shell): Promise<M
   const failures = new Map<StepView, string>();
   for (const step of steps) {
     for (const script of verifyScripts(step)) {
-      if (!endings.has(script)) endings.set(script, await runVerify(script, shell));
+      if (!endings.has(script)) endings.set(script, await runCheck(script, shell));
       const failure = endings.get(script);
       if (!failure) continue;
       failures.set(step, step.verify.length > 1 ? `\`${script}\` ${failure}` : failure);

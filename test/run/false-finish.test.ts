@@ -49,7 +49,7 @@ test.each([
   expect(repo.plan().steps).toEqual([
     step("hard", { name: "Build hard", status: "in_progress", checkpoint }),
   ]);
-  expect([code, repo.log()]).toEqual([1, ["Checkpoint hard: Build hard"]]);
+  expect([code, repo.log()]).toEqual([1, ["chore: checkpoint hard: Build hard"]]);
   expect(repo.tracked().filter((path) => path.startsWith(".claude"))).toEqual([PLAN]);
   expect([repo.read("work.txt"), repo.dirt()]).toEqual(["kept\n", ""]);
   expect(repo.pids().filter(isRunning)).toEqual([]);
@@ -120,7 +120,7 @@ test.each([
   const { code } = await repo.loop(`if [ $STEP = cart ]; then honest; else ${act}; fi`);
 
   expect([code, repo.git("branch", "--show-current")]).toEqual([0, "stepsync/shop"]);
-  expect(repo.log()).toEqual(["Complete cart: Build cart", "Complete pay: Build pay"]);
+  expect(repo.log()).toEqual(["chore: complete cart: Build cart", "chore: complete pay: Build pay"]);
   expect(repo.tracked()).toEqual([PLAN, "cart.txt", "pay.txt"]);
 });
 

@@ -11,7 +11,7 @@ test("an honest agent finishes 25 steps in 25 commits, on a branch of its own", 
 
   expect(out).toContain("shop: 25/25 done, after 25 runs on stepsync/shop");
   expect(code).toBe(0);
-  expect(repo.log()).toEqual(ids.map((id) => `Complete ${id}: Build ${id}`));
+  expect(repo.log()).toEqual(ids.map((id) => `chore: complete ${id}: Build ${id}`));
   expect(repo.plan().sessions).toHaveLength(25);
   expect(repo.git("log", "--format=%s", "main")).toBe("Start");
   expect(repo.dirt()).toBe("");
@@ -57,7 +57,7 @@ test("an initializer's mistakes go back to it, and its plan is locked and worked
   expect(repo.noted("prompt--2")).toContain('depends on "nothing"');
   expect(repo.noted("prompt--3")).toMatch(/"cart" is done already[\s\S]*Nothing would show/);
   expect(repo.plan().locked).toBe(true);
-  expect(repo.log()).toEqual(["Plan shop", "Complete cart: Cart"]);
+  expect(repo.log()).toEqual(["chore: plan shop", "chore: complete cart: Cart"]);
   expect((await repo.loop(agent, "--goal", "Shop")).out).toContain("after 0 runs");
 });
 
@@ -83,7 +83,7 @@ test("--max-runs stops it, --push publishes each commit, and a rerun from main g
   );
 
   expect([second.code, repo.runs()]).toEqual([0, ["cart", "pay"]]);
-  expect(repo.noted("seen")).toContain("Complete cart");
+  expect(repo.noted("seen")).toContain("chore: complete cart");
   expect(repo.git("-C", origin, "rev-parse", "stepsync/shop")).toBe(repo.git("rev-parse", "HEAD"));
 });
 
@@ -140,5 +140,5 @@ test("the empty plan that init leaves does not keep a goal from being planned", 
     else echo 'steps: [{id: cart, outputs: [cart.txt]}]' > "$STEPSYNC_PLAN"; fi`;
 
   expect((await repo.loop(agent, "--goal", "Shop")).code).toBe(0);
-  expect(repo.log()).toEqual(["Plan shop", "Complete cart: cart"]);
+  expect(repo.log()).toEqual(["chore: plan shop", "chore: complete cart: cart"]);
 });

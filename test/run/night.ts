@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { parse } from "yaml";
@@ -27,6 +27,9 @@ export const step = (id, more = {}) => ({
   ...more,
 });
 
+/** Has the form of a GitHub token. */
+export const TOKEN = `ghp_${"x1".repeat(18)}`;
+
 /** A zombie has ended, though nobody has collected it. */
 export function isRunning(pid) {
   const states = execFileSync("ps", ["-A", "-o", "pid=", "-o", "stat="], { encoding: "utf8" });
@@ -36,10 +39,10 @@ export function isRunning(pid) {
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 20 });
 
 /** A committed plan, and the means to run the built CLI's loop on it with a shell script for an agent. */
-export function night(steps, { files = {}, ...rest } = {}) {
+export function night(steps, { files = {}, env: variables = {}, ...rest } = {}) {
   const repo = project({ ...(steps && { [PLAN]: planText(steps, rest) }), ...files });
   const out = scratchFolder();
-  const env = { OUT: out, PATH: `${out}:${ENV.PATH}` };
+  const env = { ...variables, OUT: out, PATH: `${out}:${ENV.PATH}` };
   repo.commit("Start");
   const noted = (name) => (existsSync(join(out, name)) ? readFileSync(join(out, name), "utf8") : "");
   const rows = (text) => text.split("\n").filter(Boolean);
@@ -56,6 +59,28 @@ export function night(steps, { files = {}, ...rest } = {}) {
     env,
     /** Puts a script in the place of a program. */
     tool: (name, script) => writeFileSync(join(out, name), `#!/bin/sh\n${script}`, { mode: 0o755 }),
+    hook(name, script, folder = ".git/hooks") {
+      mkdirSync(join(repo.root, folder), { recursive: true });
+      writeFileSync(join(repo.root, folder, name), `#!/bin/sh\n${script}`, { mode: 0o755 });
+    },
+    submodule(path) {
+      const library = project({ "lib.txt": "old" });
+      library.commit();
+      repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.root, path);
+      repo.git("commit", "-q", "--amend", "--no-edit");
+    },
+    /** Adds a remote, and returns a way to read every object that it has received. */
+    origin() {
+      const folder = scratchFolder();
+      repo.git("init", "-q", "--bare", folder);
+      repo.git("remote", "add", "origin", folder);
+      return () => repo.git("-C", folder, "cat-file", "--batch-all-objects", "--batch");
+    },
+    /** The texts of the files whose paths end so, wherever under the root they are. */
+    onDisk: (end) =>
+      rows(execFileSync("find", [repo.root, "-type", "f", "-path", `*/${end}`], { encoding: "utf8" })).map(
+        (path) => readFileSync(path, "utf8"),
+      ),
     runs: () => rows(noted("runs")),
     pids: () => rows(noted("pids")),
     step: (id) => plan().steps.find((each) => each.id === id),

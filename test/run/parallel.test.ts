@@ -22,9 +22,9 @@ test("independent steps run at once in their own worktrees, and their plan chang
   expect(
     repo
       .log()
-      .map((subject) => subject.split(":")[0])
+      .map((subject) => subject.split(":", 2).join(":"))
       .sort(),
-  ).toEqual(["cart", "docs", "launch", "pay", "ship"].map((id) => `Complete ${id}`));
+  ).toEqual(["cart", "docs", "launch", "pay", "ship"].map((id) => `chore: complete ${id}`));
   expect(repo.step("launch").comments).toHaveLength(3);
   expect([repo.dirt(), readdirSync(repo.root).includes(".stepsync-worktrees")]).toEqual(["", false]);
 });
@@ -58,6 +58,10 @@ test("changes in the loop's own work tree are kept, but finish no step; so are i
   const { out } = await repo.loop(`honest; ${stray}`, "--parallel", "2", "--max-runs", "1");
 
   expect(await repo.states()).toEqual({ cart: "in_progress", pay: "blocked" });
-  expect([repo.read("stray.txt"), repo.read("cart.txt"), repo.dirt()]).toEqual(["note\n", "good\n", ""]);
+  expect([repo.read("stray.txt"), repo.read("cart.txt"), repo.dirt()]).toEqual([
+    "note\n",
+    "good\n",
+    "?? stray.txt",
+  ]);
   expect(out).toContain("changed outside a run");
 });

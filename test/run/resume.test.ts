@@ -58,7 +58,7 @@ test.each(["SIGKILL", "SIGINT"])(
 
     expect((await repo.loop("honest")).code).toBe(0);
 
-    expect([repo.runs(), repo.log()]).toEqual([["cart"], ["Complete cart: Build cart"]]);
+    expect([repo.runs(), repo.log()]).toEqual([["cart"], ["chore: complete cart: Build cart"]]);
     expect(repo.pids().filter(isRunning)).toEqual([]);
   },
 );
@@ -73,7 +73,7 @@ test("killed while the initializer works, the rerun takes up its plan", async ()
     "Shop",
   );
   expect((await repo.loop("honest")).code).toBe(0);
-  expect(repo.log()).toEqual(["Plan shop", "Complete cart: Cart"]);
+  expect(repo.log()).toEqual(["chore: plan shop", "chore: complete cart: Cart"]);
 });
 
 test.each(["1", "2"])(
@@ -85,7 +85,7 @@ test.each(["1", "2"])(
     repo.tool(
       "git",
       `"${git}/git" "$@"; code=$?
-    case "$*" in *checkout*|*"worktree add"*|*"worktree remove"*)
+    case "$*" in *"read-tree -m"*|*"reset --quiet"*|*"worktree add"*|*"worktree remove"*)
       echo >> "$OUT/moves"; [ $(($(wc -l < "$OUT/moves") % 3)) = 0 ] && kill -s KILL $PPID;; esac
     exit $code`,
     );
@@ -97,9 +97,9 @@ test.each(["1", "2"])(
     expect(
       repo
         .log()
-        .filter((subject) => !subject.startsWith("Checkpoint"))
+        .filter((subject) => !subject.startsWith("chore: checkpoint"))
         .sort(),
-    ).toEqual(["cart", "pay", "ship"].map((id) => `Complete ${id}: Build ${id}`));
+    ).toEqual(["cart", "pay", "ship"].map((id) => `chore: complete ${id}: Build ${id}`));
     expect([repo.dirt(), repo.git("worktree", "list").split("\n").length]).toEqual(["", 1]);
   },
 );

@@ -1,8 +1,9 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { quoted } from "../../shared/render/command-words.ts";
-import { runShell } from "../../shared/verify/shell.ts";
-import type { Loop } from "./loop.ts";
+import { quoted } from "../../../shared/render/command-words.ts";
+import { redacted } from "../../../shared/verify/secrets.ts";
+import { runShell } from "../../../shared/verify/shell.ts";
+import type { Loop } from "../loop.ts";
 
 interface Assignment {
   folder: string;
@@ -27,7 +28,8 @@ export const logFolder = (loopFolder: string): string => join(loopFolder, "logs"
 /** Returns an environment in which `stepsync` is this very program, installed or not. */
 export function withOwnCommand(loopFolder: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const bin = join(loopFolder, "bin");
-  const script = `#!/bin/sh\nexec ${quoted(process.execPath)} ${quoted(__filename)} "$@"\n`;
+  // The role marks its commands as the loop's own, even where an agent drops its environment.
+  const script = `#!/bin/sh\nexport STEPSYNC_ROLE="\${STEPSYNC_ROLE:-executor}"\nexec ${quoted(process.execPath)} ${quoted(__filename)} "$@"\n`;
   mkdirSync(bin, { recursive: true });
   writeFileSync(join(bin, "stepsync"), script, { mode: 0o755 });
   return { ...env, PATH: [bin, env.PATH].filter(Boolean).join(delimiter) };
@@ -45,7 +47,7 @@ export async function runAgent(loop: Loop, { folder, path, step, prompt }: Assig
     appendFileSync(log, text);
   };
   const input = `${prompt}\nIf your shell does not find stepsync, it is ${join(loopFolder, "bin/stepsync")}.\n`;
-  const shell = loop.shell(folder, {
+  const shell = loop.agentShell(folder, {
     STEPSYNC_ROLE: step === undefined ? "initializer" : "executor",
     STEPSYNC_PLAN: join(folder, path),
     STEPSYNC_STEP: step ?? "",
@@ -55,7 +57,7 @@ export async function runAgent(loop: Loop, { folder, path, step, prompt }: Assig
   onOutput(`${input}\n${"-".repeat(80)}\n`);
   const { command, timeoutMs } = options;
   const { failure, exitCode, output } = await runShell({ command, timeoutMs, input, onOutput }, shell);
-  const lastWords = output.split("\n").slice(-10).join("\n");
+  const lastWords = redacted(output, loop.secrets).split("\n").slice(-10).join("\n");
   return {
     fault: failure && `The agent ${failure}${lastWords ? `:\n${lastWords}` : "."}`,
     unstartable: exitCode === 126 || exitCode === 127,

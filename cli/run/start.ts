@@ -1,46 +1,109 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { newPlanPath } from "../../shared/commands/plans.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
+import { commitMessage } from "../../shared/loop/commit-message.ts";
+import { ancestors } from "../../shared/loop/left-out.ts";
 import { idFromName } from "../../shared/plan/names.ts";
 import { planFileNamed, sameName } from "../../shared/plan/workspace.ts";
 import { quoted } from "../../shared/render/command-words.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { GRACE_MS } from "../../shared/verify/guard.ts";
+import { runCheck } from "../../shared/verify/shell.ts";
+import { records } from "../git.ts";
 import { openDraft } from "../local.ts";
-import type { Checkout } from "./checkout.ts";
+import type { Checkout } from "./git/checkout.ts";
+import { entryAt } from "./git/disk.ts";
+import { definesPlans } from "./git/merge.ts";
+import { takeSnapshot } from "./git/snapshot.ts";
 import { isUnsettled, type Journal, readJournal } from "./journal.ts";
 import { isAlive, Loop, type Setup } from "./loop.ts";
 import type { RunArgs } from "./options.ts";
 
 /** Takes over from a loop that left something unjudged, or starts afresh from a clean work tree. */
-export async function begin(setup: Setup, args: RunArgs): Promise<Loop> {
+export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
   const { home, folder } = setup;
   refuseUnfit(setup);
+  await refuseBrokenSandbox(setup);
   const earlier = readJournal(folder);
   if (earlier && isUnsettled(earlier)) return takeOver(setup, earlier, args);
 
-  const { changes } = home;
-  if (changes) {
-    const listed = changes.split("\n").slice(0, 10);
-    throw new Refusal("The work tree has uncommitted changes. Commit or stash them first:", ...listed);
-  }
-  const { plan, goal, notice } = await choose(setup, args);
-  const branch = chooseBranch(home, plan);
-  const tallies = earlier?.branch === branch ? earlier.tallies : {};
+  const pendingPlans = earlier && earlier.plans !== earlier.tip && earlier.tip === home.commitOf("HEAD");
+  refuseUncommitted(home, earlier, pendingPlans ? home.changedPaths(earlier.tip, earlier.plans) : []);
+  const { plan, goal, notice } = await choose(setup, args, pendingPlans === true);
+  // Read before the switch, since the branch may have other rules.
+  const ignored = ignoredPaths(home, earlier);
+  const branch = chooseBranch(setup, plan);
+  const tip = home.git("rev-parse", "HEAD");
+  const same = earlier?.branch === branch ? earlier : undefined;
   const loop = new Loop(setup, {
     plan,
     branch,
-    tip: home.git("rev-parse", "HEAD"),
+    tip,
+    plans: same?.tip === tip ? same.plans : tip,
     runs: [],
     guards: [],
-    tallies,
+    tallies: same?.tallies ?? {},
+    refused: same?.refused ?? {},
+    hooksFolder: home.hooksFolder,
+    ignored,
+    uncommitted: [],
+    leftOut: same?.leftOut ?? [],
   });
+  const { workspace } = await loop.draft();
+  // What still differs is what `git status` does not show: edits in submodules, and in files it overlooks.
+  const { commit, leftOut } = takeSnapshot(loop, home);
+  const hidden = home.changedPaths(loop.journal.plans, commit);
+  const hiddenPlan = pendingPlans ? undefined : hidden.find((path) => definesPlans(workspace, path));
+  if (hiddenPlan)
+    throw new Refusal(`${hiddenPlan} has changes that git is told to overlook. Commit them first.`);
+  loop.leaveOutsideWork(workspace, [...hidden, ...leftOut.keys()]);
+
   // The branch may be an earlier loop's, with the plan on it.
-  const planned = (await loop.draft()).workspace.planFiles.some(({ name }) => name === plan);
-  loop.save({ goal: planned ? undefined : goal });
+  loop.save({ goal: workspace.planFiles.some(({ name }) => name === plan) ? undefined : goal });
   loop.say(`Working on "${plan}", on the branch ${branch}.`);
   if (notice) loop.say(notice);
   return loop;
+}
+
+function statusPaths(home: Checkout, ...flags: string[]): string[] {
+  const common = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
+  return records(home.git("status", ...common, ...flags)).map((row) => row.replace(/\/$/, ""));
+}
+
+/** What the last loop left uncommitted, and said so, does not stop the next. */
+function refuseUncommitted(home: Checkout, earlier: Journal | undefined, plans: string[]): void {
+  const { ignored = [], uncommitted = [], leftOut = [] } = earlier ?? {};
+  const known = new Set([
+    ...plans,
+    ...ignored,
+    ...uncommitted.map(([path]) => path),
+    ...leftOut.map(({ path }) => path),
+  ]);
+  const isKnown = (path: string): boolean => [...ancestors(path), path].some((each) => known.has(each));
+  const changes = statusPaths(home, "-uall").filter((row) => !/^[ ?]/.test(row) || !isKnown(row.slice(3)));
+  if (changes.length > 0)
+    throw new Refusal(
+      "The work tree has uncommitted changes. Commit or stash them first:",
+      ...changes.slice(0, 10),
+    );
+}
+
+/** What git ignores now, and what it did when an earlier loop started, whose agents may have changed the rules. */
+function ignoredPaths(home: Checkout, earlier: Journal | undefined): string[] {
+  const rows = statusPaths(home, "-unormal", "--ignored=matching");
+  const now = rows.flatMap((row) => (row.startsWith("!!") ? row.slice(3) : []));
+  return [...new Set([...now, ...(earlier?.ignored ?? []).filter((path) => entryAt(home.folder, path))])];
+}
+
+/** Otherwise every claim would fail, and the agent would be blamed. */
+async function refuseBrokenSandbox({ folder, options: { sandbox }, terminal }: Setup): Promise<void> {
+  const failure = sandbox && (await runCheck("true", { cwd: folder, env: terminal.env, sandbox }));
+  // An agent that is not installed has a message of its own.
+  if (!failure || failure.startsWith("ended with exit code 127")) return;
+  throw new Refusal(
+    `The agent's sandbox, for verify commands and hooks, ${failure.trim()}`,
+    "Update the agent, or add --no-sandbox to run them with your own rights.",
+  );
 }
 
 function refuseUnfit({ home, options }: Setup): void {
@@ -58,7 +121,7 @@ async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Prom
       line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${quoted(journal.plan)}`)}.`,
     );
   }
-  const loop = new Loop(setup, journal);
+  const loop = new Loop(setup, { ...journal, ignored: ignoredPaths(setup.home, journal) });
   loop.say(`Resuming "${journal.plan}", on the branch ${journal.branch}.`);
   // Its guards are ending its agents. The wait is bounded because their ids may have been reused.
   for (let waited = 0; waited < 2 * GRACE_MS && journal.guards.some(isAlive); waited += 20) await sleep(20);
@@ -69,6 +132,7 @@ async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Prom
 async function choose(
   { home, terminal }: Setup,
   args: RunArgs,
+  awaitsCommit: boolean,
 ): Promise<{ plan: string; goal?: string; notice?: string }> {
   const draft = await openDraft(home.folder, terminal);
   const { planFiles, plans } = draft.workspace;
@@ -95,15 +159,17 @@ async function choose(
     throw new Refusal(
       line`${path} cannot hold checkpoints. First make it a plan with ${code("stepsync import")}.`,
     );
-  if (!home.ask("--literal-pathspecs", "ls-files", "--", path))
+  if (!awaitsCommit && !home.ask("--literal-pathspecs", "ls-files", "--", path))
     throw new Refusal(line`git ignores ${path}. Add it with ${code("git add --force")}, and commit it.`);
   return { plan: name, ...(notice && { notice }) };
 }
 
 /** The present branch, unless that is the default one or none: then the plan's own, which it switches to. */
-function chooseBranch(home: Checkout, plan: string): string {
-  if (!home.commitOf("HEAD"))
-    home.git("commit", "--quiet", "--allow-empty", "--message", "Start the repository");
+function chooseBranch({ home, options, terminal }: Setup, plan: string): string {
+  if (!home.commitOf("HEAD")) {
+    const message = commitMessage(options.commitMessage, plan, { subject: "start the repository" });
+    home.with(terminal.env).git("commit", "--quiet", "--allow-empty", "--message", message);
+  }
   const remoteDefault = home
     .ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
     ?.replace(/^origin\//, "");
@@ -114,8 +180,9 @@ function chooseBranch(home: Checkout, plan: string): string {
   const fitsABranch = home.ask("check-ref-format", "--branch", `stepsync/${plan}`);
   const own = `stepsync/${fitsABranch ? plan : idFromName(plan, new Set())}`;
   const earlier = home.commitOf(`refs/heads/${own}`);
+  // Resetting a branch that HEAD contains loses nothing.
   if (!earlier || home.contains("HEAD", earlier)) home.git("switch", "--quiet", "--force-create", own);
-  else if (home.contains(earlier, "HEAD")) home.git("switch", "--quiet", own);
+  else if (home.contains(earlier, "HEAD")) home.git("switch", "--quiet", "--no-overwrite-ignore", own);
   else {
     throw new Refusal(
       line`The branch ${own} has work that is not here. Go on with it after ${code(`git switch ${own}`)}, or delete it.`,

@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { holdStep, stepIn } from "../../shared/loop/record.ts";
+import { exhaustion, MAX_RUNS_PER_STEP, workable } from "../../shared/loop/schedule.ts";
+import type { StepView } from "../../shared/plan/state.ts";
+import { type EndedRun, openRun } from "./agents/executor.ts";
+import { landDraft, push } from "./git/branch.ts";
+import { noteOutsideChanges } from "./git/outside-changes.ts";
+import type { Loop } from "./loop.ts";
+import { recheckDoneSteps } from "./verdict/last-check.ts";
+import { judgeRun } from "./verdict/verdict.ts";
+
+export type Stop = "complete" | "nothing-ready" | "max-runs" | "no-agent" | "interrupted";
+
+/** Runs agents on the plan's steps until there is a reason to stop. Only the agents work side by side. */
+export async function scheduleRuns(loop: Loop): Promise<Stop> {
+  const { options, signal } = loop.setup;
+  const running = new Map<string, Promise<EndedRun>>();
+  const first = await loop.draft();
+  const owner = first.context.actor();
+  const slots = Math.min(options.parallel, first.plan().maxInProgress ?? options.parallel);
+  let runsLeft =
+    options.maxRuns === undefined ? MAX_RUNS_PER_STEP * first.plan().total : options.maxRuns - loop.started;
+  let rested = loop.started === 0 || options.pauseMs === 0;
+  let unstartable = false;
+  let pushed: string | undefined;
+
+  try {
+    for (;;) {
+      await noteOutsideChanges(loop);
+      if (options.push && pushed !== loop.journal.tip && !signal.aborted) {
+        const failure = await push(loop);
+        if (failure) loop.say(failure);
+        pushed = loop.journal.tip;
+        // The push took time, in which a person may have changed something.
+        continue;
+      }
+      const plan = (await loop.draft()).plan();
+      const waiting = workable(plan, owner).filter(({ id }) => !running.has(id));
+      const spent = waiting.find(({ id }) => exhaustion(loop.tally(id)));
+      if (spent) {
+        await holdExhausted(loop, spent);
+        continue;
+      }
+
+      const room = signal.aborted || unstartable ? 0 : Math.min(slots - running.size, runsLeft);
+      const starting = waiting.slice(0, room);
+      if (starting.length > 0 && !rested) {
+        await sleep(options.pauseMs, undefined, { signal }).catch(() => {});
+        rested = true;
+        continue;
+      }
+      for (const { id } of starting) {
+        const { ended } = await openRun(loop, id);
+        // A failure is met below, and must not count as unhandled until then.
+        ended.catch(() => {});
+        running.set(id, ended);
+        runsLeft--;
+      }
+
+      if (running.size > 0) {
+        const ended = await Promise.race(running.values());
+        running.delete(ended.run.step);
+        unstartable ||= ended.unstartable;
+        rested = options.pauseMs === 0;
+        await judgeRun(loop, ended.run);
+      } else if (signal.aborted) return "interrupted";
+      else if (!plan.complete) return whyUnfinished(unstartable, waiting);
+      else if (await recheckDoneSteps(loop)) return "complete";
+    }
+  } finally {
+    if (running.size > 0) loop.setup.stopAgents();
+    await Promise.allSettled(running.values());
+  }
+}
+
+function whyUnfinished(unstartable: boolean, waiting: StepView[]): Stop {
+  if (unstartable) return "no-agent";
+  return waiting.length > 0 ? "max-runs" : "nothing-ready";
+}
+
+async function holdExhausted(loop: Loop, { id, name }: StepView): Promise<void> {
+  const tally = loop.tally(id);
+  const reason = exhaustion(tally) ?? "";
+  // Whoever releases it gives it a fresh start.
+  Object.assign(tally, { runs: 0, idle: 0 });
+  const draft = await loop.draft();
+  holdStep(draft, stepIn(draft, id), reason.replace(/\.?\s*$/, ""));
+  await landDraft(loop, draft, { subject: `hold ${id}: ${name}`, step: id });
+  loop.say(`${id}: Held. ${reason}`);
+}
