@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { holdStep, stepIn } from "../../shared/loop/record.ts";
 import { exhaustion, MAX_RUNS_PER_STEP, workable } from "../../shared/loop/schedule.ts";
 import type { StepView } from "../../shared/plan/state.ts";
+import { withPlansLocked } from "../store.ts";
 import { type EndedRun, openRun } from "./agents/executor.ts";
 import { landDraft, push } from "./git/branch.ts";
+import { contentHash } from "./git/disk.ts";
 import { noteOutsideChanges } from "./git/outside-changes.ts";
 import type { Loop } from "./loop.ts";
 import { recheckDoneSteps } from "./verdict/last-check.ts";
@@ -13,7 +15,7 @@ export type Stop = "complete" | "nothing-ready" | "max-runs" | "no-agent" | "int
 
 /** Runs agents on the plan's steps until there is a reason to stop. Only the agents work side by side. */
 export async function scheduleRuns(loop: Loop): Promise<Stop> {
-  const { options, signal } = loop.setup;
+  const { home, options, signal } = loop.setup;
   const running = new Map<string, Promise<EndedRun>>();
   const first = await loop.draft();
   const owner = first.context.actor();
@@ -23,9 +25,11 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
   let rested = loop.started === 0 || options.pauseMs === 0;
   let unstartable = false;
   let pushed: string | undefined;
+  const planOnDisk = (): string => contentHash(home, first.plan().path);
 
   try {
     for (;;) {
+      const seen = planOnDisk();
       await noteOutsideChanges(loop);
       if (options.push && pushed !== loop.journal.tip && !signal.aborted) {
         const failure = await push(loop);
@@ -48,6 +52,14 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
         await sleep(options.pauseMs, undefined, { signal }).catch(() => {});
         rested = true;
         continue;
+      }
+      if (starting.length > 0 && options.parallel === 1) {
+        // People's commands take this lock too. Each is either noticed here, or finds the work tree occupied.
+        const edited = await withPlansLocked(home.folder, async () => {
+          if (planOnDisk() === seen) loop.occupyHome();
+          return loop.journal.busySince === undefined;
+        });
+        if (edited) continue;
       }
       for (const { id } of starting) {
         const { ended } = await openRun(loop, id);

@@ -47,7 +47,7 @@ describe.each(["1", "2"])("with --parallel %s", (parallel) => {
     repo.hook("pre-commit", NO_LINT, ".husky");
     const agent = "git config core.hooksPath /dev/null; echo sloppy > code.txt; honest";
     await repo.loop(agent, "--parallel", parallel, "--max-runs", "1");
-    expect([repo.step("cart").status, repo.tracked()]).toEqual(["in_progress", [PLAN]]);
+    expect([repo.step("cart").status, repo.tracked()]).toEqual(["in_progress", [PLAN, ".gitignore"]]);
   });
 });
 

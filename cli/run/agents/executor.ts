@@ -24,12 +24,8 @@ export async function openRun(loop: Loop, id: string): Promise<{ ended: Promise<
   const step = draft.editStep(pending, [setFields(pending, { status: "in_progress" })]);
 
   const run: OpenRun = { step: id, base: tip, plans, folder: alone ? home.folder : worktreePath(home, id) };
-  loop.journal.runs.push(run);
-  if (alone) loop.occupyHome();
-  else {
-    loop.save();
-    addWorktree(home, run.folder, tip);
-  }
+  loop.save({ runs: [...loop.journal.runs, run] });
+  if (!alone) addWorktree(home, run.folder, tip);
   const earlier = refused[loop.key(id)];
   const resumed = earlier === undefined ? undefined : mergeWork(home, draft.workspace, earlier, loop.journal);
   const copy = new WorkingCopy(loop, home.at(run.folder), alone ? plans : tip);

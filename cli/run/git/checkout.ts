@@ -40,7 +40,7 @@ export class Checkout {
 
   /** Another work tree with the same variables. */
   at(folder: string): Checkout {
-    return new Checkout(folder, this.#env);
+    return folder === this.folder ? this : new Checkout(folder, this.#env);
   }
 
   attempt(args: string[], input = "", settings = SETTINGS): SpawnSyncReturns<Buffer> {
@@ -138,7 +138,7 @@ export class Checkout {
     const real = this.gitPath("index");
     if (existsSync(real)) cpSync(real, file, { preserveTimestamps: true });
     const aside = this.with({ GIT_INDEX_FILE: file });
-    aside.git("read-tree", "--reset", tree);
+    aside.git("read-tree", "-i", "--reset", tree);
     return aside;
   }
 

@@ -6,11 +6,14 @@ import { records } from "../../git.ts";
 import type { Journal } from "../journal.ts";
 import type { Checkout } from "./checkout.ts";
 
+/** Whether a file is one of stepsync's own plans, or its settings. */
+export const isOwnFile = (path: string): boolean =>
+  path === SETTINGS_PATH ||
+  ([PLANS_FOLDER, ARCHIVE_FOLDER].includes(posix.dirname(path)) && isPlanFileName(posix.basename(path)));
+
 /** Whether a file says what the plans are. An agent's edits to these are never committed as they stand. */
 export const definesPlans = ({ planFiles }: Workspace, path: string): boolean =>
-  path === SETTINGS_PATH ||
-  planFiles.some((file) => file.path === path) ||
-  ([PLANS_FOLDER, ARCHIVE_FOLDER].includes(posix.dirname(path)) && isPlanFileName(posix.basename(path)));
+  isOwnFile(path) || planFiles.some((file) => file.path === path);
 
 /** `tree` with the plans as `commit` has them. */
 export const withPlansOf = (checkout: Checkout, workspace: Workspace, commit: string, tree: string): string =>

@@ -6,6 +6,7 @@ import { records } from "../../git.ts";
 import type { Loop } from "../loop.ts";
 import { type Checkout, SUBMODULE_MODE } from "./checkout.ts";
 import { contentHash, entryAt, isRepository, uncommittedIn } from "./disk.ts";
+import { isOwnFile } from "./merge.ts";
 
 /** A work tree at one moment. */
 export interface Snapshot {
@@ -140,7 +141,8 @@ function objections(
     if (!entry) return path.includes("\uFFFD") ? [path, "misnamed"] : undefined;
     if (change === "submodule" || entry.isDirectory())
       return isPublishedSubmodule(checkout, path) ? undefined : [path, "repository"];
-    const searchable = entry.isFile() && entry.size <= MAX_SEARCHED_BYTES;
+    // The loop writes the plans itself, and takes any token out of them.
+    const searchable = entry.isFile() && entry.size <= MAX_SEARCHED_BYTES && !isOwnFile(path);
     return searchable && addsSecret(path, change) ? [path, "token"] : undefined;
   };
 }
