@@ -67,10 +67,10 @@ export function excerpt(
 /** Remarks, each under a line that says whose it is or from when. */
 export const remarks = (site: Site, plan: PlanView, items: [label: string, text: string][]): string =>
   paragraphs(
-    ...items.flatMap(([label, text]) => [
-      label.trim() && `**${escapeInline(shorten(label.trim(), 100))}**`,
-      quotation(excerpt(site, plan.path, text, 1000)),
-    ]),
+    ...items.map(([label, text]) => {
+      const heading = label.trim() && `**${escapeInline(shorten(label.trim(), 100))}**`;
+      return quotation(paragraphs(heading, excerpt(site, plan.path, text, 1000)));
+    }),
   );
 
 /** Joins the blocks, leaving out whole ones that do not fit, so that no fence or table is left open. */

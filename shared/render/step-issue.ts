@@ -38,16 +38,11 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
         200,
       ),
     ),
-    step.verify.length > 0 && verifiedBy(shorten(step.verify.join("\n"), 1000)),
+    step.verify.length > 0 && section("Verified by", codeBlock(shorten(step.verify.join("\n"), 1000), "sh")),
     section("Comments in the plan", remarks(site, plan, comments)),
     `<sub>Step ${inlineCode(step.id)} of ${fileLink(site, plan.path)}. ${commandHint(step)}</sub>`,
   ];
 }
-
-const verifiedBy = (commands: string): string =>
-  commands.includes("\n")
-    ? section("Verified by", codeBlock(commands, "sh"))
-    : `Verified by ${inlineCode(commands)}.`;
 
 function stateLine({ workspace: { files } }: Site, step: StepView): string {
   const state = stateName(step.state);

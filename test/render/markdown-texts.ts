@@ -105,6 +105,7 @@ export const LIVE_PIECES = [
 ];
 
 export const markdownText = fc.oneof(
+  noise(LIVE_PIECES.filter((piece) => !/[@<&[]/.test(piece))),
   noise([...PIECES, ...LIVE_PIECES]),
   noise([...LIVE_PIECES, "`", "\n", "\n\n"]),
 );

@@ -57,6 +57,8 @@ test.each([
   "http://a.co/`@ana` `@ana`",
   "`a\n[^1]: @ana`\n\n[^1]",
   "`a\n|-|\n@ana`",
+  "a\n> *\n    @ana",
+  "    a\n2. ```\n   @ana\n   ```",
   "```a|b\n-|-\n```\n@ana\n```",
   "<details>\n<summary>`@ana`</summary>\n</details>",
   `${"[".repeat(99)}a](\`) \`@ana\``,

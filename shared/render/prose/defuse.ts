@@ -1,4 +1,5 @@
-import { MARKER } from "../inert.ts";
+import { COMMAND_LINE } from "../../commands/command-line.ts";
+import { CLOSING, MARKER } from "../inert.ts";
 import { codeBlock } from "../markdown.ts";
 import { closeFence, keepFootnotes, lowerHeadings, respellMarkers, settleAmbiguities } from "./blocks.ts";
 import { applyEdits, disjoint, type Edit, insertion } from "./edits.ts";
@@ -28,14 +29,17 @@ const RULES: ((outline: Outline, setting: Setting) => Edit[])[] = [
   closeFence,
   respellMarkers,
   (outline, { topHeading }) => lowerHeadings(outline, topHeading),
-  resolveLinks,
-  breakLiveWords,
+  (outline, setting) => [...resolveLinks(outline, setting), ...breakLiveWords(outline)],
 ];
 
 const MAX_ROUNDS = 16;
 
-/** No rule has anything to do in a text without one of these, so it is not parsed. */
-const MARKUP = /[@<&#[`/／\\|]|~~~|GH-|[-=:][ \t]*$/im;
+/** What could start a mention, HTML, an entity, a link, a fence or a heading. */
+const MARKUP = /[@<&[]|```|~~~|#(?!\w)|^[ \t>]*[-=]+[ \t]*$/m;
+
+/** Most texts hold nothing that could act or escape, and are not parsed. */
+const needsParsing = (text: string): boolean =>
+  [MARKUP, CLOSING, COMMAND_LINE].some((pattern) => text.search(pattern) >= 0);
 
 /** Line ends, and what else would not come back from GitHub as it was sent. */
 const unstorable = (text: string): Edit[] =>
@@ -76,7 +80,7 @@ function verbatim(text: string): Edit[] {
  */
 export function defuse(text: string, setting: Setting): Defused {
   const stored = edited({ markdown: text, rounds: [] }, unstorable(text));
-  if (!MARKUP.test(stored.markdown)) return stored;
+  if (!needsParsing(stored.markdown)) return stored;
   let current = stored;
   while (current.rounds.length < MAX_ROUNDS) {
     const outline = outlineOf(current.markdown);

@@ -78,6 +78,14 @@ function addInline(outline: Outline, parent: Token, offsets: number[]): void {
   }
 }
 
+/** Parsers disagree on where a list begins, and so on what is code, if indented code touches one that is odd. */
+function touchesOddList(text: string, { at, end }: Range): boolean {
+  const above = text.slice(text.lastIndexOf("\n", at - 2) + 1, at);
+  const below = /^\n.*/.exec(text.slice(end, end + 100))?.[0] ?? "";
+  const emptyItem = /^[\s>]*(?:[-*+]|\d+[.)])\s*$/;
+  return emptyItem.test(above) || emptyItem.test(below) || /^\n\d+[.)]\s/.test(below);
+}
+
 /** It stands for whatever we write next, and must come out as a block of its own. */
 const SEQUEL = "\n\n***";
 
@@ -102,7 +110,8 @@ export function outlineOf(text: string): Outline {
     if (token.nesting > 0) parents.push(token);
     if (token.nesting < 0) parents.pop();
 
-    if (type === "inline") {
+    // A cell has no place of its own, so it is looked for after the one before.
+    if (type === "inline" && (!map || token.children?.some((child) => places.has(child)))) {
       const offsets = align(text, cursor, content);
       addInline(outline, token, offsets);
       cursor = (offsets.at(-1) ?? cursor - 1) + 1;
@@ -114,6 +123,7 @@ export function outlineOf(text: string): Outline {
     if (type === "paragraph_open") outline.paragraphs.push(rows);
     // Parsers disagree on whether such a bar parts two cells.
     if (type === "tr_open" && text.slice(rows.at, rows.end).includes("\\\\|")) outline.doubtful = true;
+    if (type === "code_block" && level === 0 && touchesOddList(text, rows)) outline.doubtful = true;
     if (type === "heading_open") {
       const underlined = !markup.startsWith("#");
       const [firstRow = ""] = (tokens[index + 1]?.content ?? "").split("\n", 1);

@@ -2,7 +2,7 @@ import MarkdownIt, { type StateInline, type Token } from "markdown-it";
 import type { Range } from "./edits.ts";
 
 /** Past this depth markdown-it stops parsing, and GitHub does not. */
-export const MAX_NESTING = 40;
+const MAX_NESTING = 40;
 
 /** Where a piece of inline markup stands in its block's content, which markdown-it does not record. */
 export interface Place extends Range {
