@@ -4,9 +4,11 @@ import { failedAs } from "../../shared/github/errors.ts";
 import { sendWrites } from "../../shared/github/writes.ts";
 import { SIGNATURE } from "../../shared/render/labels.ts";
 import { commentMarkerOf } from "../../shared/render/marker.ts";
-import { LEASE } from "./scratch.ts";
+import { LEASE, NO_PULLS } from "./scratch.ts";
 
 const STEPS = ["Cart", "Pay", "Ship", "Coupons"];
+
+const NO_PERSON = "it takes a person's token";
 
 const subIssues = ({ get, numbers }) => get(`/issues/${numbers.plan}/sub_issues`);
 const titles = (issues) => issues.map(({ title }) => title);
@@ -62,9 +64,11 @@ export const CHECKS = {
     deepEqual(await blockers(scratch, "Ship"), ["Pay"]);
   },
 
-  // It names only the token's owner and this run's own issue, so that a failure disturbs nobody else.
+  // It names only whoever started the run and its own issue, so that a failure disturbs nobody else.
   async "plan text mentions nobody, and its references link"({ scratch, sync }) {
-    const { login, numbers, repository, get, call } = scratch;
+    const { numbers, repository, get, call } = scratch;
+    const login = scratch.isBot ? process.env.GITHUB_ACTOR : scratch.login;
+    if (scratch.isBot && !login) return NO_PERSON;
     const hostile = [
       `@${login} _@${login}_ &#64;${login} <b>@${login}</b>`,
       `Closes #${numbers.plan}, GH-${numbers.plan} and ${repository.full_name}#${numbers.plan}`,
@@ -100,6 +104,7 @@ export const CHECKS = {
   },
 
   async "a command that two runs hear is carried out and answered once"({ scratch, sync, action }) {
+    if (scratch.isBot) return NO_PERSON;
     const { Cart } = scratch.numbers;
     const { data: comment } = await scratch.call(`POST ~/issues/${Cart}/comments`, {
       body: "/project complete",
@@ -120,6 +125,7 @@ export const CHECKS = {
   },
 
   async "closing an issue by hand completes its step"({ scratch, action }) {
+    if (scratch.isBot) return NO_PERSON;
     const { Pay } = scratch.numbers;
     const closing = { state: "closed", state_reason: "completed" };
     const { data: issue } = await scratch.call(`PATCH ~/issues/${Pay}`, closing);
@@ -132,14 +138,16 @@ export const CHECKS = {
     const { plan, repository, call, get } = scratch;
     const base = repository.default_branch;
     const steps = await stepsOf(scratch);
-    steps.Ship.status = "done";
+    // With a workflow's token, no earlier check has finished a step.
+    steps[scratch.isBot ? "Cart" : "Ship"].status = "done";
     await call("POST ~/git/refs", { ref: `refs/heads/${plan}`, sha: (await get(`/commits/${base}`)).sha });
     await scratch.commit(stringify({ steps: Object.values(steps) }), plan);
-    const { data: pull_request } = await call("POST ~/pulls", { title: `Finish ${plan}`, head: plan, base });
+    const pull_request = await scratch.openPull(plan);
+    if (!pull_request) return NO_PULLS;
     for (const event of ["opened", "synchronize"])
       await action("pull_request", { action: event, pull_request });
     const reports = await ourComments(scratch, pull_request.number);
     equal(reports.length, 1);
-    match(reports[0].body, /2\/3 → 3\/3 done/);
+    match(reports[0].body, scratch.isBot ? /0\/3 → 1\/3 done/ : /2\/3 → 3\/3 done/);
   },
 };

@@ -2,24 +2,27 @@ import { SIGNATURE } from "../../shared/render/labels.ts";
 import { parseBody } from "../../shared/render/marker.ts";
 import { ifThere, LEASE } from "./scratch.ts";
 
-/** A run makes five issues, so any that a lagging list leaves out are this near to one that is known. */
+/** A run makes up to six issues, so any that a lagging list leaves out are this near to one that is known. */
 const NEARBY = 8;
 
 /** Removes what the run made, going on past failures. Returns a line for each thing that is left. */
 export async function cleanUp(scratch) {
-  const { plan, path, repository, call, get, file } = scratch;
+  const { plan, probeBranch, path, repository, call, get, file } = scratch;
   const left = [];
   const attempt = (what, work) => work().catch((error) => void left.push(`${what}: ${error.message}`));
 
-  await attempt(`the pull request from ${plan}`, async () => {
-    const pulls = await get("/pulls", { head: `${repository.owner.login}:${plan}` });
-    // GitHub lists every pull request if it does not understand the filter.
-    for (const { number } of pulls.filter(({ head }) => head.ref === plan))
-      await call(`PATCH ~/pulls/${number}`, { state: "closed" });
-  });
-  await attempt(`the branch ${plan}`, async () => {
-    if (await ifThere(call(`GET ~/git/ref/heads/${plan}`))) await call(`DELETE ~/git/refs/heads/${plan}`);
-  });
+  for (const branch of [plan, probeBranch]) {
+    await attempt(`the pull request from ${branch}`, async () => {
+      const pulls = await get("/pulls", { head: `${repository.owner.login}:${branch}` });
+      // GitHub lists every pull request if it does not understand the filter.
+      for (const { number } of pulls.filter(({ head }) => head.ref === branch))
+        await call(`PATCH ~/pulls/${number}`, { state: "closed" });
+    });
+    await attempt(`the branch ${branch}`, async () => {
+      if (await ifThere(call(`GET ~/git/ref/heads/${branch}`)))
+        await call(`DELETE ~/git/refs/heads/${branch}`);
+    });
+  }
   await attempt(path, async () => {
     const sha = (await file(path))?.sha;
     if (sha) await call(`DELETE ~/contents/${path}`, { sha, message: `Remove the plan ${plan}` });
@@ -42,9 +45,8 @@ async function issuesMade({ plan, login, numbers, call, get }) {
 }
 
 /** Only an administrator may delete. A closed issue loses its marker, or the next run would take it for a plan's. */
-async function removeIssue({ octokit, call }, { number, node_id }) {
-  const mutation = "mutation($id: ID!) { deleteIssue(input: { issueId: $id }) { clientMutationId } }";
-  await octokit.graphql(mutation, { id: node_id }).catch(() =>
+async function removeIssue({ mutate, call }, { number, node_id }) {
+  await mutate("deleteIssue", { issueId: node_id }).catch(() =>
     call(`PATCH ~/issues/${number}`, {
       state: "closed",
       state_reason: "not_planned",

@@ -6,6 +6,7 @@ import { PROJECT_ROOT } from "../../scripts/bundles.ts";
 import { GitHub } from "../../shared/github/client.ts";
 import { CHECKS } from "./checks.ts";
 import { cleanUp } from "./clean-up.ts";
+import { FACTS } from "./facts.ts";
 import { bundlesIn, hostsFor } from "./hosts.ts";
 import { objection, openScratch } from "./scratch.ts";
 
@@ -14,16 +15,22 @@ const PACES_PER_CHECK = 15;
 
 function readSettings({ env }) {
   const { values } = parseArgs({
-    options: { repo: { type: "string" }, pace: { type: "string", default: "1000" } },
+    options: {
+      repo: { type: "string" },
+      pace: { type: "string", default: "1000" },
+      facts: { type: "boolean" },
+    },
   });
   if (!/^[\w-]+\/[\w.-]+$/.test(values.repo ?? ""))
     throw new Error("Name a scratch repository: npm run smoke -- --repo OWNER/NAME");
   if (!/^\d+$/.test(values.pace)) throw new Error("--pace takes a number of milliseconds.");
-  if (!env.GITHUB_TOKEN) throw new Error(`Set GITHUB_TOKEN to your own token for ${values.repo}.`);
+  if (!env.GITHUB_TOKEN)
+    throw new Error(`Set GITHUB_TOKEN to your own token, or a workflow's, for ${values.repo}.`);
   const bundles = bundlesIn(env.STEPSYNC_TEST_BUILD ?? PROJECT_ROOT);
   if (!Object.values(bundles).every(existsSync)) throw new Error("Run `npm run build` first.");
   return {
     name: values.repo,
+    checks: values.facts ? { ...CHECKS, ...FACTS } : CHECKS,
     paceMs: Number(values.pace),
     token: env.GITHUB_TOKEN,
     apiUrl: (env.GITHUB_API_URL || "https://api.github.com").replace(/\/+$/, ""),
@@ -37,10 +44,12 @@ async function runChecks(scratch, settings, signal) {
   const client = new GitHub({ ...settings, repo: settings.name });
   const context = { scratch, client, ...hostsFor(scratch, settings) };
   let passed = true;
-  for (const [index, [name, check]] of Object.entries(CHECKS).entries()) {
+  for (const [index, [name, check]] of Object.entries(settings.checks).entries()) {
+    const notes = [];
     try {
-      const skipped = await check(context);
+      const skipped = await check({ ...context, note: (text) => notes.push(text) });
       console.log(skipped ? `skip  ${name}: ${skipped}` : `ok    ${name}`);
+      for (const text of notes) console.log(`      ${text}`);
     } catch (error) {
       console.log(`FAIL  ${name}\n${error.message.trim().replace(/^/gm, "      ")}`);
       passed = false;

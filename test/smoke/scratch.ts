@@ -9,6 +9,8 @@ import { hasMarker } from "../../shared/render/marker.ts";
 
 export const LEASE = "stepsync:lease";
 
+export const NO_PULLS = "workflows may not open pull requests here";
+
 const silent = () => {};
 
 /** The reply's data, or nothing if GitHub has no such thing. */
@@ -25,8 +27,9 @@ export async function openScratch({ name, token, apiUrl, paceMs }) {
   const [owner, repo] = name.split("/");
   const log = { debug: silent, info: silent, warn: silent, error: silent };
   const octokit = new Octokit({ auth: token, baseUrl: apiUrl, log });
+  let isPaced = true;
   octokit.hook.before("request", async (options) => {
-    if (options.method !== "GET") await sleep(paceMs);
+    if (isPaced && options.method !== "GET") await sleep(paceMs);
     options.request = { ...options.request, signal: AbortSignal.timeout(30_000) };
   });
   const call = (route, parameters = {}) =>
@@ -39,6 +42,8 @@ export async function openScratch({ name, token, apiUrl, paceMs }) {
   const plan = `smoke-${randomBytes(4).toString("hex")}`;
   const path = `${PLANS_FOLDER}/${plan}.yaml`;
   const repository = await get("");
+  // Unlike REST's `/user`, this also answers a workflow's token.
+  const { login } = (await octokit.graphql("{ viewer { login } }")).viewer;
   return {
     octokit,
     call,
@@ -48,11 +53,40 @@ export async function openScratch({ name, token, apiUrl, paceMs }) {
     plan,
     path,
     repository,
-    login: (await octokit.users.getAuthenticated()).data.login,
+    login,
+    /** The login as GraphQL gives an author's. */
+    slug: login.replace(/\[bot\]$/, ""),
+    isBot: login.endsWith("[bot]"),
+    probeBranch: `${plan}-probe`,
     labelsBefore: (await labels()).map((label) => label.name),
     /** Issue numbers by step, and the tracking issue's under `plan`. */
     numbers: {},
 
+    rest: (paces) => sleep(paces * paceMs),
+    async unpaced(work) {
+      isPaced = false;
+      return work().finally(() => (isPaced = true));
+    },
+    /** Reads one field of the repository through GraphQL. */
+    read: async (field) =>
+      (await octokit.graphql(`{ repository(owner: "${owner}", name: "${repo}") { value: ${field} } }`))
+        .repository.value,
+    async mutate(name, input, selection = "clientMutationId") {
+      const type = `${name[0].toUpperCase()}${name.slice(1)}Input!`;
+      return (
+        await octokit.graphql(`mutation($input: ${type}) { ${name}(input: $input) { ${selection} } }`, {
+          input,
+        })
+      )[name];
+    },
+    /** Gives nothing where the repository's settings keep a workflow from opening it. */
+    openPull: (head) =>
+      call("POST ~/pulls", { title: `Try ${head}`, head, base: repository.default_branch }).then(
+        ({ data }) => data,
+        (error) => {
+          if (!/GitHub Actions is not permitted/.test(error.message)) throw error;
+        },
+      ),
     issue: (number) => get(`/issues/${number}`),
     comments: (number) => get(`/issues/${number}/comments`),
     planText: async () => Buffer.from((await file(path)).content, "base64").toString(),

@@ -3,6 +3,7 @@ import { PROJECT_ROOT } from "../../scripts/bundles.ts";
 import { PLAN, planText } from "../support/project.ts";
 import { served } from "../support/served.ts";
 import { CHECKS } from "./checks.ts";
+import { FACTS } from "./facts.ts";
 import { startDetached } from "./process.ts";
 
 const smoke = ({ env }, token, words = ["--repo", "acme/shop"]) =>
@@ -38,6 +39,47 @@ test("the smoke test passes on the stand-in, in few writes, and leaves only a cl
   expect(shop.github.writes.length).toBeLessThan(120);
   expect(stateOf(shop)).toEqual(before);
   expect(shop.repo.issues()).toHaveLength(1);
+});
+
+const WITH_FACTS = ["--repo", "acme/shop", "--facts"];
+
+test("with a workflow's token it settles every fact, and skips only what takes a person or rendered HTML", async () => {
+  const shop = await inUse();
+  shop.repo.settings.workflowsMayOpenPullRequests = true;
+  shop.repo.protect("ruleset", { pullRequest: false });
+  const before = stateOf(shop);
+  const { exitCode, all } = await smoke(
+    { env: { ...shop.env, GITHUB_ACTOR: "maintainer" } },
+    "actions",
+    WITH_FACTS,
+  ).ended;
+
+  expect(exitCode, all).toBe(0);
+  for (const fact of Object.keys(FACTS)) expect(all).toContain(`ok    ${fact}\n`);
+  expect(all.match(/^skip /gm)).toHaveLength(3);
+  expect(all).toContain("No: 100 labels");
+  expect(stateOf(shop)).toEqual(before);
+});
+
+test("a fact that does not hold fails, a limit is an answer, and a new repository's settings skip pull requests", async () => {
+  const shop = await inUse();
+  const before = stateOf(shop);
+  const { faults } = shop.github;
+  faults.blockMs = 1000;
+  // With no rests, the clean-up has to be held back until the block is over.
+  shop.github.beforeRequest(async ({ path }) => {
+    if (path === "/graphql" || faults.struck.at(-1)?.kind !== "content-limit") return;
+    shop.github.beforeRequest(undefined);
+    await shop.github.clock.sleep(faults.blockMs);
+  });
+  faults.next("server-error", { match: "minimizeComment" });
+  faults.next("content-limit", { match: ({ variables }) => /-0$/.test(variables?.input?.name) });
+  const { exitCode, all } = await smoke(shop, "actions", WITH_FACTS).ended;
+
+  expect([exitCode, all.match(/^FAIL .*/gm)], all).toEqual([1, [expect.stringContaining("may hide it")]]);
+  expect(all.match(/may not open pull requests/g)).toHaveLength(3);
+  expect(all).toContain("Yes: GitHub stopped it");
+  expect(stateOf(shop)).toEqual(before);
 });
 
 test("Ctrl-C in the first mirror cleans up, closing what it may not delete, and the next run can start", async () => {
