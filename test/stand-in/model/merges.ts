@@ -16,7 +16,7 @@ export interface MergeOptions {
   expectedHead?: string;
 }
 
-export function hasConflict({ repo, pull }: PullRequest): boolean {
+function hasConflict({ repo, pull }: PullRequest): boolean {
   const base = branchTip(repo, pull.base);
   return !base || !mergeTrees(repo.git, base, pull.headOid);
 }

@@ -50,8 +50,9 @@ export function jobsFor(repo: Repository, event: WorkflowEvent): WorkflowJob[] {
   const jobsIn = (workflow: string, { jobs }: Body, prefix = ""): WorkflowJob[] =>
     Object.entries<Body>(jobs).flatMap(([id, job]) => {
       if (job.needs || job.strategy) throw new Unimplemented("jobs with `needs` or a matrix");
-      const name = prefix + interpolate(job.name ?? id, { github });
       const runs = holds(job.if ?? true, { github });
+      // GitHub does not evaluate the name of a job that it skips.
+      const name = prefix + (runs ? interpolate(job.name ?? id, { github }) : (job.name ?? id));
       if (runs && job.uses) return jobsIn(workflow, called(read(job.uses.replace("./", ""))), `${name} / `);
       const state = runs ? (awaitsApproval ? "waiting" : "started") : "skipped";
       return { workflow, name, state, sha: place.sha, token, steps: job.steps ?? [] };
