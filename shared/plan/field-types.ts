@@ -90,7 +90,7 @@ const extendList = (target: string[], then: string[], now: string[]): string[] =
     : target;
 
 /** `form` finishes the sentence "Write …". `split` finds the items in one value that stands for the list. */
-export const list = (form: string, split: (text: string) => string[]): FieldType<string[], string[]> =>
+const list = (form: string, split: (text: string) => string[]): FieldType<string[], string[]> =>
   fieldType({
     schema: listOf(textSchema, form),
     read: (stored) =>
