@@ -14,6 +14,7 @@ import { readPast, rememberSave } from "./recall/past.ts";
 import { refuseDuringRun } from "./run/occupied.ts";
 import { changedStFiles, withStLocks } from "./st-lock.ts";
 import { withPlansLocked } from "./store.ts";
+import { withStrayPlans } from "./stray-plans.ts";
 import type { Terminal } from "./terminal.ts";
 import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
 
@@ -41,10 +42,12 @@ export function localContext(root: string, { env }: Pick<Terminal, "env">): Cont
 
 export async function openDraft(
   root: string,
-  terminal: Pick<Terminal, "env">,
+  terminal: Pick<Terminal, "env"> & { cwd?: string },
   file?: GivenFile,
 ): Promise<Draft> {
-  const workspace = await (file ? file.open() : openWorkspace(diskFiles(root)));
+  const workspace = file
+    ? await file.open()
+    : withStrayPlans(await openWorkspace(diskFiles(root)), root, terminal.cwd);
   return new Draft(workspace, { ...localContext(root, terminal), options: file?.options });
 }
 

@@ -36,7 +36,7 @@ const importPlan = defineTool({
     file: {
       kind: "word",
       required: true,
-      help: "An st, Taskmaster, Beads, spec-kit or feature list file, or a checklist",
+      help: "Another tool's plan file, such as Taskmaster's, Beads', spec-kit's or Kiro's",
     },
     name: { kind: "option", value: "NAME", help: "The plan's name (default: made from the path)" },
     replace: { kind: "flag", help: "Overwrite the plan of that name" },

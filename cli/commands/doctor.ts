@@ -61,7 +61,7 @@ const toFinding = (problem: Problem): Finding => (isError(problem) ? fault : dou
 
 async function examinePlans(files: Files): Promise<Finding[]> {
   const workspace = await openWorkspace(files);
-  return [...planFindings(workspace), ...sourceOffer(files, workspace.settings).map(doubt)];
+  return [...planFindings(workspace), ...(await sourceOffer(files, workspace.settings)).map(doubt)];
 }
 
 function planFindings({ planFiles, problems }: Workspace): Finding[] {

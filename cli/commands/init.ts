@@ -24,7 +24,7 @@ export async function init(args: InitArgs, terminal: Terminal): Promise<Report> 
   const { changes, notes } = await withPlansLocked(root, async (save) => {
     const { workspace, context } = await openDraft(root, terminal);
     const scaffold = new Scaffold(workspace.files);
-    addPlan(scaffold, workspace, { root, named: args.plan, today: context.today });
+    await addPlan(scaffold, workspace, { root, named: args.plan, today: context.today });
     addWorkflow(scaffold, args.action);
     addAttributes(scaffold);
     for (const agent of new Set(args.agent?.split(/[\s,]+/))) addAgent(scaffold, agent);

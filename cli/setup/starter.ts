@@ -18,6 +18,7 @@ const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
   context: "The goal and its constraints. Every brief includes it.",
   locked: "If true, steps may be added and finished, but not removed or weakened",
   max_in_progress: "How many steps may be in progress at a time",
+  order: '"phases" if each phase waits on the one before; "steps" if each step does too',
   steps: "The work, in order",
   sessions: "A log, to which each saved checkpoint adds an entry",
 };
@@ -58,13 +59,13 @@ context: ""
 ${EMPTY_LISTS}`;
 
 /** Writes the schema, offers other tools' plans, and starts a plan if one is `named` or there is none at all. */
-export function addPlan(
+export async function addPlan(
   scaffold: Scaffold,
   { files, planFiles, archive, settings }: Workspace,
   { root, named, today }: { root: string; named: string | undefined; today: string },
-): void {
+): Promise<void> {
   scaffold.put(`${PLANS_FOLDER}/${SCHEMA_FILE}`, `${JSON.stringify(editorSchema(), null, 2)}\n`);
-  const offered = sourceOffer(files, settings);
+  const offered = await sourceOffer(files, settings);
   scaffold.notes.push(...offered);
   const names = [...planFiles.map(({ name }) => name), ...archive.keys()];
   if (named ? names.some((name) => sameName(name, named)) : names.length + offered.length > 0) return;

@@ -67,6 +67,8 @@ export const restore = defineCommand({
         names.length > 0 ? line`Name an archived plan: ${series(names.map(code))}.` : "No plan is archived.",
       );
     }
+    if (archived.format !== "project")
+      throw new Refusal(`"${name}" was archived by its own tool, as ${archived.path}. Move its folder back.`);
     refuseActive(draft, name);
     if (!archived.plan) throw new UsageError(...invalidLines(archived));
     const path = `${PLANS_FOLDER}/${posix.basename(archived.path)}`;

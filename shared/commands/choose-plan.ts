@@ -42,7 +42,10 @@ export function choosePlan(
     );
   }
   if (names.length === 0)
-    throw new UsageError(line`There is no plan in ${PLANS_FOLDER}/. Make one with ${code("new NAME")}.`);
+    throw new UsageError(
+      line`There is no plan in ${PLANS_FOLDER}/. Make one with ${code("new NAME")}.`,
+      ...(workspace.remarks ?? []).map(formatProblem),
+    );
   const cause = named === undefined ? "There are several plans." : `There is no plan "${named}".`;
   throw new UsageError(line`${cause} Choose one with ${code("--plan NAME")}: ${series(names.map(code))}.`);
 }

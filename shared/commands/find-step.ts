@@ -13,7 +13,7 @@ export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boo
   return near || /^#?\d+$/.test(word.normalize("NFKC")) || stepById(plan, word) !== undefined;
 }
 
-/** Finds a step by position, id, `plan/id` or `#issue`. */
+/** Finds a step by number, id, `plan/id` or `#issue`. */
 export function findStep(draft: Draft, written: string): StepView {
   const word = written
     .normalize("NFKC")
@@ -26,7 +26,7 @@ export function findStep(draft: Draft, written: string): StepView {
 
   const plan = draft.plan();
   const identified = stepById(plan, written) ?? stepById(plan, word);
-  const positioned = /^\d+$/.test(word) ? plan.steps[Number(word) - 1] : undefined;
+  const positioned = /^\d+$/.test(word) && !plan.byNumber ? plan.steps[Number(word) - 1] : undefined;
   if (identified && positioned && identified !== positioned) {
     throw new UsageError(
       line`${code(word)} is the position of ${positioned} and the id of ${identified}.`,
@@ -41,7 +41,9 @@ export function findStep(draft: Draft, written: string): StepView {
 }
 
 export const stepById = (plan: PlanView, written: string): StepView | undefined =>
-  plan.byId.get(written) ?? findNamed(plan.steps, ({ id }) => id, written);
+  plan.byId.get(written) ??
+  plan.byNumber?.get(written.replace(/^0+(?=\d)|\.$/g, "")) ??
+  findNamed(plan.steps, ({ id }) => id, written);
 
 /** The step that `plan/id` names. */
 export function stepByFullId({ plans }: Workspace, written: string): StepView | undefined {

@@ -4,6 +4,7 @@ import { type Line, line } from "../render/text.ts";
 import { invalidLines } from "./choose-plan.ts";
 import type { Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { withWarnings } from "./warnings.ts";
 
 /** Whether `--plan` is given, or the comment is on one plan's issue. */
 const aboutOnePlan = ({ planOption, context, workspace }: Draft): boolean =>
@@ -20,7 +21,7 @@ export function overPlans(
   const { workspace } = draft;
   const plans = one ? [draft.plan()] : workspace.plans;
   const invalid = one ? [] : workspace.invalid;
-  return {
+  return withWarnings(workspace, plans, {
     lines() {
       const blocks = [...plans.map(linesOf), ...invalid.map(invalidLines)];
       if (blocks.length === 0) return [line`There is no plan yet. Make one with ${draft.hint("new NAME")}.`];
@@ -31,5 +32,5 @@ export function overPlans(
       ...(invalid.length > 0 && { problems: invalid.flatMap(({ problems }) => problems) }),
     }),
     ...(invalid.length > 0 && { exitCode: 2 }),
-  };
+  });
 }

@@ -68,11 +68,14 @@ export function completeStep(
     waitsOn.every((link) => link.step === step),
   );
   const unblock = waitingOnlyOnIt
-    .filter((dependent) => dependent.status === "blocked" && dependent.plan === step.plan)
+    .filter((dependent) => dependent.status === "blocked" && !dependent.hold && dependent.plan === step.plan)
     .map((dependent) => setFields(dependent, { status: "pending" }));
   const done = draft.editStep(step, [setFields(step, fields), ...unblock]);
 
-  const freed = done.dependents.filter(({ state }) => state === "ready");
+  const waited = ({ id }: StepView): boolean => step.plan.byId.get(id)?.state === "blocked";
+  const freed = [...new Set([...done.dependents, ...done.plan.steps.filter(waited)])].filter(
+    ({ state }) => state === "ready",
+  );
   const named = freed.map((each) => (each.plan === done.plan ? each : line`${each} of "${each.plan.name}"`));
   const lines = [
     line`Completed ${done}.`,
@@ -100,7 +103,7 @@ function alreadyDone(draft: Draft, step: StepView, summary: string | undefined):
 function wayToComplete(draft: Draft, step: StepView, missing: string[]): Line {
   if (step.plan.locked && missing.length > 0) return ["Add the missing work first."];
   const anyway = draft.hint(`complete ${stepWord(step)} --force`, step.plan);
-  if (!step.hold) return line`Finish that first, or override with ${anyway}.`;
+  if (!step.stored.hold || step.plan.file.takes) return line`Finish that first, or override with ${anyway}.`;
   const release = draft.hint(`release ${stepWord(step)}`, step.plan);
   return line`Settle that first and use ${release}, or override with ${anyway}.`;
 }

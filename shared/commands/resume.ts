@@ -7,6 +7,7 @@ import { NO_MATCH, renderRecalled } from "../render/recalled.ts";
 import { defineCommand } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { UsageError } from "./refusal.ts";
+import { withWarnings } from "./warnings.ts";
 
 /** The brief for whoever is asking: where several steps are in progress, theirs is the current one. */
 function briefFor({ workspace, context }: Draft, plan: PlanView, budget = DEFAULT_BUDGET): string {
@@ -29,7 +30,8 @@ export const brief = defineCommand({
       throw new UsageError(`--budget takes a whole number of tokens, from ${LEAST_BUDGET}.`);
     const plan = draft.plan();
     const block = briefFor(draft, plan, Number(digits));
-    return { lines: () => [{ block }], data: () => ({ plan: plan.name, brief: block }) };
+    const report = { lines: () => [{ block }], data: () => ({ plan: plan.name, brief: block }) };
+    return withWarnings(draft.workspace, [plan], report, false);
   },
 });
 

@@ -8,6 +8,7 @@ import { code, type Line, line, MARKS, series, shorten, strong } from "../render
 import { defineCommand, STEP } from "./command.ts";
 import { overPlans } from "./over-plans.ts";
 import { stepReport } from "./step-report.ts";
+import { withWarnings } from "./warnings.ts";
 
 const MAX_SHOWN_FILES = 20;
 const MAX_SHOWN_CHARACTERS = 20_000;
@@ -46,10 +47,11 @@ export const show = defineCommand({
       ...texts.flatMap(({ path, text }): Line[] => [[], [strong(path)], { block: text }]),
       ...(more ? [[`Only the first ${MAX_SHOWN_FILES} files are shown.`]] : []),
     ];
-    return stepReport(draft, step, lines, {
+    const report = stepReport(draft, step, lines, {
       step: { ...stepData(files, step), ...detailData(step) },
       ...(outputs && { texts }),
     });
+    return withWarnings(draft.workspace, [step.plan], report);
   },
 });
 
@@ -74,6 +76,9 @@ function detailLines(files: Files, step: StepView): Line[] {
   return [
     stepRow(files, step),
     ...labelled("Phase", step.phase),
+    ...(step.parentStep ? [line`Part of: ${step.parentStep}`] : []),
+    ...step.children.map((child) => line`Part: ${MARKS[child.state]} ${child}`),
+    ...labelled("Labels", step.labels.join(", ")),
     ...labelled("Notes", step.notes),
     ...step.links.map(({ id, type, step: target }) =>
       target

@@ -1,7 +1,7 @@
 import { type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
 import { idFromName } from "../plan/names.ts";
 import { splitList } from "../plan/path-lists.ts";
-import type { StepView } from "../plan/state.ts";
+import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, STEP } from "./command.ts";
@@ -22,12 +22,14 @@ export const add = defineCommand({
     outputs: { kind: "option", value: "LIST", help: OUTPUTS_HELP },
     notes: { kind: "option", value: "TEXT", help: "Its description" },
     phase: { kind: "option", value: "NAME", help: "The group that it belongs to" },
+    parent: { kind: "option", value: "STEP", help: "The step that it is part of" },
     verify: { kind: "option", value: "COMMAND", help: "A command that passes when it is done" },
   },
   readBelow: (notes) => ({ notes }),
   run(args, draft) {
     const after = args.after === undefined ? undefined : findStep(draft, args.after);
-    const plan = after?.plan ?? draft.plan();
+    const parent = args.parent === undefined ? undefined : findStep(draft, args.parent);
+    const plan = (after ?? parent)?.plan ?? draft.plan();
     const name = args.name.trim().replace(/\s+/g, " ");
     if (!name) throw new UsageError("NAME is empty. Say what the step is.");
     const id = args.id?.trim().replace(/\s+/g, " ") || idFromName(name, plan.byId);
@@ -35,10 +37,11 @@ export const add = defineCommand({
     if (holder) throw new Refusal(line`The id ${code(id)} belongs to ${holder}. Choose another.`);
 
     const fields: StepFields & { id: string } = { id, name, status: "pending" };
+    if (parent) fields.parent = idFrom(plan, parent);
     if (args.deps) fields.deps = storedDependencies(parseDependencies(draft, plan, args.deps));
     if (args.outputs) fields.outputs = splitList(args.outputs);
     for (const key of ["notes", "phase", "verify"] as const) if (args[key]) fields[key] = args[key].trim();
-    const index = after?.number ?? plan.steps.length;
+    const index = after?.position ?? plan.steps.length;
     const added = draft.edit(plan, [{ kind: "insert", index, fields }]).steps[index] as StepView;
     return stepReport(draft, added, [line`Added ${added} with the id ${code(added.id)}.`]);
   },
@@ -91,13 +94,13 @@ export const move = defineCommand({
       );
     }
     const moved = draft.editStep(step, [{ kind: "move", step: step.id, index: position - 1 }]);
-    return stepReport(draft, moved, [line`Moved "${step.name}" to position ${moved.number}.`]);
+    return stepReport(draft, moved, [line`Moved "${step.name}" to position ${moved.position}.`]);
   },
 });
 
 function positionBeside(step: StepView, anchor: StepView, follows: boolean): number {
-  if (anchor === step) return step.number;
+  if (anchor === step) return step.position;
   // Taking the step out moves those below it up by one.
-  const position = anchor.number > step.number ? anchor.number - 1 : anchor.number;
+  const position = anchor.position > step.position ? anchor.position - 1 : anchor.position;
   return follows ? position + 1 : position;
 }

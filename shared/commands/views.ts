@@ -1,17 +1,19 @@
 import { nextStep } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
-import { formatProblem, isError } from "../plan/problem.ts";
+import { formatProblem } from "../plan/problem.ts";
+import { asLine } from "../plan/schema.ts";
 import { inState, type PlanView, type State } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { renderGraph } from "../render/mermaid.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
-import { type Command, defineCommand } from "./command.ts";
+import { type Command, defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { overPlans } from "./over-plans.ts";
 import { OWNER, startStep } from "./progress.ts";
 import { Refusal } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
+import { warningsAbout, withWarnings } from "./warnings.ts";
 
 function nextCommands(draft: Draft, plan: PlanView): Line {
   if (plan.complete && plan.file.format !== "project") return ["All steps are done."];
@@ -40,9 +42,6 @@ export const status = defineCommand({
             ? labelled("Summary", step.summary, "     ")
             : checkpointLines(step.checkpoint, "     ")),
         ]),
-        ...draft.workspace.problems
-          .filter((problem) => problem.file === plan.path && !isError(problem))
-          .map((problem) => [formatProblem(problem)]),
         nextCommands(draft, plan),
       ],
       (plan) => ({ steps: plan.steps.map((step) => stepData(draft.files, step)) }),
@@ -73,36 +72,39 @@ export const next = defineCommand({
   summary: "Name the step to work on, and why",
   writes: (options) => options.start === true,
   params: { start: { kind: "flag", help: "Claim it" }, owner: OWNER },
-  run({ start, owner: given }, draft) {
-    const plan = draft.plan();
-    const owner = given ?? (start ? draft.context.actor() : draft.context.owner);
-    const choice = nextStep(plan, owner);
-    if (!choice) {
-      const why = plan.complete
-        ? "All steps are done. 🎉"
-        : "No step is ready: the rest are taken, blocked, held or deferred.";
-      if (start) throw new Refusal(why);
-      return { lines: () => [[why]], data: () => ({ plan: plan.name, step: null, reason: why }) };
-    }
-    const { step, reason } = choice;
-    if (!start) {
-      return stepReport(
-        draft,
-        step,
-        [
-          line`Next is ${step}, because ${reason}.${step.owner && ` It belongs to ${step.owner}.`}`,
-          ...checkpointLines(step.checkpoint),
-        ],
-        { reason },
-      );
-    }
-    const started = startStep(draft, step, owner ?? "", false);
-    return {
-      lines: () => [...started.lines(), [`It was next because ${reason}.`]],
-      data: () => ({ ...started.data(), reason }),
-    };
-  },
+  run: ({ start, owner }, draft) =>
+    withWarnings(draft.workspace, [draft.plan()], nextReport(draft, start, owner)),
 });
+
+function nextReport(draft: Draft, start: boolean, given: string | undefined): Report {
+  const plan = draft.plan();
+  const owner = given ?? (start ? draft.context.actor() : draft.context.owner);
+  const choice = nextStep(plan, owner);
+  if (!choice) {
+    const why = plan.complete
+      ? "All steps are done. 🎉"
+      : "No step is ready: the rest are taken, blocked, held or deferred.";
+    if (start) throw new Refusal(why);
+    return { lines: () => [[why]], data: () => ({ plan: plan.name, step: null, reason: why }) };
+  }
+  const { step, reason } = choice;
+  if (!start) {
+    return stepReport(
+      draft,
+      step,
+      [
+        line`Next is ${step}, because ${reason}.${step.owner && ` It belongs to ${step.owner}.`}`,
+        ...checkpointLines(step.checkpoint),
+      ],
+      { reason },
+    );
+  }
+  const started = startStep(draft, step, owner ?? "", false);
+  return {
+    lines: () => [...started.lines(), [`It was next because ${reason}.`]],
+    data: () => ({ ...started.data(), reason }),
+  };
+}
 
 export const graph = defineCommand({
   name: "graph",
@@ -116,12 +118,17 @@ export const graph = defineCommand({
       (step) => lostOutputs(draft.files, step).length > 0,
       inTerminal,
     );
-    return {
+    // As comments, so that the text stays a graph.
+    const comments = warningsAbout(draft.workspace, [plan])
+      .slice(0, 20)
+      .map((each) => `%% ${asLine(formatProblem(each))}`);
+    const report: Report = {
       lines: () => [
-        { block: source, language: "mermaid" },
+        { block: [source, ...comments].join("\n"), language: "mermaid" },
         ...(whole ? [] : [["Only the first unfinished steps are drawn."]]),
       ],
       data: () => ({ plan: plan.name, mermaid: source }),
     };
+    return withWarnings(draft.workspace, [plan], report, false);
   },
 });

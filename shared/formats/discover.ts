@@ -1,23 +1,9 @@
 import type { Files } from "../plan/files.ts";
+import { outputFiles } from "../plan/outputs.ts";
+import { USUAL_PLACES } from "./places.ts";
 
-const USUAL_FILES = [
-  ".step/st-plan.jsonl",
-  ".ledger/st/st-plan.jsonl",
-  ".taskmaster/tasks/tasks.json",
-  ".beads/issues.jsonl",
-  "feature_list.json",
-];
+/** Other tools' plan files at their usual places, under the pattern that fits each place. */
+export const findPlaces = (files: Files): [pattern: string, paths: string[]][] =>
+  USUAL_PLACES.map(([pattern]) => [pattern, [...outputFiles(files, pattern)].sort()]);
 
-/** Tools that keep a folder for each task or feature. */
-const USUAL_FOLDERS: [folder: string, file: RegExp][] = [
-  [".autonomous", /^[^/]+\/[^/]+\/task_list\.md$/],
-  ["specs", /^[^/]+\/[^/]+\/tasks\.md$/],
-];
-
-/** The paths of other tools' plan files, at their usual places. */
-export const findSources = (files: Files): string[] => [
-  ...USUAL_FILES.filter((path) => files.kind(path) === "file"),
-  ...USUAL_FOLDERS.flatMap(([folder, file]) =>
-    [...files.walk(folder)].filter((path) => file.test(path)).sort(),
-  ),
-];
+export const findSources = (files: Files): string[] => findPlaces(files).flatMap(([, paths]) => paths);

@@ -18,7 +18,10 @@ export const EXPORTERS = new Map<string, (plan: PlanView) => Export>([
 ]);
 
 function toJson(plan: PlanView): Export {
-  return { text: `${JSON.stringify({ plan: plan.name, ...storedPlan(plan) }, null, 2)}\n`, warnings: [] };
+  return {
+    text: `${JSON.stringify({ plan: plan.name, ...storedPlan({ ...plan, steps: plan.steps.map(({ stored }) => stored) }) }, null, 2)}\n`,
+    warnings: [],
+  };
 }
 
 /** All that neither st nor a checklist has a field for. */
@@ -35,6 +38,8 @@ function prose({ notes, outputs, hold, summary, checkpoint }: StepView): string 
   return [notes, ...parts].filter(Boolean).join("\n\n");
 }
 
+const ST_PRIORITIES: Record<string, string> = { critical: "high", high: "high", low: "low" };
+
 function toSt(plan: PlanView): Export {
   const now = new Date().toISOString();
   const items = plan.steps.map((step): Fields => {
@@ -45,7 +50,7 @@ function toSt(plan: PlanView): Export {
       id: step.id,
       step: step.name,
       status: stWord(step.status),
-      priority: "medium",
+      priority: ST_PRIORITIES[step.priority] ?? "medium",
       in_plan: step.state === "ready" || step.state === "in_progress",
       deps: own.filter(gates),
       notes: prose(step),

@@ -1,4 +1,4 @@
-import type { Status } from "../plan/model.ts";
+import { parsePriority, type Status } from "../plan/model.ts";
 import { Uneditable } from "../plan/plan-file.ts";
 import { type Problem, unreadable, warning } from "../plan/problem.ts";
 import { asList } from "../plan/schema.ts";
@@ -7,6 +7,7 @@ import {
   type Fields,
   fieldsOf,
   foreignStatus,
+  labelsOf,
   notesOf,
   statusOf,
   textOf,
@@ -22,14 +23,24 @@ const NOTES = {
   steps: "Checks",
   acceptance: "Acceptance",
   acceptance_criteria: "Acceptance",
+  acceptanceCriteria: "Acceptance",
   done_criteria: "Done when",
   verification: "Verification",
   evidence: "Evidence",
   notes: "Notes",
 };
-const READ = ["id", "passes", "status", ...DEPENDENCIES, ...Object.keys(NOTES)];
+const READ = ["id", "passes", "status", "priority", "labels", ...DEPENDENCIES, ...Object.keys(NOTES)];
 
-const listIn = (value: unknown): unknown => (Array.isArray(value) ? value : fieldsOf(value).features);
+const listIn = (value: unknown): unknown =>
+  Array.isArray(value) ? value : (fieldsOf(value).userStories ?? fieldsOf(value).features);
+
+/** Ralph's `prd.json` is a feature list under another key. */
+export const isRalph = (value: unknown): boolean => Array.isArray(fieldsOf(value).userStories);
+
+/** Ralph takes the story with the lowest number first, and uses more numbers than there are priorities. */
+const rankOf = ({ priority }: Fields): number =>
+  Number(textOf(priority) || Number.NaN) + 1 || Number.MAX_VALUE;
+
 const firstKey = (feature: Fields, keys: string[]): string => keys.find((key) => textOf(feature[key])) ?? "";
 const phaseKey = (feature: Fields): string => firstKey(feature, ["phase", "category"]);
 
@@ -43,7 +54,8 @@ export function isFeatureList(path: string, value: unknown): boolean {
 export function readFeatureList(input: Input, json: Json): Reading {
   if (!Array.isArray(listIn(json.value))) throw notAPlan(input);
   const top = fieldsOf(json.value);
-  const features = json.records(listIn(json.value), top);
+  const listed = json.records(listIn(json.value), top);
+  const features = isRalph(top) ? listed.toSorted((a, b) => rankOf(a) - rankOf(b)) : listed;
   const problems: Problem[] = [];
 
   const entries = features.map((feature): Entry => {
@@ -56,10 +68,14 @@ export function readFeatureList(input: Input, json: Json): Reading {
         "This feature has no name.",
         'Give it a "title" or a "description".',
       );
+    const status = featureStatus(feature, input.path, line, problems);
     return {
       id: textOf(feature.id),
       name: textOf(feature[nameKey]),
-      status: featureStatus(feature, input.path, line, problems),
+      status,
+      holdIfFree: status === "blocked" ? 'Its status is "blocked"' : "",
+      priority: parsePriority(textOf(feature.priority)) ?? "",
+      labels: labelsOf(feature.labels),
       line,
       deps: dependenciesOf(feature[firstKey(feature, DEPENDENCIES)]),
       phase: textOf(feature[phaseKey(feature)]).replace(/^\d+$/, "Phase $&"),
@@ -69,13 +85,13 @@ export function readFeatureList(input: Input, json: Json): Reading {
 
   const { assign } = json;
   return {
-    format: "feature-list",
+    format: isRalph(top) ? "ralph" : "feature-list",
     title: typeof top.project === "string" ? top.project : "",
     context: textOf(top.description),
     entries,
     problems,
     leftOut: () => [
-      ...unreadKeys([top], ["features", "project", "description"]),
+      ...unreadKeys([top], ["features", "userStories", "project", "description"]),
       ...unreadKeys(
         features.map((feature) => ({ ...feature, [firstKey(feature, NAMES)]: "", [phaseKey(feature)]: "" })),
         READ,

@@ -61,11 +61,31 @@ export function foreignStatus(value: unknown): Status | undefined {
 export function statusOf(value: unknown, place: Place, problems: Problem[]): Status {
   const status = foreignStatus(value);
   if (!status) {
-    const cause = `The status "${textOf(value)}" is not known, and is read as pending.`;
+    const cause = `The status "${textOf(value)}" is not known, and is read as unfinished.`;
     problems.push(warning(place, cause, 'If the work is finished, write "done".'));
   }
   return status ?? "pending";
 }
+
+/**
+ * A status in a tool that hands out only the work whose status it knows. `known` has those words:
+ * unfinished work under any other is held.
+ */
+export function standingOf(
+  value: unknown,
+  tool: string,
+  known: RegExp,
+  place: Place,
+  problems: Problem[],
+): { status: Status; hold: string; holdIfFree: string } {
+  const status = statusOf(value, place, problems);
+  const hold = `Its status in ${tool} is "${textOf(value)}"`;
+  if (status === "blocked") return { status: "pending", hold: "", holdIfFree: hold };
+  const isOffered = known.test(textOf(value).toLowerCase()) || !["pending", "in_progress"].includes(status);
+  return { status, hold: isOffered ? "" : hold, holdIfFree: "" };
+}
+
+export const labelsOf = (value: unknown): string[] => [...new Set(asList(asList(value).map(textOf)))];
 
 /** The keys that hold something in some record, and are not among those `read`. */
 export function unreadKeys(records: Fields[], read: string[]): string[] {

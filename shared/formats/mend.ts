@@ -1,6 +1,7 @@
 import { depthFirst } from "../plan/graph.ts";
 import { type Dependency, distinctDependencies, gates, type Step } from "../plan/model.ts";
 import { idFromName } from "../plan/names.ts";
+import { nestingFault } from "../plan/nesting.ts";
 import { type Problem, warning } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { foreignId } from "../plan/state.ts";
@@ -23,18 +24,13 @@ export function mend(file: string, { entries, format }: Reading): Mended {
   };
   const byId = identify(steps, warn);
   group(steps, entries, byId);
+  adopt(steps, entries, byId, warn);
 
   function keepOnly(step: Step, objection: (dependency: Dependency) => string | undefined): void {
     step.deps = step.deps.filter((dependency) => {
       const reason = objection(dependency);
-      if (!reason) return true;
-      mended.dropped.push({ step: step.id, dependency: dependency.id });
-      warn(
-        step,
-        `The dependency of "${step.id}" on "${dependency.id}" is dropped: ${reason}.`,
-        "Correct or remove it.",
-      );
-      return false;
+      if (reason) dropDependency(mended, file, step, dependency.id, reason);
+      return !reason;
     });
   }
 
@@ -60,7 +56,41 @@ export function mend(file: string, { entries, format }: Reading): Mended {
       return `it closes ${cycle && cycle.length <= 40 ? `the cycle ${cycle.join(" → ")}` : "a cycle"}`;
     });
   }
+
+  steps.forEach((step, index) => {
+    const waits = step.deps.some((each) => gates(each) && byId.get(each.id)?.status !== "done");
+    if (!waits) step.hold ||= entries[index]?.holdIfFree ?? "";
+  });
   return mended;
+}
+
+/** Records it. The caller takes it out of the step. */
+export function dropDependency(mended: Mended, file: string, step: Step, id: string, reason: string): void {
+  mended.dropped.push({ step: step.id, dependency: id });
+  const cause = `The dependency of "${step.id}" on "${id}" is dropped: ${reason}.`;
+  mended.problems.push(warning({ file, line: step.line }, cause, "Correct or remove it."));
+}
+
+type Warn = (step: Step, cause: string, fix: string) => void;
+
+/** Names each step's parent by its final id, and lets go of a parent that it cannot have. */
+function adopt(steps: Step[], entries: Entry[], byId: Map<string, Step>, warn: Warn): void {
+  const stepOf = new Map<Entry | undefined, Step | undefined>(
+    entries.map((entry, index) => [entry, steps[index]]),
+  );
+  steps.forEach((step, index) => {
+    step.parent = stepOf.get(entries[index]?.under)?.id ?? step.parent;
+  });
+  for (const step of steps) {
+    const fault = nestingFault(step, byId);
+    if (!fault) continue;
+    warn(
+      step,
+      `"${step.id}" is read without its parent "${step.parent}": ${fault}.`,
+      "Correct or remove it.",
+    );
+    step.parent = "";
+  }
 }
 
 function toStep(entry: Entry): Step {
@@ -76,7 +106,7 @@ function toStep(entry: Entry): Step {
 }
 
 /** Gives every step an id of its own, which does not depend on the steps above it where that can be helped. */
-function identify(steps: Step[], warn: (step: Step, cause: string, fix: string) => void): Map<string, Step> {
+function identify(steps: Step[], warn: Warn): Map<string, Step> {
   const byId = new Map<string, Step>();
   for (const step of steps) if (step.id && !byId.has(step.id)) byId.set(step.id, step);
   const others = steps.filter((step) => byId.get(step.id) !== step);
@@ -104,7 +134,7 @@ function identify(steps: Step[], warn: (step: Step, cause: string, fix: string) 
 /** A parent's name is the phase of its children, and its own unless it has a parent too. */
 function group(steps: Step[], entries: Entry[], byId: Map<string, Step>): void {
   steps.forEach((step, index) => {
-    const parent = byId.get(entries[index]?.parent ?? "");
+    const parent = byId.get(entries[index]?.group ?? "");
     if (!parent) return;
     step.phase = parent.name;
     parent.phase ||= parent.name;

@@ -10,17 +10,26 @@ export async function openWorkspace(
   settings: Settings = locatePlans(files),
 ): Promise<Workspace> {
   const planFiles = planPaths(files, PLANS_FOLDER).map((path) => loadProjectFile(files, path));
-  if (settings.sources.length > 0) {
-    const { loadSource } = await import("./sources.ts");
-    for (const source of settings.sources) planFiles.push(await loadSource(files, source));
-  }
+  const sources =
+    settings.sources.length > 0
+      ? await (await import("./listed-sources.ts")).loadSources(files, settings.sources)
+      : undefined;
   const archive = new Map(
     planPaths(files, ARCHIVE_FOLDER).map((path) => [
       planName(path),
       { path, load: () => loadProjectFile(files, path) },
     ]),
   );
-  return assemble({ files, settings, planFiles, archive });
+  if (!sources) return assemble({ files, settings, planFiles, archive });
+  // A tool may use the name of an archived plan again.
+  for (const { name } of sources.planFiles) sources.archive.delete(name);
+  return assemble({
+    files,
+    settings,
+    planFiles: [...planFiles, ...sources.planFiles],
+    archive: new Map([...sources.archive, ...archive]),
+    remarks: sources.remarks,
+  });
 }
 
 /** The plans before a change. Settings that were invalid then must not fail the change that mends them. */

@@ -1,6 +1,6 @@
 import { asList } from "../plan/schema.ts";
 import { isBeadsIssue, readBeads } from "./beads.ts";
-import { isFeatureList, readFeatureList } from "./feature-list.ts";
+import { isFeatureList, isRalph, readFeatureList } from "./feature-list.ts";
 import { fieldsOf } from "./fields.ts";
 import { type Json, parseJson } from "./json.ts";
 import { type Format, type Input, notAPlan, type Reading } from "./reading.ts";
@@ -13,6 +13,7 @@ const READERS: Partial<Record<Format, (input: Input, json: Json) => Reading>> = 
   st: readSt,
   beads: readBeads,
   "feature-list": readFeatureList,
+  ralph: readFeatureList,
   taskmaster: readTaskmaster,
   stepsync: readExport,
 };
@@ -35,6 +36,7 @@ function recognise(path: string, value: unknown): Format | undefined {
   const isLines = /\.jsonl$/i.test(path);
   if (records.some(isStRecord)) return "st";
   if (records.some((record) => isBeadsIssue(record) && (isLines || "issue_type" in record))) return "beads";
+  if (isRalph(value)) return "ralph";
   if (isFeatureList(path, value)) return "feature-list";
   if (tagsOf(value).size > 0) return "taskmaster";
   return Array.isArray(fieldsOf(value).steps) ? "stepsync" : undefined;

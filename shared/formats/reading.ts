@@ -1,13 +1,19 @@
 import type { Files } from "../plan/files.ts";
 import type { Plan, Status, Step } from "../plan/model.ts";
-import { type Problem, type UnreadableFile, unreadable } from "../plan/problem.ts";
+import { error, type Problem, UnreadableFile } from "../plan/problem.ts";
 
 export const FORMATS = [
   "st",
   "autonomous",
   "feature-list",
   "spec-kit",
+  "kiro",
+  "openspec",
+  "conductor",
+  "cursor",
+  "headings",
   "checklist",
+  "ralph",
   "taskmaster",
   "beads",
   "stepsync",
@@ -31,8 +37,12 @@ export interface Entry extends Partial<Step> {
   name: string;
   status: Status;
   line: number;
-  /** The id of the entry that groups this one. */
-  parent?: string;
+  /** Its parent, where that may have no id yet. */
+  under?: Entry | undefined;
+  /** The id of the entry whose name is its phase. */
+  group?: string;
+  /** Its hold if it has no unfinished dependency, which would explain the wait. */
+  holdIfFree?: string;
 }
 
 /** A new status for the entry at `index`. */
@@ -55,10 +65,14 @@ export interface Reading extends Partial<Omit<Plan, "steps" | "path">> {
 
 export const KNOWN_FORMATS =
   "The known formats are st (st-plan.jsonl or a snapshot), autonomous (task_list.md), " +
-  "feature-list (feature_list.json), spec-kit (tasks.md), checklist (Markdown with - [ ] items), " +
+  "feature-list (feature_list.json), ralph (prd.json), spec-kit, kiro and openspec (tasks.md), " +
+  "conductor (plan.md), cursor (todos in front matter), headings (Task 1, Task 2, …), checklist (- [ ] items), " +
   "taskmaster (tasks.json), beads (issues.jsonl) and stepsync (its own YAML or JSON).";
+
+/** The file is sound, but holds no tasks. */
+export class NotAPlan extends UnreadableFile {}
 
 export function notAPlan({ path, text, format }: Input): UnreadableFile {
   const what = text.trim() ? `not a plan in ${format ? `the ${format}` : "a known"} format` : "empty";
-  return unreadable(path, 1, `The file is ${what}.`, KNOWN_FORMATS);
+  return new NotAPlan(error({ file: path, line: 1 }, `The file is ${what}.`, KNOWN_FORMATS));
 }

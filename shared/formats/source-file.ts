@@ -5,6 +5,7 @@ import { unreadable } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { type Mended, mend } from "./mend.ts";
 import type { Input, Reading, StatusChange } from "./reading.ts";
+import { untangle } from "./untangle.ts";
 
 /** Another tool's file as a plan, with what `import` reports about it. */
 export interface SourceFile extends PlanFile {
@@ -23,7 +24,8 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
   const { entries, format } = reading;
   if (entries.length > MAX_STEPS)
     throw unreadable(path, entries[MAX_STEPS]?.line ?? 1, ...tooManySteps(entries.length));
-  const { steps, problems, dropped } = mend(path, reading);
+  const mended = mend(path, reading);
+  const { steps, dropped } = mended;
   const file: SourceFile = {
     name,
     path,
@@ -38,10 +40,11 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
       context: reading.context ?? "",
       locked: reading.locked ?? false,
       maxInProgress: reading.maxInProgress,
+      order: reading.order,
       steps,
       sessions: reading.sessions ?? [],
     },
-    problems: [...reading.problems, ...problems].sort((a, b) => a.line - b.line),
+    problems: [],
     ownName: reading.name ?? "",
     dropped,
     leftOut: () => [...new Set(reading.leftOut())],
@@ -60,6 +63,8 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
       );
     },
   };
+  untangle(file, file.plan, mended);
+  file.problems = [...reading.problems, ...mended.problems].sort((a, b) => a.line - b.line);
   return file;
 }
 

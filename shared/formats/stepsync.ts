@@ -9,9 +9,9 @@ import type { Input, Reading } from "./reading.ts";
 
 /** A plan as our own files spell it, in YAML or in JSON. */
 export function storedPlan(plan: Plan): Fields {
-  const { title, created, context, locked, maxInProgress, steps, sessions } = plan;
+  const { title, created, context, locked, maxInProgress, order, steps, sessions } = plan;
   return {
-    ...withoutBlanks({ name: title, created, context, locked, max_in_progress: maxInProgress }),
+    ...withoutBlanks({ name: title, created, context, locked, max_in_progress: maxInProgress, order }),
     steps: steps.map(storedStep),
     ...withoutBlanks({ sessions: sessions.map(withoutBlanks) }),
   };

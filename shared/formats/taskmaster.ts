@@ -1,10 +1,33 @@
+import { parsePriority } from "../plan/model.ts";
 import { type Problem, unreadable, warning } from "../plan/problem.ts";
-import { dependenciesOf, type Fields, fieldsOf, notesOf, statusOf, textOf, unreadKeys } from "./fields.ts";
+import {
+  dependenciesOf,
+  type Fields,
+  fieldsOf,
+  labelsOf,
+  notesOf,
+  standingOf,
+  textOf,
+  unreadKeys,
+} from "./fields.ts";
 import type { Json } from "./json.ts";
 import { type Entry, type Input, notAPlan, type Reading } from "./reading.ts";
 
 const NOTES = { description: "", details: "Details", testStrategy: "Test strategy" };
-const READ = ["id", "title", "status", "dependencies", "subtasks", "parentId", "parentTaskId"];
+const READ = [
+  "id",
+  "title",
+  "status",
+  "dependencies",
+  "subtasks",
+  "parentId",
+  "parentTaskId",
+  "priority",
+  "assignee",
+  "tags",
+];
+/** `task-master next` hands out work with these statuses only, so not what is in review. */
+const OFFERED = /^(|pending|todo|in.progress)$/;
 
 /** Each tag's `{tasks, metadata}`. Files from before tags have one such object at the top. */
 export function tagsOf(value: unknown): Map<string, Fields> {
@@ -31,6 +54,17 @@ function chooseTag(input: Input, tags: Map<string, Fields>, problems: Problem[])
   return chosen;
 }
 
+function family(task: Entry, subtasks: Entry[]): Entry[] {
+  for (const subtask of subtasks) {
+    task.phase = task.name;
+    subtask.phase = task.name;
+    subtask.under = task;
+    if (task.status === "done" && (subtask.status === "pending" || subtask.status === "in_progress"))
+      subtask.hold = `Task ${task.id} is done, so Taskmaster no longer offers it`;
+  }
+  return [task, ...subtasks];
+}
+
 export function readTaskmaster(input: Input, json: Json): Reading {
   const problems: Problem[] = [];
   const tag = chooseTag(input, tagsOf(json.value), problems);
@@ -39,11 +73,13 @@ export function readTaskmaster(input: Input, json: Json): Reading {
 
   function toEntry(task: Fields, id: string, resolve: (id: string) => string): Entry {
     const line = json.lineOf(task);
-    const status = statusOf(task.status, { file: input.path, line }, problems);
     return {
       id,
       name: textOf(task.title),
-      status: status === "blocked" ? "pending" : status,
+      ...standingOf(task.status, "Taskmaster", OFFERED, { file: input.path, line }, problems),
+      priority: parsePriority(textOf(task.priority)) ?? "",
+      owner: textOf(task.assignee),
+      labels: labelsOf(task.tags),
       line,
       deps: dependenciesOf(task.dependencies).map((dependency) => ({
         ...dependency,
@@ -63,10 +99,14 @@ export function readTaskmaster(input: Input, json: Json): Reading {
       const isSibling = (id: string): boolean => inFull(id) !== own && siblings.has(inFull(id));
       return toEntry(subtask, own, (id) => (!isSibling(id) && taskIds.has(id) ? id : inFull(id)));
     });
-    return subtasks.length > 0
-      ? [parent, ...subtasks].map((each) => ({ ...each, phase: parent.name }))
-      : parent;
+    return family(parent, subtasks);
   });
+  const done = new Set(entries.filter(({ status }) => status === "done").map(({ id }) => id));
+  // Once a task is started, Taskmaster goes on with its subtasks whatever the task itself waits on.
+  for (const { under, status } of entries) {
+    if (under?.status !== "in_progress" || (status !== "pending" && status !== "in_progress")) continue;
+    for (const dependency of under.deps ?? []) if (!done.has(dependency.id)) dependency.type = "related";
+  }
 
   const metadata = fieldsOf(tag.metadata);
   return {

@@ -32,9 +32,9 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
     }
   };
 
-  for (const { id, name, number } of change.added) {
+  for (const { id, name, position } of change.added) {
     const { byId } = draft.plan();
-    const index = byId.get(knownId(after.steps[number - 2]?.id ?? ""))?.number ?? 0;
+    const index = byId.get(knownId(after.steps[position - 2]?.id ?? ""))?.position ?? 0;
     // Two runs may add the same step.
     if (byId.get(id)?.name !== name) take({ kind: "insert", index, fields: { id, name, status: "pending" } });
   }
@@ -43,7 +43,7 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
     const target = draft.plan().byId.get(knownId(now.id));
     if (!target || (!then && target.name !== now.name)) continue;
     const deps = now.deps.map(({ id, type }) => ({ id: knownId(id), type }));
-    for (const edit of additions(then, { ...now, deps }, target)) take(edit);
+    for (const edit of additions(then, { ...now, deps, parent: knownId(now.parent) }, target)) take(edit);
   }
   for (const session of after.sessions.slice(before.sessions.length)) take({ kind: "session", session });
   return { own: [...change.earlier].find(([, then]) => then.id === ownId)?.[0], undone };
@@ -73,6 +73,7 @@ function* overreach({ before, after, earlier }: PlanChange, ownId: string): Gene
     if (became === "deferred") yield `"${id}" is deferred.`;
     if (id === ownId) continue;
     if (became === "done") yield `"${id}" is marked done by the run of another step.`;
-    if (now.hold !== (then?.hold ?? "")) yield `"${id}" is held or released by the run of another step.`;
+    if (now.stored.hold !== (then?.stored.hold ?? ""))
+      yield `"${id}" is held or released by the run of another step.`;
   }
 }

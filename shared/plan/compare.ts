@@ -9,7 +9,7 @@ import { placeOf } from "./validate.ts";
 interface Weakening {
   /** The step as it was. There is none if the change is to the whole plan. */
   step: StepView | undefined;
-  field: keyof Step | "locked" | "step" | "plan";
+  field: keyof Step | "locked" | "order" | "step" | "plan";
   what: string;
   place: Place;
 }
@@ -82,6 +82,8 @@ function weakenings(
       : [ofPlan("plan", `The unfinished plan "${before.name}" is removed or archived.`)];
 
   const found = before.locked && !after.locked ? [ofPlan("locked", "The lock is removed.")] : [];
+  if (before.order && after.order !== before.order && after.order !== "steps")
+    found.push(ofPlan("order", `The ${before.order} are no longer in order.`));
   const later = new Map([...earlier].map(([now, then]) => [then, now]));
   for (const step of before.steps) {
     const now = later.get(step);
@@ -100,7 +102,11 @@ function* stepWeakenings(
   now: StepView,
   later: Map<StepView, StepView>,
 ): Generator<[keyof Step, string]> {
-  if (now.status === "canceled" && then.status !== "canceled") yield ["status", "is canceled"];
+  if (now.state === "canceled" && then.state !== "canceled") yield ["status", "is canceled"];
+  if (now.optional && !then.optional) yield ["optional", "is made optional"];
+  if (then.parentStep && now.parentStep !== later.get(then.parentStep))
+    yield ["parent", `is no longer part of "${then.parent}"`];
+  if (then.plan.order && now.phase !== then.phase && then.phase) yield ["phase", `leaves "${then.phase}"`];
   if (now.name !== then.name) yield ["name", `is reworded from "${then.name}" to "${now.name}"`];
   if (!now.notes.includes(then.notes)) yield ["notes", "has its notes reworded"];
   if (!keepsCommands(then.verify, now.verify)) yield ["verify", "loses or changes its verify command"];

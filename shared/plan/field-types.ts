@@ -7,6 +7,9 @@ import {
   type Dependency,
   distinctDependencies,
   gates,
+  PRIORITIES,
+  type Priority,
+  parsePriority,
   parseStatus,
   STATUSES,
   type Status,
@@ -45,6 +48,21 @@ const hasOtherKeys = (fields: object, known: string[]): boolean =>
 
 /** `hold: no` holds nothing. */
 export const NO = /^(false|no|off|n|0|)$/i;
+
+export const YES = /^(true|yes|on|y|1)$/i;
+
+export const flag = fieldType({
+  schema: textSchema,
+  read: (stored) => YES.test(asText(stored)),
+  write: same<boolean>,
+});
+
+export const priority = fieldType({
+  schema: z.optional(z.union([z.enum(PRIORITIES), ...scalars], { error: "one priority word" })),
+  read: (stored): Priority | "" => parsePriority(asText(stored)) ?? "",
+  write: same<Priority | "">,
+  extend: (target, then, now) => target || (then ? "" : now),
+});
 
 export const oneLine = fieldType({
   schema: textSchema,
@@ -99,6 +117,10 @@ const list = (form: string, split: (text: string) => string[]): FieldType<string
     extend: extendList,
     short: true,
   });
+
+export const labels = list("a list of labels, such as [backend, bug]", (text) =>
+  asList(text.split(",").map(asText)),
+);
 
 export const paths = list("a list of paths, such as [src/cart.ts, docs/]", pathsIn);
 

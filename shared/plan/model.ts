@@ -12,6 +12,9 @@ export interface Step extends StepValues {
   line: number;
 }
 
+/** `phases`: each phase waits on the one before. `steps`: so does each step within a phase or a parent. */
+export const ORDERS = ["phases", "steps"] as const;
+
 export interface Plan {
   /** The plan's identity: its file's name, without the extension. */
   name: string;
@@ -22,6 +25,7 @@ export interface Plan {
   context: string;
   locked: boolean;
   maxInProgress: number | undefined;
+  order: (typeof ORDERS)[number] | undefined;
   steps: Step[];
   sessions: Session[];
 }

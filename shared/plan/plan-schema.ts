@@ -9,6 +9,7 @@ export const planSchema = z.looseObject(
     context: proseSchema,
     locked: textSchema,
     max_in_progress: textSchema,
+    order: textSchema,
     steps: z.nullish(z.array(z.nullable(stepSchema), { error: 'a list, each step starting with "- id:"' })),
     sessions: listOf(
       z.union([z.looseObject({ date: textSchema, summary: proseSchema }), z.string()]),

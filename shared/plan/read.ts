@@ -1,6 +1,15 @@
 import { cutValues } from "./cut-values.ts";
-import { checkpointSchema, NO } from "./field-types.ts";
-import { MAX_STEPS, type Plan, parseStatus, STATUSES, type Step, tooManySteps } from "./model.ts";
+import { checkpointSchema, NO, YES } from "./field-types.ts";
+import {
+  MAX_STEPS,
+  ORDERS,
+  type Plan,
+  PRIORITIES,
+  parseStatus,
+  STATUSES,
+  type Step,
+  tooManySteps,
+} from "./model.ts";
 import { planSchema, type StoredPlan } from "./plan-schema.ts";
 import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
 import { asLine, asList, asText } from "./schema.ts";
@@ -15,7 +24,6 @@ const stepTypos = typoFinder(
   Object.fromEntries(FIELDS.flatMap(({ name, mistakenAs = [] }) => mistakenAs.map((key) => [key, name]))),
 );
 
-const YES = /^(true|yes|on|y|1)$/i;
 export interface ReadPlan {
   plan: Plan;
   problems: Problem[];
@@ -30,6 +38,10 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
   const problems = [...planTypos(document, [], stored), ...cutValues(document)];
   const complain = (at: Path, cause: string, fix: string): void => {
     problems.push(error(document.place(at), cause, fix));
+  };
+  const ignored = (at: Path, value: string, words: string): void => {
+    const cause = `"${String(at.at(-1))}" is "${value}", which means nothing here.`;
+    if (!NO.test(value)) problems.push(warning(document.place(at), cause, `Use one of ${words}.`));
   };
 
   if (!("steps" in stored)) {
@@ -46,6 +58,14 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     if (!step.id) complain(at, "This step has no id.", 'Give it one, such as "id: cart".');
     const status = asText(fields.status as string | undefined);
     if (status && !parseStatus(status)) complain([...at, "status"], ...unknownStatus(status));
+    // These keys were free for any use in 0.1.0, so a value that means nothing here only warns.
+    for (const [key, fits, words] of [
+      ["priority", step.priority, PRIORITIES.join(", ")],
+      ["optional", step.optional, "true, false"],
+      ["parallel", step.parallel, "true, false"],
+    ] as const) {
+      if (!fits && fields[key]) ignored([...at, key], asText(fields[key] as string), words);
+    }
     if (step.status === "done" && step.checkpoint?.remaining) {
       const cause = `"${step.id}" is done, but its checkpoint lists remaining work.`;
       problems.push(warning(document.place([...at, "checkpoint"]), cause, "Remove it, or reopen the step."));
@@ -59,6 +79,8 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
   if (limit && !(Number.isInteger(Number(limit)) && Number(limit) > 0)) {
     complain(["max_in_progress"], `"max_in_progress" is "${limit}".`, "Write a whole number from 1.");
   }
+  const order = ORDERS.find((each) => each === asText(stored.order).toLowerCase());
+  if (!order) ignored(["order"], asText(stored.order), ORDERS.join(", "));
 
   const plan: Plan = {
     name,
@@ -68,6 +90,7 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     context: asText(stored.context),
     locked: YES.test(locked),
     maxInProgress: limit ? Number(limit) : undefined,
+    order,
     steps: [...indexes.keys()],
     sessions: toSessions(stored.sessions),
   };

@@ -1,57 +1,43 @@
-import { type Dependency, gates, type Plan, type Step } from "./model.ts";
+import { DEFAULT_DEPENDENCY_TYPE, gates, type Plan, type Step } from "./model.ts";
+import { isWithin, nest, parentsFirst } from "./nesting.ts";
+import { numberSteps } from "./numbers.ts";
+import { holdsUp, putInOrder } from "./order.ts";
 import type { PlanFile } from "./plan-file.ts";
+import type { Link, PlanView, State, StepView } from "./view.ts";
 
-export type State = "done" | "in_progress" | "deferred" | "canceled" | "held" | "ready" | "blocked";
+export type { Link, PlanView, State, StepView };
 
-/** A dependency and the step that it names. There is no step if its plan cannot be read. */
-export interface Link extends Dependency {
-  step: StepView | undefined;
-}
-
-/** A step with all that is derived from the plans around it. */
-export interface StepView extends Step {
-  plan: PlanView;
-  stored: Step;
-  /** Its position, from 1. */
-  number: number;
-  state: State;
-  links: Link[];
-  /** The links that gate and are not done. */
-  waitsOn: Link[];
-  /** The steps that this one gates, in any active plan. */
-  dependents: StepView[];
-}
-
-export interface PlanView extends Omit<Plan, "steps"> {
-  file: PlanFile;
-  steps: StepView[];
-  byId: Map<string, StepView>;
-  done: number;
-  /** Canceled steps are left out. */
-  total: number;
-  canceled: number;
-  complete: boolean;
-}
-
-/** A view whose steps are not linked yet. */
+/** A view whose dependencies are not linked yet. */
 export function viewPlan(file: PlanFile, plan: Plan): PlanView {
-  const count = (status: Step["status"]): number =>
-    plan.steps.filter((step) => step.status === status).length;
-  const [done, canceled] = [count("done"), count("canceled")];
-  const total = plan.steps.length - canceled;
-  const complete = total > 0 && done === total;
-  const view: PlanView = { ...plan, file, steps: [], byId: new Map(), done, total, canceled, complete };
+  const counts = { done: 0, total: 0, canceled: 0, complete: false };
+  const view: PlanView = { ...plan, file, steps: [], byId: new Map(), byNumber: undefined, ...counts };
   view.steps = plan.steps.map((stored, index) => ({
     plan: view,
     stored,
+    position: index + 1,
     number: index + 1,
-    state: stateOf(stored, false),
+    state: "ready",
+    parentStep: undefined,
+    children: [],
+    after: [],
     links: [],
     waitsOn: [],
     dependents: [],
     ...stored,
   }));
   for (const step of view.steps) if (!view.byId.has(step.id)) view.byId.set(step.id, step);
+  nest(view);
+  parentsFirst(view, (step) => {
+    if (step.parentStep && !isClosed(step.parentStep) && !isClosed(step.stored))
+      step.hold ||= step.parentStep.hold;
+    step.state = stateOf(step);
+  });
+  putInOrder(view);
+  numberSteps(view);
+  view.done = inState(view, "done").length;
+  view.canceled = inState(view, "canceled").length;
+  view.total = view.steps.length - view.canceled;
+  view.complete = view.total > 0 && view.done === view.total;
   return view;
 }
 
@@ -75,10 +61,50 @@ export function linkSteps(plan: PlanView, findPlan: (name: string) => PlanView |
   };
   for (const step of plan.steps) {
     step.links = step.deps.map(({ id, type }) => ({ id, type, step: find(id) }));
-    step.waitsOn = step.links.filter((link) => gates(link) && link.step?.status !== "done");
-    step.state = stateOf(step, step.waitsOn.length > 0);
     for (const blocker of blockersOf(step)) blocker.dependents.push(step);
   }
+  const handedDown = new Map<StepView | undefined, Link[]>();
+  parentsFirst(plan, (step) => {
+    const own = step.links.filter((link) => gates(link) && link.step?.status !== "done");
+    step.waitsOn = own;
+    if (step.parentStep || step.children.length > 0 || step.after.length > 0) {
+      const toBegin = [...own, ...(handedDown.get(step.parentStep) ?? []), ...earlierStage(step)];
+      const children = step.children.filter(holdsUp).map((child) => implied(child, "child"));
+      step.waitsOn = distinct([...toBegin, ...children]);
+      if (step.children.length > 0 && !isClosed(step)) handedDown.set(step, forChildren(step, toBegin));
+    }
+    if (step.state === "ready" && step.waitsOn.length > 0) step.state = "blocked";
+  });
+}
+
+const implied = (step: StepView, through: NonNullable<Link["through"]>): Link => ({
+  id: step.id,
+  type: DEFAULT_DEPENDENCY_TYPE,
+  step,
+  through,
+});
+
+/** A stage's last step stands for it: that is likely to be finished last, so the answer seldom changes. */
+const earlierStage = ({ after }: StepView): Link[] =>
+  after
+    .slice(0, 1)
+    .map(({ kind, unfinished }) =>
+      implied(unfinished.at(-1) as StepView, unfinished.at(-1)?.phase ? kind : "order"),
+    );
+
+/** Enough to explain a wait, and few enough that many children of a parent with many dependencies stay cheap. */
+const MAX_HANDED_DOWN = 50;
+
+/** A parent may depend on its own children, and they do not wait on each other for that. */
+const forChildren = (parent: StepView, waits: Link[]): Link[] =>
+  waits
+    .filter((link) => !isWithin(link.step, parent))
+    .slice(0, MAX_HANDED_DOWN)
+    .map((link) => ({ through: "parent", ...link }));
+
+function distinct(links: Link[]): Link[] {
+  const seen = new Set<string>();
+  return links.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 /** The steps that gate this one, done or not. */
@@ -88,13 +114,21 @@ export function blockersOf(step: StepView): StepView[] {
   return blockers;
 }
 
-function stateOf({ status, hold }: Step, waits: boolean): State {
-  if (status !== "pending" && status !== "blocked") return status;
+/** The state if the step waits on nothing. */
+function stateOf({ status, hold, optional, parentStep }: StepView): State {
+  if (status === "done" || status === "canceled") return status;
+  const above = parentStep?.state;
+  // A step below an optional one can be started, as that one can.
+  if (above === "canceled" || (above === "deferred" && !(status === "in_progress" && parentStep?.optional)))
+    return above;
+  if (status === "in_progress" || status === "deferred") return status;
   if (hold) return "held";
-  return waits ? "blocked" : "ready";
+  return optional ? "deferred" : "ready";
 }
 
 export const inState = (plan: PlanView, state: State): StepView[] =>
   plan.steps.filter((step) => step.state === state);
 
-export const isClosed = ({ status }: Step): boolean => status === "done" || status === "canceled";
+/** A view knows of a canceled parent, and a stored step does not. */
+export const isClosed = ({ status, state }: Step & { state?: State }): boolean =>
+  status === "done" || status === "canceled" || state === "canceled";

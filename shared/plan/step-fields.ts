@@ -33,6 +33,30 @@ const STEP_FIELDS = {
     help: "Whether a pending or blocked step is ready follows from its dependencies",
   },
   phase: { type: types.title, about: "work", help: "The group that it belongs to" },
+  parent: {
+    type: types.oneLine,
+    about: "work",
+    help: "The id of the step that it is part of",
+    mistakenAs: ["parent_id"],
+  },
+  priority: {
+    type: types.priority,
+    about: "work",
+    help: "How soon it should be chosen. Default: its parent's, or normal.",
+  },
+  labels: { type: types.labels, about: "work", help: "Its labels" },
+  optional: {
+    type: types.flag,
+    about: "work",
+    help: "It is not offered, and neither its parent nor later phases wait for it",
+    guarded: true,
+  },
+  parallel: {
+    type: types.flag,
+    about: "work",
+    help: 'With "order: steps", it may run beside its parallel neighbours',
+    guarded: true,
+  },
   deps: {
     type: types.dependencies,
     about: "work",

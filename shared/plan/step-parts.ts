@@ -55,3 +55,17 @@ export const parseStatus = (word: string): Status | undefined =>
       .toLowerCase()
       .replace(/[\s_-]/g, ""),
   );
+
+/** Most urgent first. */
+export const PRIORITIES = ["critical", "high", "normal", "low"] as const;
+
+export type Priority = (typeof PRIORITIES)[number];
+
+/** Takes our words, those of other tools, and a rank from 0 such as `1` or `P1`. */
+export function parsePriority(written: string): Priority | undefined {
+  const word = written.normalize("NFKC").trim().toLowerCase();
+  const rank = /^p?(\d+)$/.exec(word)?.[1];
+  if (rank) return PRIORITIES[Number(rank)] ?? "low";
+  if (word === "medium") return "normal";
+  return word === "urgent" ? "critical" : PRIORITIES.find((priority) => priority === word);
+}

@@ -1,8 +1,9 @@
-import { depthFirst } from "./graph.ts";
+import { waitingCycles } from "./cycles.ts";
 import type { Step } from "./model.ts";
+import { nestingFault } from "./nesting.ts";
 import { leavesRepository } from "./outputs.ts";
 import { error, isError, nearest, type Place, type Problem, warning } from "./problem.ts";
-import { blockersOf, foreignId, idFrom, type Link, type PlanView, type StepView } from "./state.ts";
+import { foreignId, idFrom, type Link, type PlanView, type StepView } from "./state.ts";
 
 /** Looking for a near id costs a pass over the plan, so only the first few mistakes get one. */
 const MAX_SUGGESTIONS = 50;
@@ -30,6 +31,11 @@ function* stepProblems(plan: PlanView, unreadable: (name: string) => boolean): G
     if (first && first !== step && step.id) {
       const cause = `The id "${step.id}" is also used on line ${placeOf(first, "id").line}.`;
       yield error(placeOf(step, "id"), cause, "Give one of the two steps another id.");
+    }
+    const fault = step.parent && !step.parentStep && nestingFault(step, plan.byId);
+    if (fault) {
+      const cause = `"${step.id}" cannot have the parent "${step.parent}": ${fault}.`;
+      yield error(placeOf(step, "parent"), cause, "Give the id of another step of this plan, or remove it.");
     }
     for (const link of step.links) {
       if (link.step === step)
@@ -66,13 +72,14 @@ function dangling(
 /** One problem for each plan that a cycle passes through. */
 export function findCycles(plans: PlanView[]): Problem[] {
   const steps = plans.flatMap((plan) => plan.steps);
-  const cycles = depthFirst(steps, (step) => blockersOf(step).filter((blocker) => blocker !== step));
-  return cycles.flatMap((cycle) =>
+  return waitingCycles(steps).flatMap((cycle) =>
     [...new Map(cycle.map((step) => [step.plan, step])).values()].map((member) => {
       const ids = cycle.map((step) => idFrom(member.plan, step));
       const path = ids.length > 40 ? [...ids.slice(0, 20), "…", ...ids.slice(-20)] : ids;
       const cause = `These steps wait on each other: ${path.join(" → ")}.`;
-      return error(placeOf(member, "deps"), cause, "Remove one of those dependencies.");
+      const isImplied = cycle.some((step) => step.parentStep || step.after.length > 0);
+      const why = isImplied ? " Parents wait on their children, and ordered steps on earlier ones." : "";
+      return error(placeOf(member, "deps"), cause + why, "Remove one of those dependencies.");
     }),
   );
 }

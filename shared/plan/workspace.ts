@@ -21,6 +21,8 @@ export interface Workspace {
   invalid: InvalidPlan[];
   /** Errors and warnings, in every file. */
   problems: Problem[];
+  /** Those of the warnings that are about no plan, such as a pattern that matches nothing. */
+  remarks?: Problem[];
   /** Archived plans by name. Each is read only when it is asked for. */
   archive: Map<string, ArchivedPlan>;
 }
@@ -30,8 +32,10 @@ interface ArchivedPlan {
   load(): PlanFile;
 }
 
-export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFiles" | "archive">): Workspace {
-  const { files, settings, planFiles, archive } = parts;
+export function assemble(
+  parts: Pick<Workspace, "files" | "settings" | "planFiles" | "archive" | "remarks">,
+): Workspace {
+  const { files, settings, planFiles, archive, remarks = [] } = parts;
   const views = planFiles.flatMap((file) => (file.plan ? viewPlan(file, file.plan) : []));
   const known = new Map<string, PlanView | undefined>(planFiles.map(({ name }) => [name, undefined]));
   for (const view of views) known.set(view.name, view);
@@ -45,6 +49,7 @@ export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFile
   for (const view of views) linkSteps(view, findPlan);
 
   const problems = [
+    ...remarks,
     ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
     ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
     ...findCycles(views),
@@ -55,7 +60,7 @@ export function assemble(parts: Pick<Workspace, "files" | "settings" | "planFile
     return plan && errors.length === 0 ? [] : { name, path, problems: errors };
   });
   const plans = views.filter((view) => !invalid.some(({ path }) => path === view.path));
-  return { files, settings, planFiles, plans, invalid, problems, archive };
+  return { files, settings, planFiles, plans, invalid, problems, archive, remarks };
 }
 
 function byPlace(a: Problem, b: Problem): number {

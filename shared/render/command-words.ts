@@ -8,5 +8,5 @@ export const quoted = (word: string): string =>
 export function stepWord(step: StepView): string {
   const { plan, number } = step;
   const unambiguous = (plan.byId.get(String(number))?.number ?? number) === number;
-  return unambiguous ? String(number) : quoted(fullId(step));
+  return unambiguous ? quoted(String(number)) : quoted(fullId(step));
 }

@@ -52,7 +52,10 @@ export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5
 
 export function stepLabels(step: StepView, outputsLost: boolean): LabelSpec[] {
   const state = BY_STATE[step.state];
-  const waits = state && step.plan.steps.length <= MAX_STEPS_WITH_NEEDS ? step.waitsOn.slice(0, 50) : [];
+  const waits =
+    state && step.plan.steps.length <= MAX_STEPS_WITH_NEEDS
+      ? step.waitsOn.filter(({ through }) => !through).slice(0, 50)
+      : [];
   return [
     planLabel(step.plan.name),
     ...(state ? [state] : []),

@@ -30,7 +30,7 @@ export function renderGraph(plan: PlanView, warned: (step: StepView) => boolean,
   const steps = (
     plan.steps.length > maxNodes ? plan.steps.filter((step) => !isClosed(step)) : plan.steps
   ).slice(0, maxNodes);
-  const nodes = new Map(steps.map((step) => [step, `s${step.number}`]));
+  const nodes = new Map(steps.map((step) => [step, `s${step.position}`]));
   for (const { step } of steps.flatMap(({ links }) => links)) {
     if (step && step.plan !== plan && !nodes.has(step) && nodes.size < maxNodes * 1.5)
       nodes.set(step, `x${nodes.size}`);

@@ -1,8 +1,10 @@
 import type { Files } from "../plan/files.ts";
 import type { Checkpoint } from "../plan/model.ts";
+import { ancestorsOf } from "../plan/nesting.ts";
 import { looksFinished, lostOutputs, missingOutputs } from "../plan/outputs.ts";
-import type { Link, PlanView, StepView } from "../plan/state.ts";
-import { code, type Line, line, MARKS, type Span, series, stateName, strong } from "./text.ts";
+import { withoutBlanks } from "../plan/schema.ts";
+import { isClosed, type Link, type PlanView, type StepView } from "../plan/state.ts";
+import { code, type Line, line, MARKS, type Span, series, shorten, stateName, strong } from "./text.ts";
 
 export const progressText = ({ done, total, canceled }: PlanView): string =>
   `${done}/${total} done${canceled > 0 ? `, ${canceled} canceled` : ""}`;
@@ -10,21 +12,32 @@ export const progressText = ({ done, total, canceled }: PlanView): string =>
 export const planHeading = (plan: PlanView): Span[] =>
   line`${strong(plan.name)}: ${progressText(plan)}${plan.locked ? " (locked)" : ""}${plan.complete ? " 🎉" : ""}`;
 
-/** What a step waits on, by position. A canceled dependency never finishes, so that is said. */
+/** What a step waits on, by number. A canceled dependency never finishes, so that is said. */
 export function waitsOnText(step: StepView): Span[] {
-  const name = ({ id, step: blocker }: Link): string =>
-    (blocker?.plan === step.plan ? String(blocker.number) : id) +
-    (blocker?.state === "canceled" ? " (canceled)" : "");
+  const name = ({ id, step: blocker, through }: Link): string => {
+    if (blocker && through === "phase") return `"${shorten(blocker.phase, 60)}"`;
+    const remark = blocker?.state === "canceled" ? " (canceled)" : "";
+    return (blocker?.plan === step.plan ? String(blocker.number) : id) + remark;
+  };
   return line`waits on ${series(step.waitsOn.map(name), 10)}`;
+}
+
+function stateWords({ state, status, hold, optional, parentStep }: StepView): string {
+  if (state === "held") return `held: ${hold}`;
+  if (state === "in_progress" && hold) return `in progress, held: ${hold}`;
+  if ((state !== "deferred" && state !== "canceled") || state === status) return stateName(state);
+  return optional && state === "deferred" ? "optional" : `${state} with ${parentStep?.number}`;
 }
 
 /** A step's state, with whatever explains it. */
 export function stateText(files: Files, step: StepView): Span[] {
   const lost = lostOutputs(files, step);
-  const parts: Span[][] = [[step.state === "held" ? `held: ${step.hold}` : stateName(step.state)]];
+  const parts: Span[][] = [[stateWords(step)]];
   if (step.state === "in_progress" && step.owner) parts[0]?.push(` (${step.owner})`);
   if (step.waitsOn.length > 0 && ["blocked", "held", "in_progress"].includes(step.state))
     parts.push(waitsOnText(step));
+  if (step.priority && step.priority !== "normal" && !isClosed(step))
+    parts.push([`${step.priority} priority`]);
   if (lost.length > 0) parts.push(line`⚠️ missing ${series(lost.map(code), 5)}`);
   if (step.state !== "blocked" && looksFinished(files, step)) parts.push(["its outputs exist"]);
   return series(parts);
@@ -32,8 +45,11 @@ export function stateText(files: Files, step: StepView): Span[] {
 
 /** One line for a step in a list. */
 export function stepRow(files: Files, step: StepView): Span[] {
-  const number = String(step.number).padStart(String(step.plan.steps.length).length);
-  return line`${MARKS[step.state]} ${number}. ${step.name} [${step.id}] · ${stateText(files, step)}`;
+  const { byNumber, steps } = step.plan;
+  const indent = "  ".repeat(ancestorsOf(step).length);
+  const padded = String(step.number).padStart(byNumber ? 0 : String(steps.length).length);
+  const number = byNumber && !byNumber.has(padded) ? "" : `${padded}. `;
+  return line`${MARKS[step.state]} ${indent}${number}${step.name} [${step.id}] · ${stateText(files, step)}`;
 }
 
 /** A field under its label. Text of several lines starts on the next one. */
@@ -63,6 +79,12 @@ export const stepData = (files: Files, step: StepView): object => ({
   deps: step.deps.map(({ id }) => id),
   waitsOn: step.waitsOn.map(({ id }) => id),
   missingOutputs: missingOutputs(files, step),
+  ...withoutBlanks({
+    parent: step.parent,
+    priority: step.priority,
+    labels: step.labels,
+    optional: step.optional,
+  }),
 });
 
 export const planData = ({ name, path, done, total }: PlanView): object => ({ name, path, done, total });

@@ -32,7 +32,7 @@ test("import says what it wrote and what it left", async () => {
   const [path, text] = SAMPLES.beads;
   expect((await project({ [path]: text }).spawn(["import", path, "--name", "shop"])).out).toBe(
     `Imported ${path} (beads) as ${PLAN}: 5 steps, 1 done, 4 dependencies.\n` +
-      "Not carried over: deleted issues, priority, issue_type, owner.\n" +
+      "Not carried over: deleted issues, issue_type, owner.\n" +
       "See it with `stepsync status`.\n",
   );
 });

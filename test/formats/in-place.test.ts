@@ -106,7 +106,7 @@ describe("--file", () => {
   test("suggests no command for a file that only its own tool writes", async () => {
     const repo = project({ "issues.jsonl": SAMPLES.beads[1] });
     expect((await repo.run("status", "--file", "issues.jsonl")).out).toMatch(
-      /Next is step 3 \(Charge the card\).\n$/,
+      /Next is step 4 \(Totals round twice\).\n$/,
     );
   });
 
@@ -134,7 +134,7 @@ describe("--file", () => {
 describe("writing back", () => {
   test("a tick changes one byte, in the file's own letter case", async () => {
     const [path, clean] = SAMPLES["spec-kit"];
-    const text = `\uFEFF${clean.replaceAll("\n", "\r\n")}`;
+    const text = `\uFEFF${clean.replace("[~]", "[X]").replaceAll("\n", "\r\n")}`;
     const repo = withSource(path, text);
     await repo.run("start", "T003");
     expect(repo.read(path)).toBe(text.replace("[ ] T003", "[~] T003"));

@@ -173,12 +173,12 @@ describe("Taskmaster", () => {
 });
 
 describe("Beads", () => {
-  test("only blocks gates; a parent groups, and a tombstone is gone", async () => {
+  test("only blocks gates; a parent waits on its children, and a tombstone is gone", async () => {
     const { repo, column } = await imported(...SAMPLES.beads);
     expect(await repo.states()).toEqual({
-      "shop-a1": "ready",
+      "shop-a1": "blocked",
       "shop-a1.1": "done",
-      "shop-a1.2": "ready",
+      "shop-a1.2": "held",
       "shop-b7": "ready",
       "shop-c3": "blocked",
     });
@@ -234,9 +234,12 @@ describe("Markdown", () => {
     expect(after.plan.steps.slice(2)).toEqual(before.plan.steps);
   });
 
-  test("says so when an item has something that is not quite a box", async () => {
-    const { report } = await imported("TODO.md", "- [ ] One\n- [-] Two\n- [] Three\n- [P] means parallel\n");
-    expect(report.steps).toBe(1);
+  test("a mark that is not known is unfinished work, and says so", async () => {
+    const { report } = await imported(
+      "TODO.md",
+      "- [ ] One\n- [?] Two\n- [HELP] Three\n- [] Four\n- [P] means parallel\n",
+    );
+    expect(report).toMatchObject({ steps: 4, done: 0 });
     expect(report.problems.map(({ line }) => line)).toEqual([2, 3]);
   });
 });

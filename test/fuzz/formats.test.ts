@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadSource } from "../../shared/formats/sources.ts";
+import { loadSources } from "../../shared/formats/listed-sources.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
 import { isError } from "../../shared/plan/problem.ts";
 import { fixture, SAMPLES } from "../formats/samples.ts";
@@ -19,10 +19,11 @@ const FILES = Object.entries({
 
 /** It must come out as a plan, or with an error that says why not. */
 async function expectReadOrRefused(path, text) {
-  const { plan, problems } = await loadSource(
+  const { planFiles } = await loadSources(
     listedFiles([path], () => text),
-    { path, line: 1 },
+    [{ path, line: 1 }],
   );
+  const [{ plan, problems }] = planFiles;
   expect(plan !== undefined || problems.some(isError)).toBe(true);
   for (const step of plan?.steps ?? [])
     expect([typeof step.id, typeof step.name]).toEqual(["string", "string"]);

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Session } from "../../plan/model.ts";
-import { Uneditable } from "../../plan/plan-file.ts";
 import { type Problem, UnreadableFile } from "../../plan/problem.ts";
 import type { Input, Reading } from "../reading.ts";
 import { numberedPhase, readChecklist } from "./checklist.ts";
+import { afterLabel } from "./dialects.ts";
 import { type Outline, parseOutline } from "./outline.ts";
 
 /** `Task 7: `, `**Task 7.1**: ` */
@@ -14,31 +14,25 @@ export const isAutonomous = (path: string, { headings, items }: Outline): boolea
   (/^task list\b/i.test(headings[0]?.text ?? "") && items.some(({ text }) => LABEL.test(text)));
 
 export function readAutonomous(input: Input, outline: Outline): Reading {
-  const checklist = readChecklist(input, outline, (entry, item) => {
-    const [label = "", opening = "", number, ...closing] = LABEL.exec(item.text) ?? [];
-    return {
-      ...entry,
-      id: number ? `task-${number}` : "",
-      name: (closing.some(Boolean) ? "" : opening) + item.text.slice(label.length),
-      phase: numberedPhase(item) || (entry.phase ?? ""),
-    };
+  const checklist = readChecklist(input, outline, {
+    format: "autonomous",
+    started: undefined,
+    refine(item) {
+      const [label = "", opening, number, ...closing] = LABEL.exec(item.text) ?? [];
+      return {
+        id: number ? `task-${number}` : "",
+        name: afterLabel(item.text, label, opening, closing.some(Boolean)),
+        ...numberedPhase(item),
+      };
+    },
   });
   const problems = [...checklist.problems];
   return {
     ...checklist,
-    format: "autonomous",
     title: checklist.title?.replace(/^task list\s*[:：]\s*/i, "") ?? "",
     created: outline.rows.map((row) => /^[-*] Created:(.*)/i.exec(row)?.[1]?.trim()).find(Boolean) ?? "",
     sessions: readSessions(input, problems),
     problems,
-    write(changes) {
-      // Its runner counts `[ ]` and `[x]`, and would lose a task with any other mark.
-      if (changes.some(({ status }) => status === "in_progress"))
-        throw new Uneditable(
-          `${input.path} records only whether a task is done. Complete it when it is finished.`,
-        );
-      return checklist.write?.(changes) ?? input.text;
-    },
   };
 }
 

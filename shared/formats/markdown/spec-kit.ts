@@ -1,7 +1,7 @@
-import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
+import { DEFAULT_DEPENDENCY_TYPE, parsePriority } from "../../plan/model.ts";
 import { unreadable } from "../../plan/problem.ts";
-import type { Input, Reading } from "../reading.ts";
-import { numberedPhase, readChecklist } from "./checklist.ts";
+import { type Dialect, numberedPhase } from "./checklist.ts";
+import { afterLabel } from "./dialects.ts";
 import type { Item, Outline } from "./outline.ts";
 
 const ID = String.raw`T-?\d{1,5}(?:[.-]\d+)*(?:[a-z]\d*)?(?![a-z\d])`;
@@ -27,7 +27,7 @@ export const isSpecKit = ({ items }: Outline): boolean =>
 function splitText(text: string): { id: string; tags: string[]; name: string } {
   const [lead = "", opening = "", id = "", parallel, closing] = LEADING_ID.exec(text) ?? [];
   const tags = parallel ? ["P"] : [];
-  let name = (closing ? "" : opening) + text.slice(lead.length);
+  let name = afterLabel(text, lead, opening, closing);
   for (let tag = LEADING_TAG.exec(name); tag; tag = LEADING_TAG.exec(name)) {
     tags.push(tag[1] as string);
     name = name.slice(tag[0].length);
@@ -37,7 +37,8 @@ function splitText(text: string): { id: string; tags: string[]; name: string } {
 
 const numberOf = (id: string): number => Number(/\d+/.exec(id)?.[0]);
 
-export function readSpecKit(input: Input, outline: Outline): Reading {
+/** spec-kit works phase by phase, and task by task but for neighbours marked `[P]`. */
+export function specKit(outline: Outline, path: string): Dialect {
   const ids = outline.items.map(({ text }) => splitText(text).id).filter(Boolean);
   const spellings = new Map(ids.map((id) => [id.toUpperCase(), id]));
   const byNumber: string[][] = [];
@@ -54,31 +55,32 @@ export function readSpecKit(input: Input, outline: Outline): Reading {
       if (!last) return first;
       ranged += Math.abs(numberOf(last) - numberOf(first));
       if (ranged > MAX_RANGED)
-        throw unreadable(
-          input.path,
-          row + 1,
-          "The ranges of ids pass the limit of a million.",
-          "Narrow them.",
-        );
+        throw unreadable(path, row + 1, "The ranges of ids pass the limit of a million.", "Narrow them.");
       const between = byNumber.slice(numberOf(first) + 1, numberOf(last)).flat();
       return [first, ...between, last].filter((id) => id !== own);
     });
   }
 
-  const reading = readChecklist(input, outline, (entry, item) => {
-    const { id, tags, name } = splitText(item.text);
-    const remarks = tags.map((tag) => (tag === "P" ? "May run in parallel." : `User story ${tag}.`));
-    return {
-      ...entry,
-      id,
-      name,
-      deps: dependencies(item, id).map((written) => ({
-        id: spellings.get(written.toUpperCase()) ?? written,
-        type: DEFAULT_DEPENDENCY_TYPE,
-      })),
-      phase: numberedPhase(item) || (entry.phase ?? ""),
-      notes: `${remarks.join(" ")}\n\n${item.notes}`.trim(),
-    };
-  });
-  return { ...reading, format: "spec-kit" };
+  return {
+    format: "spec-kit",
+    started: "~",
+    order: "steps",
+    refine(item) {
+      const { id, tags, name } = splitText(item.text);
+      const remarks = tags.map((tag) => (tag === "P" ? "May run in parallel." : `User story ${tag}.`));
+      return {
+        id,
+        name,
+        deps: dependencies(item, id).map((written) => ({
+          id: spellings.get(written.toUpperCase()) ?? written,
+          type: DEFAULT_DEPENDENCY_TYPE,
+        })),
+        parallel: tags.includes("P"),
+        labels: tags.filter((tag) => tag !== "P"),
+        priority: parsePriority(/^\[(P\d)\]/.exec(name)?.[1] ?? "") ?? "",
+        notes: `${remarks.join(" ")}\n\n${item.notes}`.trim(),
+        ...numberedPhase(item),
+      };
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { Uneditable } from "../../plan/plan-file.ts";
 import { lineEndOf } from "../../plan/spelling.ts";
-import { dependenciesOf, type Fields, fieldsOf, textOf } from "../fields.ts";
+import { dependenciesOf, type Fields, fieldsOf, foreignStatus, textOf } from "../fields.ts";
 import type { Assignment, Json } from "../json.ts";
 import type { Input, StatusChange } from "../reading.ts";
 import { type StState, stLines } from "./log.ts";
@@ -12,6 +12,14 @@ export function writeSt({ path, text }: Input, json: Json, state: StState, chang
   const needed = new Set(
     items.filter(isSelected).flatMap(({ deps }) => dependenciesOf(deps).map(({ id }) => id)),
   );
+  const outside = new Set(
+    items
+      .filter((item) => !isSelected(item) && foreignStatus(item.status) !== "done")
+      .map(({ id }) => textOf(id)),
+  );
+  // Left in the backlog, a reopened item would be offered to nobody.
+  const canBeSelected = ({ deps }: Fields): boolean =>
+    !dependenciesOf(deps).some(({ id }) => outside.has(id));
   const after = [...items];
   const assignments: Assignment[] = [];
 
@@ -26,7 +34,8 @@ export function writeSt({ path, text }: Input, json: Json, state: StState, chang
     }
     const fields: Fields = { status: stWord(status) };
     if (isOver(status)) fields.in_plan = false;
-    else if (status === "in_progress" || needed.has(textOf(item.id))) fields.in_plan = true;
+    else if (status === "in_progress" || needed.has(textOf(item.id)) || canBeSelected(item))
+      fields.in_plan = true;
     after[index] = { ...item, ...fields };
     for (const [key, value] of Object.entries(fields)) assignments.push([item, key, value]);
   }

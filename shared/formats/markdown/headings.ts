@@ -1,0 +1,140 @@
+import type { Status } from "../../plan/model.ts";
+import { leavesRepository } from "../../plan/outputs.ts";
+import { type Problem, warning } from "../../plan/problem.ts";
+import { foreignStatus } from "../fields.ts";
+import type { Entry, Input, Reading, StatusChange } from "../reading.ts";
+import { BOXES_ANYWAY } from "../unsupported.ts";
+import { cannotHold, unknownMarks } from "./checklist.ts";
+import { ownMark, statusOfMark, withMark } from "./marks.ts";
+import { headingText, type Outline, openingOf, titleOf, withRows } from "./outline.ts";
+import { CHAPTER, FILE_LINE, isCriterion, type TaskSection } from "./task-sections.ts";
+
+const DONE_MARK = /✅|✔️?|☑️?|✓|~~|\[x\]|[[(](?:done|completed?)[\])]|\s[-–—:]\s(?:done|completed?)$/giu;
+const DONE_WORD = /\b(?:DONE|COMPLETED?)$/;
+const STARTED_MARK = /🚧|🔄|\[[-~]\]|[[(]in[ -]progress[\])]/giu;
+const STATUS_LINE =
+  /^[*_]*status[*_]*[:：][*_\s]*[^\p{L}\n]{0,4}(\p{L}+(?:[ _-](?:progress|started|review))?)/imu;
+
+/** A plan of numbered headings. A task's boxes are its own checklist, and tell how far it has come. */
+export function readHeadings(input: Input, outline: Outline, sections: TaskSection[]): Reading {
+  const title = titleOf(outline);
+  const entries = sections.map((section): Entry => {
+    const { heading, end, id, name } = section;
+    return {
+      id,
+      name: withoutMarks(name),
+      status: statusOf(section),
+      line: heading.row + 1,
+      phase: headingText(heading.above.findLast((each) => each !== title)),
+      outputs: outputsOf(section),
+      notes: outline.rows
+        .slice(heading.row + 1, end)
+        .join("\n")
+        .trim()
+        .replace(/(^|\n)\n?-{3,}$/, "")
+        .trim(),
+    };
+  });
+  return {
+    format: "headings",
+    ...openingOf(outline, sections[0]?.heading.row ?? 0),
+    order: "steps",
+    entries,
+    problems: [
+      ...unknownMarks(
+        input.path,
+        sections.flatMap(({ boxes }) => boxes),
+      ),
+      ...doubts(input.path, outline, sections),
+      ...swallowedTasks(input.path, outline, sections),
+    ],
+    leftOut: () => ["the text outside the tasks"],
+    write: (changes) => tick(input, outline, sections, changes),
+    otherwise: "Edit the file by hand.",
+  };
+}
+
+/** Headings are free prose, so say where this reading may not be the one that was meant. */
+function doubts(file: string, { items }: Outline, sections: TaskSection[]): Problem[] {
+  const problems = sections
+    .filter(({ kind, name }) => !kind && CHAPTER.test(name))
+    .map(({ heading, name }) =>
+      warning(
+        { file, line: heading.row + 1 },
+        `"${name}" is read as a task.`,
+        "If it is none, take its number away.",
+      ),
+    );
+  const inside = new Set(sections.flatMap(({ boxes }) => boxes));
+  const [stray, ...more] = items.filter(
+    (item) => !inside.has(item) && !isCriterion(item) && statusOfMark(item.mark) !== "done",
+  );
+  if (!stray) return problems;
+  const subject = more.length > 0 ? `This box and ${more.length} more stand` : "This box stands";
+  const cause = `${subject} outside the numbered tasks, and only those are steps.`;
+  return [...problems, warning({ file, line: stray.row + 1 }, cause, BOXES_ANYWAY)];
+}
+
+/** A fence that is never closed hides the tasks below it. */
+function swallowedTasks(file: string, { rows }: Outline, sections: TaskSection[]): Problem[] {
+  const ids = new Set(sections.map(({ id }) => id.split(".").at(-1)));
+  const headingRows = new Set(
+    sections.flatMap(({ heading }) => [heading, ...heading.above].map(({ row }) => row)),
+  );
+  return rows.flatMap((row, index) => {
+    const id = /^#{1,4} Task (\d+)[:：]/i.exec(row)?.[1];
+    if (!id || headingRows.has(index) || ids.has(id) || !ids.has(String(Number(id) - 1))) return [];
+    const cause = `Task ${id} stands inside code, so it is not read.`;
+    return warning({ file, line: index + 1 }, cause, "If it is a task, close the fence above it.");
+  });
+}
+
+const withoutMarks = (name: string): string =>
+  name.replace(DONE_MARK, "").replace(STARTED_MARK, "").trim().replace(DONE_WORD, "").trim();
+
+const isTicked = (text: string): boolean => text.search(DONE_MARK) >= 0 || DONE_WORD.test(text);
+
+/** The heading has the last word, then a `Status:` line, then the boxes, then a ticked heading above. */
+function statusOf({ heading, prose, boxes }: TaskSection): Status {
+  if (isTicked(heading.text)) return "done";
+  if (heading.text.search(STARTED_MARK) >= 0) return "in_progress";
+  const word = STATUS_LINE.exec(prose)?.[1];
+  const stated = word && foreignStatus(word);
+  if (stated && stated !== "pending") return stated;
+  const statuses = boxes.map(({ mark }) => statusOfMark(mark) ?? "pending");
+  if (boxes.length === 0) return heading.above.some(({ text }) => isTicked(text)) ? "done" : "pending";
+  if (statuses.every((status) => status === "done")) return "done";
+  return statuses.every((status) => status === "pending") ? "pending" : "in_progress";
+}
+
+function outputsOf({ prose }: TaskSection): string[] {
+  const paths = [...prose.matchAll(new RegExp(FILE_LINE, "gim"))].flatMap(([, rest = ""]) => {
+    // What follows the paths is a remark, and may quote code.
+    const list = /^(?:`[^`]+`(?:,? (?:and )?|,|$)?)+/.exec(rest)?.[0];
+    return list ? list.split("`").filter((_, index) => index % 2) : (/^\S+(?=$| [-–—(])/.exec(rest) ?? []);
+  });
+  const isPath = (path: string): boolean => /^[^\s<>$]*(\/|\.\w)[^\s<>$]*$|^\w+file$/.test(path);
+  const files = paths.map((path) => path.replace(/(:~?L?\d|#L\d).*/, ""));
+  return [
+    ...new Set(files.filter((path) => isPath(path) && !path.includes("...") && !leavesRepository(path))),
+  ];
+}
+
+/** Ticks all of a task's boxes or, if it has none, its heading. */
+function tick(input: Input, { items }: Outline, sections: TaskSection[], changes: StatusChange[]): string {
+  const done = ownMark(items, "done", "x");
+  return withRows(
+    input.text,
+    changes.flatMap(({ index, status }): Parameters<typeof withRows>[1] => {
+      if (status !== "done" && status !== "pending") throw cannotHold(input.path, status);
+      const { heading, boxes } = sections[index] as TaskSection;
+      const retitle = (row: string): string => {
+        if (status === "pending") return row.replace(/ ?✅/, "").replace(/\[x\]/i, "[ ]");
+        if (row.includes("[ ]")) return withMark(row, done);
+        return boxes.length > 0 ? row : `${row.trimEnd()} ✅${row.slice(row.trimEnd().length)}`;
+      };
+      const mark = (row: string): string => withMark(row, status === "done" ? done : " ");
+      return [[heading.row, retitle], ...boxes.map(({ row }): [number, typeof mark] => [row, mark])];
+    }),
+  );
+}
