@@ -93,7 +93,7 @@ function logOutcome({ reconciled, writes, warnings }: JobResult, dryRun: boolean
 /** Whether a step was blocked before the change under review, or before this run's commands. */
 function blockedBefore({ reviews, reconciled }: JobResult): (step: StepView) => boolean {
   const freed = reviews.flatMap(({ verdict }) => verdict.changes.flatMap((change) => change.freed));
-  const blocked = reconciled?.first?.main.workspace.plans.flatMap(({ steps }) =>
+  const blocked = reconciled?.first?.mirror.workspace.plans.flatMap(({ steps }) =>
     steps.filter(({ state }) => state === "blocked"),
   );
   const names = new Set([...freed, ...(blocked ?? [])].map(fullId));

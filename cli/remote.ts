@@ -17,7 +17,7 @@ export async function runRemote(invocation: Invocation, terminal: Terminal): Pro
     : ["file", "update-plan"].map((key) => key in options && `--${key}`).find(Boolean);
   if (local) throw new UsageError(`${local} is about this work tree, and does not go with --remote.`);
   const github = connect(terminal, typeof options.repo === "string" ? options.repo : undefined);
-  const { lines, data, exitCode, commit, repositoryId } = await runRemotely(
+  const { lines, data, exitCode, commit, pending, seen } = await runRemotely(
     github,
     invocation,
     localContext(findRoot(terminal.cwd), terminal),
@@ -26,14 +26,18 @@ export async function runRemote(invocation: Invocation, terminal: Terminal): Pro
 
   // The commit is what counts: if the issues cannot follow now, any later run sees to them.
   const lag =
-    commit &&
-    (await mirrorWithProgress(github, terminal, { workIn: repositoryId }).then(
+    (commit || pending) &&
+    (await mirrorWithProgress(github, terminal, { workIn: seen.repository.id }).then(
       ({ unavailable, unfinished }) => unavailable ?? (unfinished && unfinishedText(unfinished)),
       (thrown: Error) => thrown.message,
     ));
   return {
     lines: () => [...lines, ...(lag ? [[`The issues are not up to date yet. ${lag}`]] : [])],
-    data: () => ({ ...data, ...(commit && { commit: commit.oid }) }),
+    data: () => ({
+      ...data,
+      ...(commit && { commit: commit.oid }),
+      ...(pending && { commit: pending.branch.oid, pending: pending.waits ? "merge" : "record" }),
+    }),
     ...(exitCode && { exitCode }),
   };
 }

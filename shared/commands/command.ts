@@ -1,6 +1,7 @@
 import type { StepView } from "../plan/state.ts";
 import type { Line } from "../render/text.ts";
 import type { Draft } from "./draft.ts";
+import type { GivenCommand, StepName } from "./given.ts";
 
 export interface Param {
   /**
@@ -59,6 +60,10 @@ export interface Command<P extends Params = Params> extends Grammar<P> {
    * Without this, the reply says that the text was not used.
    */
   readBelow?(text: string): Record<string, string>;
+  /** Its step is chosen for the caller, so it is run again as this other command, on that step. */
+  repeatsAs?: string;
+  /** Whether a later plan has left it nothing to do. `step` is what has become of the step that it was about. */
+  isOvertaken?(step: StepView | undefined, then: StepName): boolean;
   /** Throws a `Refusal` if a rule forbids it. */
   run(args: Args<P>, draft: Draft): Report;
 }
@@ -72,6 +77,8 @@ export interface Invocation<C extends Grammar = Command> {
   options: Options;
   /** What its author wrote below it in a comment. */
   below?: string;
+  /** When it is run again: the steps that its words stood for. */
+  steps?: GivenCommand["steps"];
 }
 
 export const defineCommand = <const P extends Params>(command: Command<P>): Command =>
@@ -81,6 +88,9 @@ export const mayWrite = ({ command: { writes }, options }: Invocation): boolean 
   typeof writes === "function" ? writes(options) : writes === true;
 
 export const STEP = { kind: "step", required: true, help: "A position from 1, an id, or #issue" } as const;
+
+/** Work on a step is overtaken by its completion. */
+export const onceDone = (step: StepView | undefined): boolean => step?.status === "done";
 
 export const forceFlag = (help: string) => ({ kind: "flag", help }) as const;
 

@@ -9,6 +9,7 @@ import type { Past } from "../recall/memory.ts";
 import { quoted } from "../render/command-words.ts";
 import { code, type Span } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
+import type { GivenCommand } from "./given.ts";
 import { Refusal } from "./refusal.ts";
 
 /** A plan, and perhaps one of its steps, by name. */
@@ -32,6 +33,8 @@ export interface Context {
   options?: string | undefined;
   /** What an issue mirrors. Absent offline. */
   issue?(number: number): Target | undefined;
+  /** The plans whose positions the person has seen, if they are not the ones being changed. */
+  numbering?: Workspace;
   /** Checkpoints beyond the plan files, without those of the caller's own session. Only a work tree has them. */
   past?(session: string | undefined): Past;
 }
@@ -44,6 +47,8 @@ export class Draft {
   planOption: string | undefined;
   /** The plan that `switch` or `new` chose. */
   chosen: string | undefined;
+  /** The commands so far, and last the one that is running. */
+  readonly given: GivenCommand[] = [];
   readonly #texts = new Map<string, string | undefined>();
 
   constructor(workspace: Workspace, context: Context) {

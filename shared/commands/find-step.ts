@@ -4,8 +4,9 @@ import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.t
 import type { Workspace } from "../plan/workspace.ts";
 import { code, count, line } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
-import type { Draft } from "./draft.ts";
-import { UsageError } from "./refusal.ts";
+import { Draft } from "./draft.ts";
+import { findAgain, nameOfStep, type StepName } from "./given.ts";
+import { Refusal, UsageError } from "./refusal.ts";
 
 /** Whether a word was meant as a step, so that it is not taken for the start of a summary. */
 export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boolean {
@@ -15,6 +16,25 @@ export function looksLikeStep(plan: PlanView, word: string, alone: boolean): boo
 
 /** Finds a step by number, id, `plan/id` or `#issue`. */
 export function findStep(draft: Draft, written: string): StepView {
+  const named = draft.given.at(-1)?.steps ?? [];
+  const [, then] = named.find(([word]) => word === written) ?? [];
+  if (then) return sameStep(draft, then);
+  const { numbering, ...context } = draft.context;
+  const asSeen = numbering && /^\d/.test(written.normalize("NFKC")) && new Draft(numbering, context);
+  const step = asSeen
+    ? sameStep(draft, nameOfStep(lookUp(Object.assign(asSeen, { planOption: draft.planOption }), written)))
+    : lookUp(draft, written);
+  named.push([written, nameOfStep(step)]);
+  return step;
+}
+
+function sameStep({ workspace }: Draft, then: StepName): StepView {
+  const step = findAgain(workspace, then);
+  if (step) return step;
+  throw new Refusal(line`The step ${code(then.id)} (${then.name}) is no longer in the plan.`);
+}
+
+function lookUp(draft: Draft, written: string): StepView {
   const word = written
     .normalize("NFKC")
     .trim()

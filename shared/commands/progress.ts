@@ -6,7 +6,7 @@ import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { checkpointLines, labelled, progressText } from "../render/steps.ts";
 import { code, type Line, line, series } from "../render/text.ts";
-import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
+import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
 import { stepById } from "./find-step.ts";
@@ -119,6 +119,7 @@ export const start = defineCommand({
   aliases: ["continue", "继续", "开始"],
   summary: "Begin or resume a step, and show its checkpoint",
   writes: true,
+  isOvertaken: onceDone,
   params: {
     step: STEP,
     owner: OWNER,

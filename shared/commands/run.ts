@@ -1,9 +1,10 @@
 import { fullId } from "../plan/state.ts";
 import { code, line } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
-import type { Args, Invocation, Params, Report } from "./command.ts";
+import { type Args, type Invocation, mayWrite, type Params, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { findStep, looksLikeStep, stepByFullId } from "./find-step.ts";
+import type { GivenCommand } from "./given.ts";
 import { bindWords, positionals } from "./grammar.ts";
 import { UsageError } from "./refusal.ts";
 
@@ -12,18 +13,31 @@ export function runCommand(draft: Draft, invocation: Invocation): Report {
   const { command, options, below } = invocation;
   const more = below ? command.readBelow?.(below) : undefined;
   draft.planOption = typeof options.plan === "string" ? options.plan : undefined;
-  const args: Record<string, unknown> = bindWords(
-    withOwnStep(draft, invocation, more),
-    draft.context.prefix,
-    more,
-  );
+  const given: GivenCommand = { name: command.name, options: {}, steps: [...(invocation.steps ?? [])] };
+  draft.given.push(given);
+  const bound = bindWords(withOwnStep(draft, invocation, more), draft.context.prefix, more);
+  given.options = Object.fromEntries(Object.entries(bound).filter(([, value]) => value !== false));
+  const args: Record<string, unknown> = { ...bound };
   for (const [name, { kind }] of Object.entries(command.params)) {
     if (kind === "step" && args[name] !== undefined) args[name] = findStep(draft, String(args[name]));
   }
   const report = command.run(args as Args<Params>, draft);
+  finishRecord(draft, invocation, given);
   if (!below || more) return report;
   const unused = line`${code(command.name)} takes no text, so the lines below it were not used.`;
   return { ...report, lines: () => [...report.lines(), [], unused] };
+}
+
+/** Only what changes the plan is worth running again. */
+function finishRecord(draft: Draft, invocation: Invocation, given: GivenCommand): void {
+  const [{ repeatsAs }, { subject, options }] = [invocation.command, given];
+  if (!mayWrite(invocation)) draft.given.pop();
+  else if (repeatsAs && subject)
+    Object.assign(given, {
+      name: repeatsAs,
+      options: { ...options, step: subject.id },
+      steps: [[subject.id, subject]],
+    });
 }
 
 /** On a step's own issue, the step may be left out. */

@@ -5,7 +5,7 @@ import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
 import { checkpointSections } from "./checkpoint-sections.ts";
-import { defineCommand, forceFlag, STEP } from "./command.ts";
+import { defineCommand, forceFlag, onceDone, STEP } from "./command.ts";
 import { addLines } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -15,6 +15,7 @@ export const save = defineCommand({
   aliases: ["checkpoint", "保存"],
   summary: "Record where a step in progress stands",
   writes: true,
+  isOvertaken: onceDone,
   savesCheckpoint: true,
   readBelow: checkpointSections,
   params: {

@@ -5,7 +5,7 @@ import { unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
-import { defineCommand, forceFlag, type Report, STEP } from "./command.ts";
+import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
 import { completeStep, OWNER, startStep } from "./progress.ts";
@@ -70,6 +70,7 @@ export const hold = defineCommand({
   name: "hold",
   summary: "Keep a step from starting, and say why",
   writes: true,
+  isOvertaken: onceDone,
   params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
   readBelow: (reason) => ({ reason }),
   run({ step, reason }, draft) {

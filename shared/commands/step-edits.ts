@@ -14,6 +14,7 @@ export const add = defineCommand({
   name: "add",
   summary: "Add a step",
   writes: true,
+  isOvertaken: (step, { id, name }) => step?.id === id && step.name === name,
   params: {
     name: { kind: "words", required: true, help: "What the step is" },
     id: { kind: "option", value: "ID", help: "Its id (default: made from the name)" },
@@ -51,6 +52,7 @@ export const remove = defineCommand({
   name: "remove",
   summary: "Take a step out of the plan",
   writes: true,
+  isOvertaken: (step) => !step,
   params: { step: STEP, force: forceFlag("Also take it out of other steps' dependencies") },
   run({ step, force }, draft) {
     const dependents = step.plan.steps.filter(({ links }) => links.some((link) => link.step === step));

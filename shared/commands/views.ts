@@ -71,6 +71,7 @@ export const next = defineCommand({
   name: "next",
   summary: "Name the step to work on, and why",
   writes: (options) => options.start === true,
+  repeatsAs: "start",
   params: { start: { kind: "flag", help: "Claim it" }, owner: OWNER },
   run: ({ start, owner }, draft) =>
     withWarnings(draft.workspace, [draft.plan()], nextReport(draft, start, owner)),

@@ -1,34 +1,49 @@
 import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 
-export interface BranchTip {
+export interface BranchPull {
   id: string;
+  number: number;
+  state: "OPEN" | "CLOSED" | "MERGED";
+  autoMerge: boolean;
+  /** A rule wants its branch up to date with the base, and it is not. */
+  isBehind: boolean;
+}
+
+export interface BranchTip {
   name: string;
   oid: string;
   /** The pull requests from this branch, newest first. */
-  pulls: {
-    number: number;
-    state: "OPEN" | "CLOSED" | "MERGED";
-    headRefOid: string;
-    isCrossRepository: boolean;
-  }[];
+  pulls: BranchPull[];
+}
+
+interface RawPull extends Pick<BranchPull, "id" | "number" | "state"> {
+  isCrossRepository: boolean;
+  autoMergeRequest: object | null;
+  mergeStateStatus: string;
 }
 
 interface RawRef {
-  id: string;
   name: string;
   target: { oid: string };
-  associatedPullRequests: { nodes: (BranchTip["pulls"][number] | null)[] };
+  associatedPullRequests: { nodes: (RawPull | null)[] };
 }
 
-const REF = `id name target { oid }
-  associatedPullRequests(first: 5, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { number state headRefOid isCrossRepository } }`;
+const REF = `name target { oid } associatedPullRequests(first: 3, orderBy: { field: CREATED_AT, direction: DESC }) {
+  nodes { id number state isCrossRepository mergeStateStatus autoMergeRequest { enabledAt } } }`;
 
 // In a fork, a branch's pull requests include those that it sends upstream, under the other repository's numbers.
-const toTip = ({ id, name, target, associatedPullRequests }: RawRef): BranchTip => ({
-  id,
+const toTip = ({ name, target, associatedPullRequests }: RawRef): BranchTip => ({
   name,
   oid: target.oid,
-  pulls: nodesOf(associatedPullRequests).filter(({ isCrossRepository }) => !isCrossRepository),
+  pulls: nodesOf(associatedPullRequests)
+    .filter(({ isCrossRepository }) => !isCrossRepository)
+    .map(({ id, number, state, autoMergeRequest, mergeStateStatus }) => ({
+      id,
+      number,
+      state,
+      autoMerge: autoMergeRequest !== null,
+      isBehind: mergeStateStatus === "BEHIND",
+    })),
 });
 
 export async function readBranch(github: GitHub, name: string): Promise<BranchTip | undefined> {
@@ -45,18 +60,6 @@ export async function listBranches(github: GitHub, folder: string): Promise<Bran
       `refs(refPrefix: "refs/heads/", query: ${literal(folder)}, first: 30, ${after}) { ${PAGE_INFO} nodes { ${REF} } }`,
     );
   return (await github.readAll(page)).filter(({ name }) => name.startsWith(folder)).map(toTip);
-}
-
-/** How many commits `branch` has that `base` lacks, and the other way round. */
-export async function compareBranches(
-  github: GitHub,
-  base: string,
-  branch: string,
-): Promise<{ aheadBy: number; behindBy: number }> {
-  const raw = await github.read<{ compare: { aheadBy: number; behindBy: number } | null } | null>(
-    `ref(qualifiedName: ${literal(`refs/heads/${base}`)}) { compare(headRef: ${literal(branch)}) { aheadBy behindBy } }`,
-  );
-  return raw?.compare ?? { aheadBy: 0, behindBy: 0 };
 }
 
 export interface PastCommit {

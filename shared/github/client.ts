@@ -53,6 +53,7 @@ export class GitHub extends Transport {
   readonly at: { owner: string; repo: string };
   readonly budget: Budget;
   readonly appId: number | undefined;
+  readonly isEnterpriseServer: boolean;
   readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
   /** The token's login without `[bot]`, once something has been read. */
   viewer = "";
@@ -69,6 +70,7 @@ export class GitHub extends Transport {
     const [owner = "", repo = ""] = options.repo.split("/");
     this.at = { owner, repo };
     this.appId = options.appId;
+    this.isEnterpriseServer = /\/api\/v3\/?$/.test(options.apiUrl ?? "");
     this.budget = options.budget ?? new Budget();
   }
 

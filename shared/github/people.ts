@@ -19,6 +19,13 @@ export const toActor = (raw: RawActor): Actor => ({
   id: raw?.id,
 });
 
+/** From a login as REST and git spell it. */
+export const actorNamed = (login: string): Actor => ({
+  login: login.replace(/\[bot\]$/, ""),
+  isBot: login.endsWith("[bot]"),
+  id: undefined,
+});
+
 export const isOutsider = ({ isBot }: Actor, association: string): boolean =>
   !isBot && !["OWNER", "MEMBER", "COLLABORATOR"].includes(association);
 

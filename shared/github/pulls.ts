@@ -37,3 +37,17 @@ export async function readPull(github: GitHub, number: number): Promise<Pull | u
     closes: nodesOf(raw.closingIssuesReferences),
   };
 }
+
+export const readPullState = async (github: GitHub, number: number): Promise<string | undefined> =>
+  (await github.read<{ state: string } | null>(`pullRequest(number: ${number}) { state }`))?.state;
+
+export type MergeMethod = "SQUASH" | "MERGE" | "REBASE";
+
+/** The first that the repository allows, starting with the one that leaves the fewest commits. */
+export async function readMergeMethod(github: GitHub): Promise<MergeMethod> {
+  const [squash, merge] = await Promise.all(
+    ["squashMergeAllowed", "mergeCommitAllowed"].map((field) => github.read<boolean>(field, 0)),
+  );
+  if (squash) return "SQUASH";
+  return merge ? "MERGE" : "REBASE";
+}

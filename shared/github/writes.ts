@@ -4,6 +4,7 @@ import type { GitHub } from "./client.ts";
 import { failedAs, GitHubError } from "./errors.ts";
 import type { Closure, IssueRef } from "./issues.ts";
 import type { Label } from "./labels.ts";
+import type { MergeMethod } from "./pulls.ts";
 
 /** Everything that stepsync writes through GraphQL. Each is one mutation. */
 export type Write =
@@ -38,8 +39,10 @@ export type Write =
       files: FileChange[];
     }
   | { kind: "create-branch"; branch: string; oid: string }
-  | { kind: "delete-branch"; branch: string; id: string }
-  | { kind: "merge-branch"; branch: string; from: string }
+  /** All or none. A branch with no `to` is deleted, and one with `from` must still be there. */
+  | { kind: "move-branches"; moves: { branch: string; from?: string; to: string | undefined }[] }
+  | { kind: "auto-merge" | "merge-pull"; pull: IssueRef; head: string; method: MergeMethod }
+  | { kind: "auto-merge-off"; pull: IssueRef }
   | { kind: "open-pull"; branch: string; base: string; title: string; body: string };
 
 /** What a write made. Which fields are there depends on its kind. */
@@ -65,19 +68,23 @@ interface Inputs {
   createPullRequest: Schema.CreatePullRequestInput;
   createRef: Schema.CreateRefInput;
   deleteLabel: Schema.DeleteLabelInput;
-  deleteRef: Schema.DeleteRefInput;
-  mergeBranch: Schema.MergeBranchInput;
+  disablePullRequestAutoMerge: Schema.DisablePullRequestAutoMergeInput;
+  enablePullRequestAutoMerge: Schema.EnablePullRequestAutoMergeInput;
+  mergePullRequest: Schema.MergePullRequestInput;
   removeBlockedBy: Schema.RemoveBlockedByInput;
   removeLabelsFromLabelable: Schema.RemoveLabelsFromLabelableInput;
   removeSubIssue: Schema.RemoveSubIssueInput;
   reprioritizeSubIssue: Schema.ReprioritizeSubIssueInput;
   updateIssue: Schema.UpdateIssueInput;
   updateIssueComment: Schema.UpdateIssueCommentInput;
+  updateRefs: Schema.UpdateRefsInput;
 }
 
 type Mutation = { [Name in keyof Inputs]: [name: Name, input: Inputs[Name], made?: string] }[keyof Inputs];
 
 const REASONS = { completed: "COMPLETED", not_planned: "NOT_PLANNED", duplicate: "DUPLICATE" } as const;
+
+const NO_COMMIT = "0".repeat(40);
 
 function toMutation(write: Write, repositoryId: string): Mutation {
   switch (write.kind) {
@@ -145,16 +152,29 @@ function toMutation(write: Write, repositoryId: string): Mutation {
         { repositoryId, name: `refs/heads/${write.branch}`, oid: write.oid },
         "ref { id }",
       ];
-    case "delete-branch":
-      return ["deleteRef", { refId: write.id }];
-    case "merge-branch":
-      return ["mergeBranch", { repositoryId, base: write.branch, head: write.from }, "mergeCommit { oid }"];
+    case "move-branches": {
+      const refUpdates = write.moves.map(({ branch, from, to = NO_COMMIT }) => ({
+        name: `refs/heads/${branch}`,
+        beforeOid: from,
+        afterOid: to,
+        force: true,
+      }));
+      return ["updateRefs", { repositoryId, refUpdates }];
+    }
+    case "auto-merge":
+    case "merge-pull":
+      return [
+        write.kind === "auto-merge" ? "enablePullRequestAutoMerge" : "mergePullRequest",
+        { pullRequestId: write.pull.id, expectedHeadOid: write.head, mergeMethod: write.method },
+      ];
+    case "auto-merge-off":
+      return ["disablePullRequestAutoMerge", { pullRequestId: write.pull.id }];
     case "open-pull": {
       const { branch, base, title, body } = write;
       return [
         "createPullRequest",
         { repositoryId, headRefName: branch, baseRefName: base, title, body },
-        "pullRequest { number }",
+        "pullRequest { id number }",
       ];
     }
   }
@@ -236,6 +256,9 @@ export function describeWrite(write: Write): string {
   if ("labels" in write)
     return `${write.kind} ${name(write.issue)}: ${write.labels.map((label) => label.name).join(", ")}`;
   if ("blocker" in write) return `${write.kind} ${name(write.issue)}, blocked by ${name(write.blocker)}`;
+  if (write.kind === "move-branches")
+    return `${write.moves[0]?.to ? "move" : "delete"} branch ${write.moves[0]?.branch}`;
+  if ("pull" in write) return `${write.kind.replace("-pull", "")} ${name(write.pull)}`;
   const verb = write.kind.replace("-", " ");
   return "issue" in write
     ? `${verb} ${name(write.issue)}`

@@ -8,6 +8,7 @@ import { acknowledge, openRun, type RunContext, type RunOptions } from "./contex
 import { isBehind } from "./diff/diff.ts";
 import { observe } from "./observe/observe.ts";
 import { type Observation, Unavailable } from "./observe/repository.ts";
+import { needsUpkeep } from "./pending/chores.ts";
 import { reconcile } from "./reconcile.ts";
 import { Busy, type Claim, isHeld, isLeaseWrite, waitForLease } from "./write/lease.ts";
 import { LEAST_USEFUL, paceFor } from "./write/limits.ts";
@@ -115,13 +116,14 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
   const { seen, requests } = await observe(run, "plans");
   // A holder may be about to write an older plan's state, so a look taken meanwhile proves nothing.
   if (isHeld(seen.lease, holder, github.now())) throw new Busy();
-  if (requests.length === 0 && !seen.lease && !isBehind(seen.mirror)) return { warnings: [] };
+  const hasWork = isBehind(seen.mirror) || needsUpkeep(seen.pending, seen.mirror);
+  if (requests.length === 0 && !seen.lease && !hasWork) return { warnings: [] };
   const pace = paceFor(seen.main.workspace.settings, requests);
   if (github.budget.left(github.now(), pace) >= LEAST_USEFUL)
     return pass(run, seen.repository.id, seen.lease);
   // No runner is kept waiting for a stranger.
   return {
-    unfinished: isBehind(seen.mirror) || requests.some(({ byStranger }) => !byStranger) ? pace : undefined,
+    unfinished: hasWork || requests.some(({ byStranger }) => !byStranger) ? pace : undefined,
     warnings: [],
   };
 }

@@ -20,6 +20,8 @@ export interface Settings {
   sources: Source[];
   /** Bots whose commands count: lower case, without `[bot]`. */
   bots: string[];
+  /** Whether to merge a pull request of ours that holds only progress. */
+  autoMerge: boolean;
   writesPerMinute: number;
   writesPerHour: number;
 }
@@ -28,6 +30,7 @@ export interface Settings {
 export const DEFAULT_SETTINGS: Settings = {
   sources: [],
   bots: [],
+  autoMerge: false,
   writesPerMinute: 80,
   writesPerHour: 500,
 };
@@ -52,6 +55,7 @@ function settingsSchema() {
         'a list of paths, or of "path" with "name", "format" or "tag"',
       ),
       bots: listOf(z.string(), "a list of logins"),
+      auto_merge: z.nullish(z.stringbool({ error: "true or false" })),
       writes_per_minute: pace,
       writes_per_hour: pace,
     },
@@ -77,6 +81,7 @@ export function readSettings(files: Files): Settings {
       line: document.place(["sources", index]).line,
     })),
     bots: asList(stored.bots).map((login) => login.toLowerCase().replace(/\[bot\]$/, "")),
+    autoMerge: stored.auto_merge ?? false,
     writesPerMinute: Number(stored.writes_per_minute ?? DEFAULT_SETTINGS.writesPerMinute),
     writesPerHour: Number(stored.writes_per_hour ?? DEFAULT_SETTINGS.writesPerHour),
   };

@@ -31,6 +31,8 @@ const issueMarker = z.object({
   /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */
   sum: z.optional(z.string()),
   paragraphs: z.optional(z.string()),
+  /** The latest pull request for the plan's pending commands, or 0 if GitHub would not open one. */
+  pull: z.optional(z.int32()),
   /** The Apps that have written here, in case their labels are deleted. */
   apps: z.optional(z.array(z.string())),
   /** When strangers' commands were last answered. */

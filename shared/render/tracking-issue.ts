@@ -18,6 +18,7 @@ import {
   spans,
   table,
 } from "./page.ts";
+import type { PendingNote } from "./pending.ts";
 import { stateText } from "./steps.ts";
 import { MARKS, shorten } from "./text.ts";
 
@@ -31,11 +32,16 @@ export interface GroupRow {
 export interface Tracking {
   groups: GroupRow[];
   pullsOf(step: StepView): number[];
-  /** Markdown that leads to the commands which await merging, if there are any. */
-  awaiting: string | undefined;
+  /** The pending commands, if they need a person to see to them. */
+  awaiting: PendingNote | undefined;
 }
 
 const reference = (number: number | undefined): string => (number ? `#${number}` : "");
+
+const awaitingNote = ({ link, waits }: PendingNote): string =>
+  waits
+    ? `> [!NOTE]\n> Changes to the plan await merging in ${link}. They show here once it is merged.`
+    : `> [!NOTE]\n> The plan file lacks some of this progress. Open a pull request from ${link} to record it.`;
 
 export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Blocks {
   const warnings = site.workspace.problems.filter(
@@ -47,8 +53,7 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
     .map(({ date, summary }): [string, string] => [date, summary]);
   return [
     progressBar(plan) + (plan.locked ? " · 🔒 locked" : ""),
-    tracking.awaiting &&
-      `> [!NOTE]\n> Commands await merging in ${tracking.awaiting}. They show here once it is merged.`,
+    tracking.awaiting && awaitingNote(tracking.awaiting),
     plan.context && excerpt(site, plan.path, plan.context, 6000, { under: false }),
     section("Next", nextList(site, plan, tracking)),
     section(

@@ -4,19 +4,25 @@ import type { Context } from "../../commands/draft.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import type { GitHub } from "../../github/client.ts";
 import { failedAs } from "../../github/errors.ts";
+import type { Thread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
+import { BRANCH_FOLDER } from "../../pending/entry.ts";
 import { comparePlans } from "../../plan/compare.ts";
 import { UnreadableFile } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { paragraphs } from "../../render/markdown.ts";
 import { markComment } from "../../render/marker.ts";
-import { awaitingNote, commitLink, ON_BRANCH, replyText } from "../../render/reply.ts";
+import { pendingReply } from "../../render/pending.ts";
+import { commitLink, NEEDS_APPROVAL, ON_BRANCH, replyText } from "../../render/reply.ts";
 import { code, type Line, line } from "../../render/text.ts";
 import type { Mirror } from "../diff/mirror.ts";
+import { WORKFLOW_BOT } from "../observe/apps.ts";
 import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
+import { linkTo } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
-import { commitOnBranch, commitOrder, type Outcome } from "./commit.ts";
+import { commitOnBranch, type Outcome } from "./commit.ts";
+import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
 import { targetsOf } from "./targets.ts";
 
@@ -48,31 +54,29 @@ export async function answer(
   // Without a commit on the default branch, this is the only record of the answer that nobody can delete.
   const verdict = (content: "THUMBS_UP" | "CONFUSED"): Write[] =>
     request.comment && !thread.locked ? [{ kind: "react", comment: key, content }] : [];
+  const byWorkflow = github.viewer === WORKFLOW_BOT;
   const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
   try {
     const invocations = parseCommands(request.commands);
-    const {
-      lines,
-      commit,
-      awaiting,
-      seen: after,
-    } = await carryOut(github, writer, seen, request, invocations);
+    const { lines, commit, pending, seen: after } = await obey(github, writer, seen, request, invocations);
+    const note = pending && { link: linkTo(seen.repository, pending.branch), waits: pending.waits };
+    const onBranch = commit && isOnBranch(seen, thread);
     const text = paragraphs(
       replyText(lines, mirror.site),
       commit && commitLink(commit),
-      commit && thread.pull && !awaiting && ON_BRANCH,
-      awaiting && awaitingNote(awaiting),
-      awaiting && restored,
+      onBranch && (byWorkflow ? `${ON_BRANCH} ${NEEDS_APPROVAL}` : ON_BRANCH),
+      note && pendingReply(note, pending.branch.refusal, byWorkflow),
+      pending?.waits && restored,
     );
     return {
       seen: after,
       writes: [
-        ...assignments(mirror, request, seen.main.workspace, after.main.workspace),
+        ...assignments(mirror, request, seen.pending.accepted, after.pending.accepted),
         ...reply(text),
-        ...(commit && !awaiting && !thread.pull ? [] : verdict("THUMBS_UP")),
+        ...(commit && !onBranch ? [] : verdict("THUMBS_UP")),
       ],
-      pull: awaiting?.branch.pull ?? (commit && thread.pull && thread.number),
-      committed: commit !== undefined,
+      pull: onBranch ? thread.number : undefined,
+      committed: commit !== undefined || pending !== undefined,
       saved: invocations.some(({ command }) => command.savesCheckpoint),
     };
   } catch (thrown) {
@@ -102,13 +106,13 @@ function causeOf(thrown: unknown): Line[] {
   return [["The commit was refused."], [thrown.message], [fix]];
 }
 
-async function carryOut(
+async function obey(
   github: GitHub,
   writer: Writer,
   seen: Observation,
   request: Request,
   invocations: Invocation[],
-): Promise<Outcome & { seen: Observation }> {
+): Promise<Outcome> {
   const { key, at, author, thread } = request;
   const writes = invocations.some(mayWrite);
   if (
@@ -138,11 +142,24 @@ async function carryOut(
     here: targets.get(thread.number),
     issue: (number) => targets.get(number),
   };
-  const order = { key, givenAt: at, invocations, context };
-  const name = thread.pull && !thread.pull.fromFork ? thread.pull.branch : seen.main.name;
-  if (name === seen.main.name) return commitOrder(github, writer, seen, order);
-  return { ...(await commitOnBranch(github, writer, { repo: seen.main.repo, name }, order)), seen };
+  const by = { login: author.login, isBot: author.isBot };
+  const order = {
+    key,
+    by,
+    thread: thread.number,
+    byMerge: request.closing?.byMerge,
+    givenAt: at,
+    invocations,
+    context,
+  };
+  return thread.pull && isOnBranch(seen, thread)
+    ? commitOnBranch(github, writer, seen, thread.pull.branch, order)
+    : carryOut(github, writer, seen, order);
 }
+
+/** A command on a pull request goes to its branch, unless that is a fork's, the default one or one of ours. */
+const isOnBranch = ({ main }: Observation, { pull }: Thread): boolean =>
+  pull !== undefined && !pull.fromFork && pull.branch !== main.name && !pull.branch.startsWith(BRANCH_FOLDER);
 
 /** Whoever starts a step is assigned its issue. GitHub ignores those who cannot be. */
 function assignments(

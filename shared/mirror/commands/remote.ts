@@ -1,50 +1,66 @@
 import { randomUUID } from "node:crypto";
-import type { Invocation } from "../../commands/command.ts";
+import { type Invocation, mayWrite } from "../../commands/command.ts";
 import type { Context } from "../../commands/draft.ts";
 import type { GitHub } from "../../github/client.ts";
-import { observeRepository } from "../observe/repository.ts";
+import { pendingSentence } from "../../render/pending.ts";
+import { type Observation, observeRepository } from "../observe/repository.ts";
+import { needsUpkeep } from "../pending/chores.ts";
+import { addressOf } from "../pending/pending.ts";
+import { keepUp } from "../pending/upkeep.ts";
+import { Busy, isHeld, newHolder, withLease } from "../write/lease.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
-import { compareUrl } from "./command-branch.ts";
-import { commitOrder, type Outcome } from "./commit.ts";
+import type { Outcome } from "./commit.ts";
+import { carryOut } from "./order.ts";
 import { targetsOf } from "./targets.ts";
 
 /**
- * Runs one command on the default branch. It takes no lease: the commit's expected head is enough
- * to make a claim exclusive, and the loser of a race runs its command again on the winner's plan.
+ * Runs one command on the default branch. Its commit takes no lease: the expected head is enough to
+ * make a claim exclusive, and the loser of a race runs its command again on the winner's plan.
  */
 export function runRemotely(
   github: GitHub,
   invocation: Invocation,
-  context: Context,
+  given: Context,
   patienceMs: number,
-): Promise<Outcome & { repositoryId: string }> {
-  const [key, givenAt] = [randomUUID(), github.now()];
+): Promise<Outcome> {
+  const [key, givenAt, holder] = [randomUUID(), github.now(), newHolder()];
   return persist(github, patienceMs, async () => {
-    const seen = await observeRepository(github, "none");
+    const found = await observeRepository(github, "none");
+    const writer = Writer.open(github, found.repository.id, openJournal(false));
+    const seen = mayWrite(invocation) ? await keptUp(github, writer, found, holder) : found;
     const targets = targetsOf(seen.mirror);
-    const writer = Writer.open(github, seen.repository.id, openJournal(false));
-    const order = {
+    const context = { ...given, issue: (number: number) => targets.get(number) };
+    const by = { login: github.viewer, isBot: github.viewerIsBot };
+    const outcome = await carryOut(github, writer, seen, {
       key,
       givenAt,
+      by,
       invocations: [invocation],
-      context: { ...context, issue: (number: number) => targets.get(number) },
-    };
-    const outcome = await commitOrder(github, writer, seen, order);
-    const { awaiting, commit } = outcome;
-    const where =
-      awaiting &&
-      (awaiting.branch.pull
-        ? `${seen.repository.url}/pull/${awaiting.branch.pull}`
-        : compareUrl(seen.repository, awaiting.branch));
+      context,
+    });
+    await writer.flush();
+
+    const { pending, commit, lines } = outcome;
     const notes = [
       commit && `Committed to ${seen.repository.name}: ${commit.url}`,
-      where && `The default branch is protected, so this awaits merging: ${where}`,
+      pending && pendingSentence({ link: addressOf(seen.repository, pending.branch), waits: pending.waits }),
     ];
-    return {
-      ...outcome,
-      repositoryId: seen.repository.id,
-      lines: [...outcome.lines, ...notes.flatMap((note) => (note ? [[note]] : []))],
-    };
+    return { ...outcome, lines: [...lines, ...notes.flatMap((note) => (note ? [[note]] : []))] };
   });
+}
+
+/** A command can join only a branch that is up to date, and seeing to that takes the lease. */
+async function keptUp(
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
+  holder: string,
+): Promise<Observation> {
+  if (!needsUpkeep(seen.pending, seen.mirror)) return seen;
+  if (isHeld(seen.lease, holder, github.now())) throw new Busy();
+  const pending = await withLease(github, writer, { holder, dead: seen.lease }, (leased) =>
+    keepUp(github, leased, seen, "now"),
+  );
+  return { ...seen, pending };
 }

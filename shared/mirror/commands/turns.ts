@@ -1,6 +1,8 @@
 import type { Write } from "../../github/writes.ts";
 import { acknowledge, type RunContext } from "../context.ts";
 import { type Observation, withIssues } from "../observe/repository.ts";
+import { needsUpkeep } from "../pending/chores.ts";
+import { keepUp } from "../pending/upkeep.ts";
 import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { answer } from "./answer.ts";
@@ -31,7 +33,10 @@ export async function takeTurns(
   const { github } = run;
   const [waiting, replies] = [[...requests], [] as Write[]];
   let seen = first;
-  while (waiting[0] && writer.room.updates - replies.length >= PER_REQUEST) {
+  if (needsUpkeep(seen.pending, seen.mirror))
+    seen = { ...seen, pending: await keepUp(github, writer, seen, "as room allows") };
+  const isKeptUp = !needsUpkeep(seen.pending, seen.mirror);
+  while (isKeptUp && waiting[0] && writer.room.updates - replies.length >= PER_REQUEST) {
     const request = waiting.shift() as Request;
     const result = await answer(github, writer, seen, request);
     seen = result.seen;
@@ -44,6 +49,10 @@ export async function takeTurns(
       for (const write of replies.splice(0)) await writer.add(write);
       await writer.flush();
     }
+  }
+  for (const { name, oid, pull } of seen.pending.branches) {
+    const before = first.pending.branches.find((branch) => branch.name === name);
+    if (pull && (oid !== before?.oid || !before.pull)) run.movedPulls.add(pull.number);
   }
   if (seen !== first) seen = await withIssues(github, seen, "all");
 
@@ -58,7 +67,7 @@ export async function takeTurns(
     seen,
     replies,
     unanswered,
-    finished: unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
+    finished: isKeptUp && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
   };
 }

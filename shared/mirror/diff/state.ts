@@ -6,6 +6,7 @@ import type { Problem } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import type { LabelSpec } from "../../render/labels.ts";
 import type { Body, Marker } from "../../render/marker.ts";
+import type { PendingNote } from "../../render/pending.ts";
 
 /** An issue that mirrors a plan, a group or a step. */
 export interface OurIssue extends Issue {
@@ -37,13 +38,19 @@ export interface Spending {
   worthRecording: boolean;
 }
 
+/** What a tracking issue records and says of its plan's pending commands. */
+export interface Awaiting {
+  pull?: number;
+  note?: PendingNote | undefined;
+}
+
 /** All that a diff goes by. It is plain data, with no way to reach GitHub. */
 export interface State {
   workspace: Workspace;
   /** While there are any, every plan counts as invalid. */
   settingsProblems: Problem[];
-  /** By plan: Markdown that leads to the commands which await merging. */
-  awaiting: ReadonlyMap<string, string>;
+  /** By plan. One that is not listed keeps the pull request that its tracking issue records. */
+  awaiting: ReadonlyMap<string, Awaiting>;
   issues: ReadonlyMap<number, OurIssue>;
   /** The issues that a person has closed or reopened, and that stay so until that has been answered. */
   unanswered: ReadonlySet<number>;

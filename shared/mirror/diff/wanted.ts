@@ -82,16 +82,21 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
   }
 
   const groups = node.children.filter((child) => child.kind === "group").map(groupRow);
+  const awaiting = kind === "plan" ? mirror.awaiting.get(plan.name) : undefined;
   const pullsOf = (each: StepView): number[] =>
     isClosed(each) ? [] : (mirror.byStep.get(each)?.issue?.pulls ?? []);
   return {
     ...common,
     blocks:
       kind === "plan"
-        ? trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: mirror.awaiting.get(plan.name) })
+        ? trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: awaiting?.note })
         : groupBody(mirror.site, plan, node.steps, groups),
     closure: (kind === "plan" ? plan.complete : node.steps.every(isClosed)) ? "completed" : undefined,
-    marker: { ...identity, children: childNumbers(mirror, node) },
+    marker: {
+      ...identity,
+      children: childNumbers(mirror, node),
+      pull: (awaiting ?? node.issue?.marker)?.pull,
+    },
   };
 }
 

@@ -1,21 +1,19 @@
+import { listBranches } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { listLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
+import { BRANCH_FOLDER } from "../../pending/entry.ts";
 import { labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
-import {
-  awaitingLinks,
-  type CommandBranch,
-  inspectBranch,
-  listCommandBranches,
-} from "../commands/command-branch.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor } from "../diff/state.ts";
 import type { Node } from "../diff/tree.ts";
 import { childKey } from "../diff/wanted.ts";
+import { awaitingByPlan, type Pending } from "../pending/pending.ts";
 import { type Lease, readLease } from "../write/lease.ts";
 import { loadApps } from "./apps.ts";
 import { IssueFinder } from "./find-issues.ts";
+import { observePending } from "./pending.ts";
 import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
 
 const CLOCK_ERROR_MS = 60_000;
@@ -35,8 +33,8 @@ export interface Observation {
   main: Branch;
   committedAt: number;
   lease: Lease | undefined;
-  commandBranches: CommandBranch[];
-  /** The default branch's plans beside their issues. */
+  pending: Pending;
+  /** The plans that people see, which have the pending progress, beside their issues. */
   mirror: Mirror;
   /** It remembers the issues that have been read, for when a command changes the plans. */
   finder: IssueFinder;
@@ -61,7 +59,7 @@ export async function observeRepository(
     readRepository(github),
     readLease(github),
     listLabelled(github, TRACKING.name),
-    listCommandBranches(github),
+    listBranches(github, BRANCH_FOLDER),
     listLabelsInUse(github, PLAN),
     loadApps(github),
   ]);
@@ -69,8 +67,9 @@ export async function observeRepository(
   const { name, target } = repository.defaultBranch;
   const finder = new IssueFinder(github, repository.id, target.oid);
   const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
-  const [commandBranches] = await Promise.all([
-    Promise.all(tips.map((tip) => inspectBranch(github, name, tip))),
+  const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
+  const [pending] = await Promise.all([
+    observePending(github, main, tips, recordedPulls(finder.found())),
     loadOutputs(snapshot.workspace),
     finder.descend(snapshot.workspace),
     alongside?.(target.oid),
@@ -78,16 +77,18 @@ export async function observeRepository(
   // With the tracking label deleted, only its own label leads to the issues of a plan that has gone.
   const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
   await finder.followLabels(ours, snapshot.workspace);
-  const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
   const committedAt = Date.parse(target.committedDate);
-  const seen = await withIssues(
-    github,
-    { repository, main, committedAt, lease, finder, commandBranches },
-    search,
-  );
+  const seen = await withIssues(github, { repository, main, committedAt, lease, finder, pending }, search);
   takeOverBudget(github, seen.mirror);
   return seen;
 }
+
+const recordedPulls = (issues: Mirror["issues"]): Map<string, number> =>
+  new Map(
+    [...issues.values()].flatMap(({ marker }) =>
+      marker.pull && !marker.retired ? [[marker.plan, marker.pull]] : [],
+    ),
+  );
 
 /** Matches the plans with their issues, reading only what has not been read. */
 export async function withIssues(
@@ -95,7 +96,7 @@ export async function withIssues(
   seen: Omit<Observation, "mirror">,
   search: Search,
 ): Promise<Observation> {
-  const { workspace } = seen.main;
+  const workspace = seen.pending.accepted;
   await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
   const mirror = match(github, seen);
   if (search === "none") return { ...seen, mirror };
@@ -113,16 +114,13 @@ const isLostParent = (node: Node): boolean =>
   node.kind === "plan" ||
   (node.kind === "group" && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
-function match(
-  github: GitHub,
-  { repository, main, finder, commandBranches }: Omit<Observation, "mirror">,
-): Mirror {
+function match(github: GitHub, { repository, main, finder, pending }: Omit<Observation, "mirror">): Mirror {
   const issues = finder.found();
   const carried = [...issues.values()].flatMap(({ labels }) => labels);
   return mirrorOf({
-    workspace: main.workspace,
+    workspace: pending.accepted,
     settingsProblems: main.settingsProblems,
-    awaiting: awaitingLinks(repository, commandBranches, main.workspace),
+    awaiting: awaitingByPlan(repository, pending),
     issues,
     unanswered: new Set(),
     labels: new Map(carried.map((label) => [labelKey(label), label])),

@@ -1,0 +1,34 @@
+import { matchSteps } from "../plan/compare.ts";
+import type { StepView } from "../plan/state.ts";
+import type { Workspace } from "../plan/workspace.ts";
+
+/** Enough to find a step again after the plan has changed. */
+export interface StepName {
+  plan: string;
+  id: string;
+  name: string;
+}
+
+/** A command as it was understood, so that it means the same when it is run on a later plan. */
+export interface GivenCommand {
+  name: string;
+  /** Every argument, by its parameter's name. */
+  options: Record<string, string | boolean | undefined>;
+  /** The step that each word stood for, since positions shift. */
+  steps: [word: string, step: StepName][];
+  /** The step that it turned out to be about. */
+  subject?: StepName | undefined;
+}
+
+export const nameOfStep = ({ plan, id, name }: StepView): StepName => ({ plan: plan.name, id, name });
+
+/** A step keeps its identity while its id or its name stays, and through a renaming of its plan while both do. */
+export function findAgain({ plans, planFiles }: Workspace, then: StepName): StepView | undefined {
+  const plan = plans.find(({ name }) => name === then.plan);
+  if (plan) return plan.byId.get(then.id) ?? [...matchSteps(plan.steps, [then]).keys()][0];
+  if (planFiles.some(({ name }) => name === then.plan)) return undefined;
+  const [only, another] = plans.flatMap(({ byId }) =>
+    byId.get(then.id)?.name === then.name ? byId.get(then.id) : [],
+  );
+  return another ? undefined : only;
+}

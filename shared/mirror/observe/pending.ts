@@ -1,0 +1,115 @@
+import type { BranchTip } from "../../github/branches.ts";
+import type { GitHub } from "../../github/client.ts";
+import { settle } from "../../github/commit-files.ts";
+import type { Entry } from "../../pending/entry.ts";
+import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pending/replay.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import { type CommandBranch, isBranchOf, type Pending } from "../pending/pending.ts";
+import { type Closed, type FoundBranch, readCommandBranch, readIfClosed } from "../pending/read-branches.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { hasRights, mayChangePlans } from "./trust.ts";
+
+/** A longer branch is written afresh as one commit. */
+const MAX_COMMITS = 50;
+
+/**
+ * Reads the pending commands, and replays them on the default branch. `recordedPulls` are the pull
+ * requests that the tracking issues know of, by plan.
+ */
+export async function observePending(
+  github: GitHub,
+  main: Snapshot & { name: string },
+  tips: BranchTip[],
+  recordedPulls: Map<string, number> = new Map(),
+): Promise<Pending> {
+  const { workspace } = main;
+  const unlisted = [...recordedPulls].filter(
+    ([, number]) =>
+      !tips.some(({ pulls }) => pulls.some((pull) => pull.number === number && pull.state !== "CLOSED")),
+  );
+  const [found, recorded] = await Promise.all([
+    Promise.all(tips.map((tip) => readCommandBranch(github, main, tip))),
+    Promise.all(unlisted.map(([, number]) => readIfClosed(github, number))),
+  ]);
+  const closings = [...found.flatMap(({ closed }) => closed ?? []), ...recorded.flat()];
+  const all = [...found, ...closings].flatMap((each) => each.entries);
+  const entries = [...new Map(all.map((entry) => [entry.key, entry])).values()].sort((a, b) => a.at - b.at);
+
+  const reasons = await Promise.all(entries.map((entry) => whyBarred(github, workspace, entry, closings)));
+  const barred = entries.flatMap((entry, index): Withdrawn[] =>
+    reasons[index] ? [{ entry, reason: [[reasons[index]]] }] : [],
+  );
+  return settle(() => {
+    const replayed = replay(
+      workspace,
+      entries.filter((_, index) => !reasons[index]),
+    );
+    // Nobody is told of a command that had nothing left to do.
+    const unbarred = barred.length > 0 ? replay(workspace, entries) : replayed;
+    const mattered = new Set([...unbarred.applied, ...unbarred.withdrawn].map(({ entry }) => entry));
+    const frozen = frozenPlans(main, replayed.withdrawn);
+    const withdrawn = [...replayed.withdrawn, ...barred.filter(({ entry }) => mattered.has(entry))];
+    return {
+      ...replayed,
+      withdrawn: withdrawn.filter(({ entry }) => !frozen.has(entry.plan)),
+      branches: found.map((branch) => judgeBranch(workspace, replayed, branch)),
+      frozen,
+      closed: new Set(
+        unlisted.flatMap(([plan], index) => (recorded[index]?.length && !frozen.has(plan) ? plan : [])),
+      ),
+      told: [],
+    };
+  });
+}
+
+async function whyBarred(
+  github: GitHub,
+  { settings }: Workspace,
+  entry: Entry,
+  closings: Closed[],
+): Promise<string | undefined> {
+  // The work itself was merged, which took write permission and cannot be closed away.
+  if (entry.byMerge) return undefined;
+  const closing = closings.find(({ entries }) => entries.some(({ key }) => key === entry.key));
+  if (closing) return `Its pull request, #${closing.pull}, was closed without being merged.`;
+  const giver = { ...entry.by, id: undefined };
+  // `--remote` takes only a token that can write, whereas a comment can come from any bot.
+  const allowed = await (entry.thread === undefined
+    ? hasRights(github, giver)
+    : mayChangePlans(github, settings, giver));
+  return allowed ? undefined : `${giver.login} may not change the plan now.`;
+}
+
+/** A slip on the default branch must not cost the commands, so those that fail meanwhile wait for it to be mended. */
+function frozenPlans({ workspace, settingsProblems }: Snapshot, failed: Withdrawn[]): Set<string> {
+  if (workspace.invalid.length === 0 && settingsProblems.length === 0) return new Set();
+  const whole = workspace.plans.filter(({ steps }) =>
+    steps.every(({ links }) => links.every((link) => link.step)),
+  );
+  return new Set(
+    failed.map(({ entry }) => entry.plan).filter((plan) => !whole.some(({ name }) => name === plan)),
+  );
+}
+
+/** A branch can stay as it is if it has just what the replay gives, on top of the plan that the default branch has. */
+function judgeBranch(main: Workspace, { applied }: Replay, found: FoundBranch): CommandBranch {
+  const { name, oid, pull, entries, ownCommits, hasForeignWork, files } = found;
+  const keys = entries.map(({ key }) => key);
+  const own = applied.filter(({ entry, plan }) => keys.includes(entry.key) && isBranchOf(found, plan));
+  const texts = textsOf(own, own[0]?.plan ?? "");
+  const isCurrent =
+    files !== undefined &&
+    own.length === keys.length &&
+    (ownCommits ?? Number.POSITIVE_INFINITY) <= MAX_COMMITS &&
+    !pull?.isBehind &&
+    unlike(files.tip, texts).length === 0 &&
+    texts.every(({ path }) => files.start.read(path) === main.files.read(path));
+  return {
+    name,
+    oid,
+    pull,
+    hasForeignWork,
+    isForeign: hasForeignWork && keys.length === 0,
+    holds: isCurrent ? { keys, texts } : undefined,
+  };
+}

@@ -1,0 +1,114 @@
+import type { GitHub } from "../../github/client.ts";
+import { settle } from "../../github/commit-files.ts";
+import { failedAs, GitHubError } from "../../github/errors.ts";
+import type { Made, Write } from "../../github/writes.ts";
+import { branchFor } from "../../pending/entry.ts";
+import { type Applied, textsOf } from "../../pending/replay.ts";
+import { type FileChange, throughLinks } from "../../plan/files.ts";
+import { pendingCommitMessage } from "../../render/commit-message.ts";
+import { markComment } from "../../render/marker.ts";
+import { keptNotice } from "../../render/pending.ts";
+import type { Branch, Observation } from "../observe/repository.ts";
+import type { Writer } from "../write/writer.ts";
+import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
+
+// Every write names the commit that it expects a branch to be at, so none can wipe out a command
+// that another run has just committed.
+
+/** GitHub closes a pull request whose branch is reset to its base, so a new tip is prepared elsewhere. */
+const SCRATCH_FOLDER = "stepsync-replay/";
+const KEPT_FOLDER = "stepsync-kept/";
+
+/** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh as one commit. */
+export async function writeBranch(
+  github: GitHub,
+  writer: Writer,
+  { main, pending }: Observation,
+  plan: string,
+): Promise<CommandBranch> {
+  const [old, applied] = [branchOf(pending, plan), appliedTo(pending, plan)];
+  const texts = textsOf(applied, plan);
+  const name = old?.name ?? branchFor(plan);
+  const pull = old?.pull && { ...old.pull, isBehind: false };
+  // Whoever turned auto-merge on has not seen what only a person may merge.
+  if (pull?.autoMerge && applied.some(({ waits, entry }) => waits && !old?.holds?.keys.includes(entry.key))) {
+    await writer.send({ kind: "auto-merge-off", pull });
+    pull.autoMerge = false;
+  }
+
+  let oid: string;
+  if (old?.holds) {
+    const { keys, texts: before } = old.holds;
+    const added = applied.filter(({ entry }) => !keys.includes(entry.key));
+    ({ oid } = await writer.send(await commit(main, name, old.oid, added, texts, before)));
+  } else {
+    const branch = old ? SCRATCH_FOLDER + name.slice(name.indexOf("/") + 1) : name;
+    const start: Write = old
+      ? { kind: "move-branches", moves: [{ branch, to: main.oid }] }
+      : { kind: "create-branch", branch, oid: main.oid };
+    ({ oid } = lastOf(
+      await writer.sendNow([start, await commit(main, branch, main.oid, applied, texts, [])]),
+    ));
+    if (old) await replaceTip(github, writer, old, oid, [{ branch, to: undefined }]);
+  }
+  return {
+    name,
+    oid,
+    pull,
+    holds: { keys: applied.map(({ entry }) => entry.key), texts },
+    hasForeignWork: false,
+    isForeign: false,
+  };
+}
+
+/** GitHub closes its pull request with it. */
+export const deleteBranch = (github: GitHub, writer: Writer, branch: CommandBranch): Promise<void> =>
+  replaceTip(github, writer, branch, undefined, []);
+
+async function commit(
+  main: Branch,
+  branch: string,
+  head: string,
+  entries: Applied[],
+  texts: FileChange[],
+  before: FileChange[],
+): Promise<Write> {
+  const { files } = main.workspace;
+  const textBefore = (path: string): string | undefined =>
+    (before.find((each) => each.path === path) ?? { text: files.read(path) }).text;
+  const changes = await settle(() =>
+    throughLinks(
+      files,
+      texts.filter(({ path, text }) => text !== textBefore(path)),
+    ),
+  );
+  return { kind: "commit", repo: main.repo, branch, head, files: changes, ...pendingCommitMessage(entries) };
+}
+
+/** Moves a branch or deletes it. Commits that people have pushed to it get a branch of their own. */
+async function replaceTip(
+  github: GitHub,
+  writer: Writer,
+  { name, oid, pull, hasForeignWork }: CommandBranch,
+  to: string | undefined,
+  alongside: (Write & { kind: "move-branches" })["moves"],
+): Promise<void> {
+  const kept = KEPT_FOLDER + oid.slice(0, 7);
+  const moves = [
+    { branch: name, from: oid, to },
+    ...alongside,
+    ...(hasForeignWork ? [{ branch: kept, to: oid }] : []),
+  ];
+  await writer.send({ kind: "move-branches", moves });
+  if (!hasForeignWork || !pull) return;
+  const body = markComment({ key: `kept-${oid}`, by: github.viewer }, keptNotice(kept));
+  await writer.add({ kind: "comment", issue: pull, body });
+}
+
+/** If the first of two writes failed, that is the cause. A branch that exists already means a lost race. */
+function lastOf(outcomes: (Made | GitHubError)[]): Made {
+  const last = outcomes.at(-1) as Made | GitHubError;
+  if (!(last instanceof GitHubError)) return last;
+  const cause = outcomes.find((outcome) => outcome instanceof GitHubError) ?? last;
+  throw failedAs(cause, "taken") ? new GitHubError("stale", cause.message) : cause;
+}

@@ -1,0 +1,89 @@
+import type { GitHub } from "../../github/client.ts";
+import { readThread } from "../../github/threads.ts";
+import type { Write } from "../../github/writes.ts";
+import type { Withdrawn } from "../../pending/replay.ts";
+import { fingerprint } from "../../plan/names.ts";
+import { markComment } from "../../render/marker.ts";
+import { withdrawalNotice } from "../../render/pending.ts";
+import type { Observation } from "../observe/repository.ts";
+import { findOurComment } from "../observe/trust.ts";
+import { PER_REQUEST } from "../write/limits.ts";
+import type { Writer } from "../write/writer.ts";
+import { deleteBranch, writeBranch } from "./branch.ts";
+import { type Chore, choresOf } from "./chores.ts";
+import { branchOf, type Pending } from "./pending.ts";
+import { offerPull } from "./pull.ts";
+
+/**
+ * Tells people of the commands that were withdrawn, and then makes each branch and pull request hold
+ * the rest. With `when` "now", a command depends on it, so it does not stop for the budget.
+ */
+export async function keepUp(
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
+  when: "now" | "as room allows",
+): Promise<Pending> {
+  const hasRoom = (): boolean => when === "now" || writer.room.updates >= PER_REQUEST;
+  for (const notice of await withdrawalNotices(github, seen)) {
+    if (!hasRoom()) return seen.pending;
+    await writer.add(notice);
+  }
+  // Once a command is off its branch, nothing says that its giver is still to be told.
+  await writer.flush();
+  const { withdrawn, told } = seen.pending;
+  let pending: Pending = { ...seen.pending, withdrawn: [], told: [...told, ...withdrawn] };
+  for (const chore of choresOf(pending, seen.mirror))
+    if (hasRoom()) pending = await doChore(github, writer, { ...seen, pending }, chore);
+  return pending;
+}
+
+async function doChore(github: GitHub, writer: Writer, seen: Observation, chore: Chore): Promise<Pending> {
+  const { pending, mirror } = seen;
+  const old = chore.kind === "delete" ? chore.branch : branchOf(pending, chore.plan);
+  const others = pending.branches.filter((branch) => branch !== old);
+  if (chore.kind === "delete") {
+    await deleteBranch(github, writer, chore.branch);
+    const closed = mirror.roots.filter(({ issue }) => old?.pull && issue?.marker.pull === old.pull.number);
+    return {
+      ...pending,
+      branches: others,
+      closed: new Set([...pending.closed, ...closed.map(({ plan }) => plan.name)]),
+    };
+  }
+  const written =
+    chore.kind === "open-pull" && old ? old : await writeBranch(github, writer, seen, chore.plan);
+  return { ...pending, branches: [...others, await offerPull(github, writer, seen, chore.plan, written)] };
+}
+
+/** One comment for each thread, unless an earlier run has posted it. */
+async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Write[]> {
+  const byThread = new Map<number, Withdrawn[]>();
+  for (const each of seen.pending.withdrawn) {
+    const number = threadFor(seen, each);
+    if (number) byThread.set(number, [...(byThread.get(number) ?? []), each]);
+  }
+  const due = [...byThread].map(async ([number, withdrawn]): Promise<Write[]> => {
+    const key = `withdrawn-${fingerprint(withdrawn.map(({ entry }) => entry.key).join())}`;
+    const issue = await readThread(github, number, Math.min(...withdrawn.map(({ entry }) => entry.at)));
+    if (!issue || issue.locked || (await findOurComment(github, issue.comments, key))) return [];
+    return [
+      {
+        kind: "comment",
+        issue,
+        body: markComment({ key, by: github.viewer }, withdrawalNotice(seen.mirror.site, withdrawn)),
+      },
+    ];
+  });
+  return (await Promise.all(due)).flat();
+}
+
+/** Where a command was given. One from a terminal has no such place, so its step's or plan's issue is told. */
+function threadFor({ mirror, pending }: Observation, { entry }: Withdrawn): number | undefined {
+  const id = entry.commands[0]?.subject?.id;
+  const issues = [...mirror.issues.values()].filter(({ marker }) => marker.plan === entry.plan);
+  const issue =
+    issues.find(({ marker }) => marker.kind === "step" && marker.id === id) ??
+    issues.find(({ marker }) => marker.kind === "plan");
+  return entry.thread ?? issue?.number ?? branchOf(pending, entry.plan)?.pull?.number;
+}

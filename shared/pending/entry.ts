@@ -1,0 +1,59 @@
+import * as z from "zod/mini";
+import { fingerprint } from "../plan/names.ts";
+import { escapeUnit } from "../plan/spelling.ts";
+
+// While the default branch is protected, commands wait on a branch of their plan's. Each commit there
+// lists its commands in trailers, and only those count: the branch's files are worked out from them.
+
+export const BRANCH_FOLDER = "stepsync-commands/";
+
+export const branchFor = (plan: string): string =>
+  BRANCH_FOLDER + (/^[\p{L}\p{N}_-]+$/u.test(plan) ? plan : fingerprint(plan));
+
+const stepName = z.object({ plan: z.string(), id: z.string(), name: z.string() });
+
+/** Released versions must stay readable, so fields may be added but never change meaning. */
+const entrySchema = z.object({
+  /** The id of the comment or event, or one that `--remote` made up. */
+  key: z.string(),
+  /** When it was accepted. */
+  at: z.number(),
+  plan: z.string(),
+  /** The account that gave it. */
+  by: z.object({ login: z.string(), isBot: z.boolean() }),
+  /** The issue that it was given on. There is none for `--remote`. */
+  thread: z.optional(z.int()),
+  /** It is the completion that a merged pull request asked for. */
+  byMerge: z.optional(z.boolean()),
+  /** It is more than progress, so it counts only once a person has merged it. */
+  waits: z.optional(z.boolean()),
+  actor: z.string(),
+  today: z.string(),
+  commands: z.array(
+    z.object({
+      name: z.string(),
+      options: z.record(z.string(), z.optional(z.union([z.string(), z.boolean()]))),
+      steps: z.array(z.tuple([z.string(), stepName])),
+      subject: z.optional(stepName),
+    }),
+  ),
+});
+
+/** The commands of one comment, closing or `--remote` call. They apply together or not at all. */
+export type Entry = z.infer<typeof entrySchema>;
+
+const TRAILER = "Stepsync-Command: ";
+/** What GitHub would act on in a commit message: mentions, references and `[skip ci]`. */
+const ACTIVE = /[@#[\u2028\u2029]|(?<=gh)-|(?<=issues|pull|discussions)\//gi;
+
+export const entryTrailer = (entry: Entry): string =>
+  TRAILER + JSON.stringify(entry).replace(/"(?:[^"\\]|\\.)*"/g, (text) => text.replace(ACTIVE, escapeUnit));
+
+export const entriesIn = (message: string): Entry[] =>
+  message.split(/\r?\n/).flatMap((row) => {
+    try {
+      return row.startsWith(TRAILER) ? z.parse(entrySchema, JSON.parse(row.slice(TRAILER.length))) : [];
+    } catch {
+      return [];
+    }
+  });

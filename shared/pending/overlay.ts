@@ -1,0 +1,85 @@
+import type { Edit } from "../plan/edit.ts";
+import type { Step } from "../plan/model.ts";
+import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
+import { isClosed } from "../plan/state.ts";
+import { FIELDS, type FieldName } from "../plan/step-fields.ts";
+import { assemble, type Workspace } from "../plan/workspace.ts";
+
+/** What the pending progress makes of one step. */
+interface Advance {
+  /** The step on the default branch. */
+  from: Step;
+  fields: Partial<Step>;
+}
+
+/** By plan, and then by step id. */
+export type Progress = Map<string, Map<string, Advance>>;
+
+const equal = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** What the accepted plans have that the default branch's lack. */
+export function progressBetween(main: Workspace, accepted: Workspace): Progress {
+  const progress: Progress = new Map();
+  for (const plan of accepted.plans) {
+    const before = main.plans.find(({ name }) => name === plan.name);
+    if (!before || before.file === plan.file) continue;
+    const advances = plan.steps.flatMap(({ id, stored }): [string, Advance][] => {
+      const from = before.byId.get(id)?.stored ?? stored;
+      const changed = FIELDS.filter(({ name }) => !equal(from[name], stored[name]));
+      const fields = Object.fromEntries(changed.map(({ name }) => [name, stored[name]]));
+      return changed.length > 0 ? [[id, { from, fields }]] : [];
+    });
+    progress.set(plan.name, new Map(advances));
+  }
+  return progress;
+}
+
+/**
+ * Another branch's plans, or a work tree's, as they are with the pending progress. Commands go by that,
+ * but write only their own edits into the files, so that merging those brings nothing in twice.
+ */
+export function withProgress(workspace: Workspace, progress: Progress): Workspace {
+  if (progress.size === 0) return workspace;
+  const planFiles = workspace.planFiles.map((file) => overlaid(file, progress.get(file.name)));
+  return assemble({ ...workspace, planFiles });
+}
+
+/** The pending fields that a step shows. Where its own file has gone further, that stands. */
+function shownOn(step: Step, advance: Advance | undefined): Partial<Step> {
+  if (!advance) return {};
+  const { from, fields } = advance;
+  if (isClosed({ ...from, ...fields }) && !isClosed(step)) return fields;
+  if (step.status !== from.status || step.hold !== from.hold) return {};
+  const untouched = ([name]: [string, unknown]): boolean =>
+    equal(step[name as FieldName], from[name as FieldName]);
+  return Object.fromEntries(Object.entries(fields).filter(untouched));
+}
+
+function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): PlanFile {
+  if (!file.plan || !advances) return file;
+  const own = new Map(file.plan.steps.map((step) => [step.id, step]));
+  const steps = file.plan.steps.map((step) => ({ ...step, ...shownOn(step, advances.get(step.id)) }));
+  const undoesProgress = (edit: Edit): boolean => {
+    const step = edit.kind === "set" && own.get(edit.step);
+    const shown: Partial<Record<string, unknown>> = step ? shownOn(step, advances.get(step.id)) : {};
+    return (
+      edit.kind === "set" &&
+      Object.entries(edit.fields).some(([name, value]) => shown[name] && shown[name] !== value)
+    );
+  };
+  return {
+    ...file,
+    plan: { ...file.plan, steps },
+    lineOf: (step, field) => file.lineOf(own.get(step.id) ?? step, field),
+    edit(edits) {
+      const edited = file.edit(edits);
+      if (edited.text === file.text && edits.some(undoesProgress)) {
+        const fix = "Give this command on the step's issue, or with --remote.";
+        throw new Uneditable(
+          `That undoes progress which is pending on GitHub, and is not in ${file.path}. ${fix}`,
+        );
+      }
+      return overlaid(edited, advances);
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { Draft } from "../commands/draft.ts";
+import { findAgain, type GivenCommand } from "../commands/given.ts";
+import { Refusal } from "../commands/refusal.ts";
+import { runCommand } from "../commands/run.ts";
+import { COMMANDS } from "../commands/table.ts";
+import { isProgressOnly } from "../plan/field-changes.ts";
+import type { FileChange, Files } from "../plan/files.ts";
+import { planName } from "../plan/project-file.ts";
+import type { Workspace } from "../plan/workspace.ts";
+import type { Line } from "../render/text.ts";
+import type { Entry } from "./entry.ts";
+
+/** An entry that changes the plan. */
+export interface Applied {
+  entry: Entry;
+  /** Its plan's name now. */
+  plan: string;
+  waits: boolean;
+  lines: Line[];
+  changes: FileChange[];
+}
+
+export interface Withdrawn {
+  entry: Entry;
+  reason: Line[];
+}
+
+/** What becomes of the pending commands on the default branch. Those that it reflects already are in neither list. */
+export interface Replay {
+  /** The plans that people see: the default branch's, with the progress that has been accepted. */
+  accepted: Workspace;
+  /** The plans as they will be once everything is merged. */
+  proposed: Workspace;
+  /** The progress first, and then what waits for a merge. */
+  applied: Applied[];
+  withdrawn: Withdrawn[];
+}
+
+/** Runs the entries again, in order and under every rule. Progress goes first, so it never rests on what still waits. */
+export function replay(main: Workspace, entries: Entry[]): Replay {
+  const [applied, withdrawn]: [Applied[], Withdrawn[]] = [[], []];
+  const waiting = new Set(entries.filter(({ waits }) => waits));
+  const runAll = (start: Workspace, waits: boolean): Workspace => {
+    let workspace = start;
+    for (const entry of entries.filter((each) => waiting.has(each) === waits)) {
+      try {
+        const { draft, lines } = runEntry(workspace, entry);
+        const [plan] = changedPlans(workspace, draft);
+        // An entry only claims to be progress.
+        if (!waits && mustWait(workspace, draft)) waiting.add(entry);
+        else if (plan !== undefined) {
+          applied.push({ entry, plan, waits, lines, changes: draft.changes });
+          workspace = draft.workspace;
+        }
+      } catch (thrown) {
+        if (!(thrown instanceof Refusal)) throw thrown;
+        withdrawn.push({ entry, reason: thrown.lines });
+      }
+    }
+    return workspace;
+  };
+  const accepted = runAll(main, false);
+  const proposed = runAll(accepted, true);
+
+  // Commands can undo each other, but progress that only a waiting command undoes still counts.
+  const differs = (plan: string, some: Applied[]): boolean =>
+    unlike(main.files, textsOf(some, plan)).length > 0;
+  const progress = applied.filter(({ waits }) => !waits);
+  const plans = new Set(applied.map(({ plan }) => plan));
+  const moot = [...plans].filter((plan) => !differs(plan, applied) && !differs(plan, progress));
+  return { accepted, proposed, withdrawn, applied: applied.filter(({ plan }) => !moot.includes(plan)) };
+}
+
+function runEntry(
+  workspace: Workspace,
+  { commands, plan, actor, today }: Entry,
+): { draft: Draft; lines: Line[] } {
+  const renamed = commands.flatMap(
+    ({ subject }) => (subject && findAgain(workspace, subject)?.plan.name) ?? [],
+  );
+  const here = { plan: renamed[0] ?? plan };
+  const draft = new Draft(workspace, { prefix: "/project", actor: () => actor, today, here });
+  return { draft, lines: commands.flatMap((command) => runAgain(draft, command)) };
+}
+
+function runAgain(draft: Draft, { name, options, steps, subject }: GivenCommand): Line[] {
+  const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);
+  if (!command) throw new Refusal(`This version of stepsync has no command "${name}".`);
+  if (subject && command.isOvertaken?.(findAgain(draft.workspace, subject), subject)) return [];
+  return runCommand(draft, { command, words: [], options, steps }).lines();
+}
+
+/** Whether a draft's commands override a rule or change what the work is, which protection leaves to a person. */
+export function mustWait(before: Workspace, { given, changes, workspace: after }: Draft): boolean {
+  const plansAt = ({ planFiles }: Workspace, path: string) => planFiles.filter((file) => file.path === path);
+  const isProgress = ({ path }: FileChange): boolean => {
+    const [then, now] = [plansAt(before, path), plansAt(after, path)];
+    return then.length > 0 && then.every(({ plan }, index) => isProgressOnly(plan, now[index]?.plan));
+  };
+  return given.some(({ options }) => options.force) || !changes.every(isProgress);
+}
+
+/** The plans whose files a draft changes. Plans that share a file go by the first of them. */
+export const changedPlans = ({ planFiles }: Workspace, { changes }: Draft): string[] => [
+  ...new Set(changes.map(({ path }) => planFiles.find((file) => file.path === path)?.name ?? planName(path))),
+];
+
+/** The last text that the entries give each of a plan's files. */
+export function textsOf(applied: Applied[], plan: string): FileChange[] {
+  const changes = applied.flatMap((each) => (each.plan === plan ? each.changes : []));
+  return [...new Map(changes.map((change) => [change.path, change])).values()];
+}
+
+export const unlike = (files: Files, changes: FileChange[]): FileChange[] =>
+  changes.filter(({ path, text }) => files.read(path) !== text);

@@ -1,0 +1,58 @@
+import type { Entry } from "../pending/entry.ts";
+import type { Withdrawn } from "../pending/replay.ts";
+import { inert } from "./inert.ts";
+import { escapeInline, inlineCode, paragraphs } from "./markdown.ts";
+import type { Site } from "./page.ts";
+import { replyText } from "./reply.ts";
+import { code, type Line, line, series, shorten } from "./text.ts";
+
+/** Where a command went, since the default branch is protected. */
+export interface PendingNote {
+  /** The pull request, or the page that opens one. */
+  link: string;
+  /** It counts only once it is merged. */
+  waits: boolean;
+}
+
+export const pendingSentence = ({ link, waits }: PendingNote): string =>
+  waits
+    ? `The default branch is protected, and this changes the work or overrides a rule, so it awaits merging in ${link}. Until then the steps and their numbers stay as they are.`
+    : `This counts from now. The default branch is protected, so ${link} brings it into the plan file.`;
+
+/** `refusal` is why there is no pull request. */
+export function pendingReply(note: PendingNote, refusal: string | undefined, byWorkflow: boolean): string {
+  const sentence = pendingSentence(note);
+  if (!refusal)
+    return byWorkflow
+      ? `${sentence} A workflow opened it, so to merge it, first approve its runs.`
+      : sentence;
+  return paragraphs(
+    `${sentence} Follow that link to open the pull request, since stepsync was not allowed to.`,
+    `> ${escapeInline(refusal)}`,
+    byWorkflow &&
+      "To let the workflow do so, allow it under Settings → Actions → General → Workflow permissions.",
+  );
+}
+
+export const commandPull = (plan: string): { title: string; body: string } => ({
+  title: inert(`Apply commands to the plan ${plan}`),
+  body: paragraphs(
+    `The default branch is protected, so commands for ${inlineCode(plan)} gather here. Progress counts already, and merging only records it. Changes to the work itself count once this is merged.`,
+    "stepsync rewrites this branch to keep it mergeable. Closing this pull request withdraws its commands, but for completions that came from a merge.",
+  ),
+});
+
+const describe = ({ commands, actor }: Entry): Line =>
+  line`${series(commands.map(({ name, subject }) => code(shorten([name, subject?.id].join(" ").trim(), 100))))}, by ${actor}:`;
+
+export const withdrawalNotice = (site: Site, withdrawn: Withdrawn[]): string =>
+  paragraphs(
+    "↩️ **Withdrawn.** This had not reached the default branch, and no longer counts.",
+    replyText(
+      withdrawn.flatMap(({ entry, reason }) => [describe(entry), ...reason, []]),
+      site,
+    ),
+  );
+
+export const keptNotice = (branch: string): string =>
+  `This branch holds only commands, and has been written afresh. The other commits that were pushed to it are on ${inlineCode(branch)}.`;
