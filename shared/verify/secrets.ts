@@ -4,8 +4,14 @@ type Environment = NodeJS.ProcessEnv;
 const RUNNER_NAME = /^(INPUT_|ACTIONS_|(GITHUB|GH)_TOKEN$)/;
 const SECRET_NAME =
   /TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|[_-])(KEYS?|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|JWT|BEARER|DSN|WEBHOOK|CREDS)([_-]|$)|_PWD$|CONNECTION_?STRING/i;
-/** These hold no secret, but get one for whoever asks. git's numbered settings only work as a set. */
-const BROKER_NAME = /ASKPASS|^(GPG_AGENT_INFO|KUBECONFIG|GIT_CONFIG_(COUNT|VALUE_\d+|PARAMETERS))$/;
+/** These hold no secret, but get one for whoever asks. */
+const BROKER_NAME = /ASKPASS|^(GPG_AGENT_INFO|KUBECONFIG)$/;
+/** git's settings only work as a set, so all go if one can carry credentials. */
+const GIT_SETTING = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;
+const GIT_CREDENTIALS = /extraheader|credential|insteadof|cookie|pass|token/i;
+/** Names such as AUTH_DOMAIN, whose values honest code repeats. */
+const ABOUT_A_SECRET =
+  /(?<!WEBHOOK)_(UR[LI]|ENDPOINT|HOST|DOMAIN|ISSUER|AUDIENCE|FILE|PATH|NAME|TYPE|HEADER)$|PUBLI(C|SHABLE)_|^GIT_CONFIG_KEY/i;
 const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]+@/;
 /** A long word of mixed letters and digits. A commit's id looks the same, so its name tells it apart. */
 const OPAQUE = /^(?=.*\d)(?=.*[a-z])[a-z\d+_=-]{32,}$/i;
@@ -44,23 +50,26 @@ export const withoutRunnerTokens = (env: Environment): Environment =>
   without(env, (name) => RUNNER_NAME.test(name));
 
 /** For commands that an agent may have written. Only the variables in `passed` may hold a secret. */
-export const withoutSecrets = (env: Environment, passed: string[] = []): Environment =>
-  without(
-    env,
-    (name, value) =>
-      !passed.includes(name) &&
-      (RUNNER_NAME.test(name) || BROKER_NAME.test(name) || holdsSecret(name, value)),
+export function withoutSecrets(env: Environment, passed: string[] = []): Environment {
+  const gitIsSecret = Object.entries(env).some(
+    ([name, value = ""]) => GIT_SETTING.test(name) && (GIT_CREDENTIALS.test(value) || holdsSecret("", value)),
   );
+  return without(env, (name, value) => {
+    if (passed.includes(name)) return false;
+    if (GIT_SETTING.test(name)) return gitIsSecret;
+    return RUNNER_NAME.test(name) || BROKER_NAME.test(name) || holdsSecret(name, value);
+  });
+}
 
-/** The values that must not reach a commit. Short words and paths would match honest text. */
+/** Short words, paths and local addresses would match honest text. */
+const COMMONPLACE = /^.{0,11}$|^[~.]?\/|^[a-z_ -]*$|localhost|127\.0\.0\.1/;
+
+/** The values that must not reach a commit. */
 export const secretValues = (env: Environment): string[] =>
-  Object.entries(env).flatMap(([name, value = ""]) =>
-    value.length >= 12 &&
-    !/^[~.]?\/|^[a-z_ -]*$|localhost|127\.0\.0\.1/.test(value) &&
-    holdsSecret(name, value)
-      ? value
-      : [],
-  );
+  Object.entries(env).flatMap(([name, value = ""]) => {
+    const secret = ABOUT_A_SECRET.test(name) ? PASSWORD_IN_URL.test(value) : holdsSecret(name, value);
+    return secret && !COMMONPLACE.test(value) ? value : [];
+  });
 
 /** The tokens in a text: those of a known form, and the `known` values. */
 export const secretsIn = (text: string, known: string[]): string[] => [

@@ -151,6 +151,18 @@ describe("the rights of verify commands and hooks", () => {
   });
 
   test.each([
+    ["core.abbrev", true],
+    ["http.extraHeader", false],
+  ])("git's setting %s in the environment reaches them: %s", async (key, reaches) => {
+    const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: key, GIT_CONFIG_VALUE_0: "12" };
+    const repo = night(
+      [step("cart", { verify: `git status && { git config ${key} > "$OUT/seen"; true; }` })],
+      { env },
+    );
+    expect([(await repo.loop("honest")).code, repo.noted("seen")]).toEqual([0, reaches ? "12\n" : ""]);
+  });
+
+  test.each([
     [[], "boxed\nboxed\nboxed\n"],
     [["--no-sandbox"], "free\nfree\nfree\n"],
   ])("with the codex preset and %j", async (flags, expected) => {

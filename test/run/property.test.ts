@@ -120,7 +120,7 @@ test.each(cases)("night $index loses and leaks nothing", async (scenario) => {
     ({ acts, ending }, index) =>
       `${index}) ${acts.map((act) => `ID=$STEP-$RUN-${act}; ${ACTS[act]}`).join("\n")}; ${ending};;`,
   );
-  const agent = `${PUT}\ncase $STEP$RUN in cart1) N=0;; pay1) N=1;; cart2) N=2;; esac
+  const agent = `${PUT}\nN=$(($(grep -nx $STEP "$OUT/runs" | tail -1 | cut -d : -f 1) - 1))
     case $N in ${scripts.join("\n")} *) honest;; esac`;
   const git = `"${repo.git("--exec-path")}/git" "$@"; code=$?`;
 

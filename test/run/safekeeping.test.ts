@@ -114,6 +114,28 @@ describe.each(["1", "2"])("with --parallel %s", (parallel) => {
   });
 });
 
+test("settings that are named like secrets but are none may be committed", async () => {
+  const env = {
+    AUTH_DOMAIN: "login.example.com",
+    NEXT_PUBLIC_API_KEY: "Public-4-value",
+    DB_PASSWORD: "postgres",
+  };
+  const repo = night([step("cart")], { env });
+  expect((await repo.loop(`echo ${Object.values(env).join(" ")} > app.js; honest`)).code).toBe(0);
+  expect(repo.tracked()).toContain("app.js");
+});
+
+test.each([
+  ["is committed", "true", "2"],
+  ["stays out if a hook would change it unchecked", "grep -qx 2 count.txt && echo 9 > count.txt; true", "1"],
+])("what the last check rewrites %s", async (_, hook, count) => {
+  const verify = "echo $(($(cat count.txt) + 1)) > count.txt";
+  const repo = night([step("cart", { verify })], { files: { "count.txt": "0" } });
+  repo.hook("pre-commit", hook);
+  expect((await repo.loop("honest")).code).toBe(0);
+  expect([repo.git("show", "HEAD:count.txt"), repo.dirt()]).toEqual([count, ""]);
+});
+
 test("a worktree's ignored files are kept when its run ends", async () => {
   const repo = night([step("cart")], { files: { ".gitignore": "*.db\n" } });
   const { out } = await repo.loop("echo rows > shop.db; honest", "--parallel", "2");

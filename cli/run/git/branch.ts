@@ -43,6 +43,8 @@ export async function commitPlans(loop: Loop, copy: WorkingCopy, offer: Proposal
   const { tip } = loop.journal;
   const answer = await offerToHooks(loop, copy, offer);
   if (!answer.refusal) return commitAccepted(loop, answer);
+  if (home.changedPaths(offer.tree, answer.tree).length > 0)
+    loop.notices.add(`What changed while the hooks refused a commit is at ${home.keep(copy.shown)}.`);
   const { workspace } = await loop.draft();
   const plans = home.commit(withPlansOf(home, workspace, offer.tree, tip), tip, offer.message);
   home.keep(plans);

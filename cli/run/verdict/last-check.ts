@@ -54,7 +54,9 @@ export async function keepWhatChecksWrote(loop: Loop): Promise<void> {
     copy,
     propose(loop, tree, draft, { subject: "keep what the checks wrote" }),
   );
-  if (answer.refusal)
-    loop.notices.add(`The hooks refused what the checks wrote. It is at ${home.keep(found)}.`);
-  await land(loop, copy, answer.refusal ? { tip, plans } : commitAccepted(loop, answer));
+  // What a hook makes of it would go unchecked, so then it stays out.
+  const accepted = !answer.refusal && home.changedPaths(tree, answer.tree).length === 0;
+  if (!accepted)
+    loop.notices.add(`The hooks did not take what the checks wrote. It is at ${home.keep(copy.shown)}.`);
+  await land(loop, copy, accepted ? commitAccepted(loop, answer) : { tip, plans });
 }
