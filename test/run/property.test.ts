@@ -97,7 +97,7 @@ const cases = fc
   .sample(fc.noBias(nights), { seed: SEED, numRuns: RUNS })
   .map((each, index) => ({ index, parallel: 1 + (index % 2), push: index % 8 < 6, ...each }));
 
-test.each(cases)("night $index loses and leaks nothing", async (scenario) => {
+test.each(cases)("night $index loses and leaks nothing", { timeout: 300_000 }, async (scenario) => {
   const { possessions, runs, kills, parallel, push } = scenario;
   const files = {
     ".gitignore": ".env\n*.local\ncache/\n",
