@@ -24,6 +24,8 @@ export interface Grammar<P extends Params = Params> {
   name: string;
   aliases?: string[];
   summary: string;
+  /** The command that it is a short form of, under which `help` lists it. */
+  spellingOf?: string;
   params: P;
   /** A last word "confirm" stands for `--force`, as in `complete 2 confirm`. */
   confirmable?: true;

@@ -29,14 +29,23 @@ function columns(rows: [string, string][], width = Math.max(...rows.map(([left])
 const paramRows = (params: Params): [string, string][] =>
   Object.entries(params).map(([name, param]) => [paramUsage(name, param), param.help]);
 
-export function overview(sections: Sections, common: Params, prefix: string): string {
+export function overview(all: Sections, common: Params, prefix: string): string {
+  const sections: Sections = all.map(([heading, commands]) => [
+    heading,
+    commands.filter(({ spellingOf }) => !spellingOf),
+  ]);
+  const spellings = all.flatMap(([, commands]) => commands.filter(({ spellingOf }) => spellingOf));
   const width = Math.max(
     ...sections.flatMap(([, commands]) => commands.map((command) => usage(command).length)),
   );
-  const rowOf = (command: Grammar): [string, string] => [usage(command), command.summary];
+  const rowsOf = (command: Grammar): [string, string][] => {
+    const others = spellings.flatMap(({ name, spellingOf }) => (spellingOf === command.name ? name : []));
+    const also: [string, string][] = others.length > 0 ? [["", `Also: ${others.join(", ")}`]] : [];
+    return [[usage(command), command.summary], ...also];
+  };
   return [
     `Usage: ${prefix} [COMMAND] [OPTIONS]`,
-    ...sections.map(([heading, commands]) => `${heading}\n${columns(commands.map(rowOf), width)}`),
+    ...sections.map(([heading, commands]) => `${heading}\n${columns(commands.flatMap(rowsOf), width)}`),
     `Common options\n${columns(paramRows(common), width)}`,
     `"${prefix} help COMMAND" gives a command's options and other names.`,
   ].join("\n\n");

@@ -1,14 +1,14 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { NO } from "../plan/field-types.ts";
-import { parseStatus, STATUSES, type Status } from "../plan/model.ts";
+import { parseStatus, type Status } from "../plan/model.ts";
 import { unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
-import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
+import { defineCommand, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
-import { completeStep, OWNER, startStep } from "./progress.ts";
+import { completeStep, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -105,27 +105,19 @@ export const cancel = defineCommand({
   run: ({ step }, draft) => cancelStep(draft, step),
 });
 
-export const setStatus = defineCommand({
-  name: "set-status",
-  summary: "Set a step's status, under the rules of the matching command",
-  writes: true,
-  params: {
-    step: STEP,
-    status: { kind: "words", required: true, help: `One of ${STATUSES.join(", ")}` },
-    owner: { ...OWNER, help: 'Who it belongs to; "" for nobody (default: unchanged, or you if it starts)' },
-    force: forceFlag("As for start and complete"),
-  },
-  run({ step, status: word, owner, force }, draft) {
-    const status = parseStatus(word);
-    if (!status) throw new UsageError(unknownStatus(word).join(" "));
-    if (status === "in_progress") return startStep(draft, step, owner ?? draft.context.actor(), force);
-    const owned =
-      owner === undefined ? step : draft.editStep(step, [setFields(step, { owner: owner || undefined })]);
-    if (owned !== step && status === step.status)
-      return stepReport(draft, owned, [line`Set the owner of ${owned}.`, ...erasedLines(step, owned)]);
-    if (status === "done") return completeStep(draft, owned, undefined, force);
-    if (status === "deferred") return deferStep(draft, owned);
-    if (status === "canceled") return cancelStep(draft, owned);
-    return change(draft, owned, "Reset", backTo(owned, status));
-  },
-});
+/** Gives a step the status that `word` names, under the rules of the matching command. */
+export function changeStatus(
+  draft: Draft,
+  step: StepView,
+  word: string,
+  owner: string | undefined,
+  force: boolean,
+): Report {
+  const status = parseStatus(word);
+  if (!status) throw new UsageError(unknownStatus(word).join(" "));
+  if (status === "in_progress") return startStep(draft, step, owner ?? draft.context.actor(), force);
+  if (status === "done") return completeStep(draft, step, undefined, force);
+  if (status === "deferred") return deferStep(draft, step);
+  if (status === "canceled") return cancelStep(draft, step);
+  return change(draft, step, "Reset", backTo(step, status));
+}

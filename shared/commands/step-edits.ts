@@ -1,14 +1,18 @@
-import { type StepFields, setFields, storedDependencies } from "../plan/edit.ts";
+import { type Edit, setFields, storedDependencies } from "../plan/edit.ts";
 import { idFromName } from "../plan/names.ts";
-import { splitList } from "../plan/path-lists.ts";
-import { idFrom, type StepView } from "../plan/state.ts";
+import { withoutBlanks } from "../plan/schema.ts";
+import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
-import { defineCommand, forceFlag, STEP } from "./command.ts";
+import { defineCommand, forceFlag, type Options, STEP } from "./command.ts";
+import { fieldParams, fieldValues, SETTABLE } from "./field-values.ts";
 import { findStep } from "./find-step.ts";
-import { DEPS_HELP, OUTPUTS_HELP, parseDependencies } from "./lists.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
+
+const INITIAL_FIELDS = SETTABLE.filter(({ name, about }) =>
+  about === "work" ? name !== "name" : name === "owner",
+);
 
 export const add = defineCommand({
   name: "add",
@@ -19,17 +23,13 @@ export const add = defineCommand({
     name: { kind: "words", required: true, help: "What the step is" },
     id: { kind: "option", value: "ID", help: "Its id (default: made from the name)" },
     after: { kind: "option", value: "STEP", help: "The step that it follows (default: the last)" },
-    deps: { kind: "option", value: "LIST", help: DEPS_HELP },
-    outputs: { kind: "option", value: "LIST", help: OUTPUTS_HELP },
-    notes: { kind: "option", value: "TEXT", help: "Its description" },
-    phase: { kind: "option", value: "NAME", help: "The group that it belongs to" },
-    parent: { kind: "option", value: "STEP", help: "The step that it is part of" },
-    verify: { kind: "option", value: "COMMAND", help: "A command that passes when it is done" },
+    ...fieldParams(INITIAL_FIELDS),
   },
   readBelow: (notes) => ({ notes }),
   run(args, draft) {
     const after = args.after === undefined ? undefined : findStep(draft, args.after);
-    const parent = args.parent === undefined ? undefined : findStep(draft, args.parent);
+    const options: Options = args;
+    const parent = options.parent ? findStep(draft, String(options.parent)) : undefined;
     const plan = (after ?? parent)?.plan ?? draft.plan();
     const name = args.name.trim().replace(/\s+/g, " ");
     if (!name) throw new UsageError("NAME is empty. Say what the step is.");
@@ -37,11 +37,8 @@ export const add = defineCommand({
     const holder = plan.byId.get(id);
     if (holder) throw new Refusal(line`The id ${code(id)} belongs to ${holder}. Choose another.`);
 
-    const fields: StepFields & { id: string } = { id, name, status: "pending" };
-    if (parent) fields.parent = idFrom(plan, parent);
-    if (args.deps) fields.deps = storedDependencies(parseDependencies(draft, plan, args.deps));
-    if (args.outputs) fields.outputs = splitList(args.outputs);
-    for (const key of ["notes", "phase", "verify"] as const) if (args[key]) fields[key] = args[key].trim();
+    const given = withoutBlanks(fieldValues(draft, plan, INITIAL_FIELDS, options));
+    const fields = { id, name, status: "pending" as const, ...given };
     const index = after?.position ?? plan.steps.length;
     const added = draft.edit(plan, [{ kind: "insert", index, fields }]).steps[index] as StepView;
     return stepReport(draft, added, [line`Added ${added} with the id ${code(added.id)}.`]);
@@ -106,3 +103,22 @@ function positionBeside(step: StepView, anchor: StepView, follows: boolean): num
   const position = anchor.position > step.position ? anchor.position - 1 : anchor.position;
   return follows ? position + 1 : position;
 }
+
+export const addComment = defineCommand({
+  name: "add-comment",
+  summary: "Add a dated remark to a step",
+  writes: true,
+  params: {
+    step: STEP,
+    text: { kind: "words", required: true, help: "The remark" },
+    author: { kind: "option", value: "NAME", help: "Who makes it (default: you)" },
+  },
+  readBelow: (text) => ({ text }),
+  run({ step, text, author }, draft) {
+    if (!text.trim()) throw new UsageError("TEXT is empty. Write the remark.");
+    const comment = { date: draft.context.today, author: author ?? draft.context.actor(), text: text.trim() };
+    const edit: Edit = { kind: "comment", step: step.id, comment };
+    const after = draft.editStep(step, [edit]);
+    return stepReport(draft, after, [line`Added a comment to ${after}.`]);
+  },
+});

@@ -1,22 +1,22 @@
 import { archive, restore } from "./archive.ts";
 import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
-import { addComment, setDeps, setNotes, setOutputs } from "./field-edits.ts";
 import { findCommand } from "./grammar.ts";
 import { commandHelp, HELP, helpReport, overview } from "./help.ts";
 import { list, newPlan, switchPlan } from "./plans.ts";
 import { complete, start } from "./progress.ts";
 import { brief, recall } from "./resume.ts";
 import { save } from "./save.ts";
+import { SPELLINGS, set } from "./set.ts";
 import { show } from "./show.ts";
-import { cancel, defer, hold, release, reopen, setStatus } from "./status-changes.ts";
-import { add, move, remove } from "./step-edits.ts";
+import { cancel, defer, hold, release, reopen } from "./status-changes.ts";
+import { add, addComment, move, remove } from "./step-edits.ts";
 import { blocked, graph, next, ready, status } from "./views.ts";
 
 /** The one table of commands. Comments, the CLI, MCP tools, help and the reference all read it. */
 export const SECTIONS: [heading: string, commands: Command[]][] = [
   ["Look", [status, next, ready, blocked, show, graph, brief, recall]],
-  ["Work", [start, save, complete, reopen, hold, release, defer, cancel, setStatus]],
-  ["Edit", [add, remove, move, setDeps, setNotes, setOutputs, addComment]],
+  ["Work", [start, save, complete, reopen, hold, release, defer, cancel]],
+  ["Edit", [add, remove, move, set, ...SPELLINGS, addComment]],
   ["Plans", [newPlan, list, switchPlan, archive, restore]],
 ];
 

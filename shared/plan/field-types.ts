@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { pathsIn } from "./path-lists.ts";
+import { pathsIn, splitList } from "./path-lists.ts";
 import { asLine, asList, asText, listOf, proseSchema, scalars, textSchema, withoutBlanks } from "./schema.ts";
 import {
   type Checkpoint,
@@ -29,6 +29,10 @@ export interface FieldType<Value, Written, Schema extends z.ZodMiniType = z.ZodM
    * It is how the loop takes over an agent's edit. Without it, such edits are left behind.
    */
   extend?(target: Value, then: Value, now: Value): Value;
+  /** What the file would hold for a value that is typed in a command. Without it, the text itself. */
+  fromText?(text: string): unknown;
+  /** Its values, if they are few. */
+  words?: readonly string[];
   /** The list is written on one line, in brackets. */
   short?: true;
   /** It holds a person's own words, in which ` #12` is unlikely to be meant as a comment. */
@@ -55,12 +59,14 @@ export const flag = fieldType({
   schema: textSchema,
   read: (stored) => YES.test(asText(stored)),
   write: same<boolean>,
+  words: ["true", "false"],
 });
 
 export const priority = fieldType({
   schema: z.optional(z.union([z.enum(PRIORITIES), ...scalars], { error: "one priority word" })),
   read: (stored): Priority | "" => parsePriority(asText(stored)) ?? "",
   write: same<Priority | "">,
+  words: PRIORITIES,
   extend: (target, then, now) => target || (then ? "" : now),
 });
 
@@ -99,6 +105,7 @@ export const status = fieldType({
   schema: z.optional(z.union([z.enum(STATUSES), z.string(), z.null()], { error: "one status word" })),
   read: (stored): Status => parseStatus(asText(stored)) ?? "pending",
   write: same<Status>,
+  words: STATUSES,
 });
 
 /** An item that was replaced is no addition, and neither is what replaced it. */
@@ -114,6 +121,7 @@ const list = (form: string, split: (text: string) => string[]): FieldType<string
     read: (stored) =>
       typeof stored === "string" && stored ? split(stored.trim()) : asList(stored).map(asText),
     write: same<string[]>,
+    fromText: splitList,
     extend: extendList,
     short: true,
   });

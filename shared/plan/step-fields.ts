@@ -12,6 +12,8 @@ export interface StepField<Value = unknown, Written = unknown> {
   mistakenAs?: string[];
   /** The loop never takes an agent's edit to it, although it is about the work. */
   guarded?: true;
+  /** `set` and `add` do not take it. */
+  readOnly?: true;
 }
 
 /** Every field of a step, in the order in which a new file has them. */
@@ -20,6 +22,7 @@ const STEP_FIELDS = {
     type: types.oneLine,
     about: "work",
     help: "The step's identity, which survives renaming and reordering",
+    readOnly: true,
   },
   name: {
     type: types.title,
@@ -68,7 +71,13 @@ const STEP_FIELDS = {
     about: "work",
     help: "Files, folders or globs that must exist when it is done",
   },
-  waived: { type: types.paths, about: "work", help: "Outputs that it was completed without", guarded: true },
+  waived: {
+    type: types.paths,
+    about: "work",
+    help: "Outputs that it was completed without",
+    guarded: true,
+    readOnly: true,
+  },
   verify: { type: types.commands, about: "work", help: "Shell commands that each pass when it is done" },
   owner: { type: types.oneLine, about: "progress", help: "Who works on it" },
   hold: { type: types.reason, about: "progress", help: "Why it must not start yet" },
@@ -79,7 +88,7 @@ const STEP_FIELDS = {
     about: "progress",
     help: "Where the work stands. Completing the step clears it.",
   },
-  comments: { type: types.comments, about: "progress", help: "Dated remarks" },
+  comments: { type: types.comments, about: "progress", help: "Dated remarks", readOnly: true },
 } satisfies Record<string, StepField>;
 
 type Table = typeof STEP_FIELDS;

@@ -82,7 +82,8 @@ test("plan text cannot drive the terminal", async () => {
 test("help lists every command, and explains one", async () => {
   const repo = project();
   const { out } = await repo.run("--help");
-  for (const { name } of COMMANDS) expect(out).toContain(`\n  ${name} `);
+  for (const { name, spellingOf } of COMMANDS)
+    expect(out).toMatch(spellingOf ? new RegExp(`Also: .*${name}`) : `\n  ${name} `);
   expect((await repo.run("save", "--help")).out).toContain("--remaining TEXT");
   expect(await repo.run()).toMatchObject({ code: 0, out: expect.stringContaining("There is no plan yet") });
 });

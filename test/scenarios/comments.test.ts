@@ -181,7 +181,7 @@ test("every command of the table works as a comment", async () => {
     files: { "docs/a.md": "Read me\n", ".github/stepsync.yml": "writes_per_minute: 500\n" },
   });
   const script = {
-    help: ["help", "set-deps STEP"],
+    help: ["help", "set STEP"],
     status: ["", "0/3 done"],
     ready: ["ready", "Build search"],
     blocked: ["blocked", "waits on 2"],
@@ -202,6 +202,9 @@ test("every command of the table works as a comment", async () => {
     show: ["show 2 --outputs", "Read me"],
     "set-deps": ['set-deps 2 ""', "dependencies"],
     "set-notes": ["set-notes 2 Keep it short", "notes"],
+    set: ["set 2 priority high", "priority"],
+    rename: ["rename 2 Write the docs", "Write the docs"],
+    assign: ["assign 2 ana", "belongs to ana"],
     "add-comment": ["add-comment 2 Looks fine", "comment"],
     move: ["move 2 4", "position 4"],
     complete: ["complete 3 confirm", "Completed"],
