@@ -30,8 +30,11 @@ export function baseFiles(root: string, ref: string): Files {
     throw new UsageError(
       `git knows no commit "${ref}". Give a branch, tag or commit, and fetch it first if need be.`,
     );
-  return treeFiles(commit, (args) => gitBytes(root, args));
+  return commitFiles(root, commit);
 }
+
+export const commitFiles = (root: string, commit: string): Files =>
+  treeFiles(commit, (args) => gitBytes(root, args));
 
 /** The files of a commit or tree. `run` decides what becomes of a git command that fails. */
 export function treeFiles(tree: string, run: (args: string[]) => Buffer | undefined): Files {

@@ -6,10 +6,13 @@ import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
 import { openWorkspace } from "../shared/formats/open-workspace.ts";
+import { withProgress } from "../shared/pending/overlay.ts";
 import { PLANS_FOLDER, planName } from "../shared/plan/project-file.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
 import { replaceFile } from "./owned-files.ts";
+import { fetchedProgress } from "./pending/fetched.ts";
+import { withPendingNote } from "./pending/note.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
 import { refuseDuringRun } from "./run/occupied.ts";
 import { changedStFiles, withStLocks } from "./st-lock.ts";
@@ -47,7 +50,11 @@ export async function openDraft(
 ): Promise<Draft> {
   const workspace = file
     ? await file.open()
-    : withStrayPlans(await openWorkspace(diskFiles(root)), root, terminal.cwd);
+    : withStrayPlans(
+        withProgress(await openWorkspace(diskFiles(root)), await fetchedProgress(root)),
+        root,
+        terminal.cwd,
+      );
   return new Draft(workspace, { ...localContext(root, terminal), options: file?.options });
 }
 
@@ -93,5 +100,5 @@ export async function runLocally(
   if (invocation.command.savesCheckpoint) rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
   if (chosen && workspace.planFiles.length > 1) replaceFile(choiceFile(root), `${chosen}\n`);
-  return outcome;
+  return { ...outcome, report: withPendingNote(outcome.report, workspace) };
 }

@@ -18,7 +18,7 @@ export function findRoot(cwd: string): string {
   }
 }
 
-function gitFolderOf(root: string): string | undefined {
+export function gitFolderOf(root: string): string | undefined {
   const dotGit = join(root, ".git");
   const stats = statSync(dotGit, { throwIfNoEntry: false });
   if (!stats?.isFile()) return stats && dotGit;

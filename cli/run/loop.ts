@@ -4,10 +4,12 @@ import { parseEnv } from "node:util";
 import { Draft } from "../../shared/commands/draft.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import type { Tally } from "../../shared/loop/schedule.ts";
+import { type Progress, withProgress } from "../../shared/pending/overlay.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { secretValues, withoutSecrets } from "../../shared/verify/secrets.ts";
 import type { Shell } from "../../shared/verify/shell.ts";
 import { localContext } from "../local.ts";
+import { fetchedProgress } from "../pending/fetched.ts";
 import { print, type Terminal } from "../terminal.ts";
 import type { Checkout } from "./git/checkout.ts";
 import { contentHash, entryAt } from "./git/disk.ts";
@@ -42,11 +44,14 @@ export class Loop {
   readonly notices = new Set<string>();
   /** The user's tokens, which no commit may hold. */
   readonly secrets: string[];
+  /** What was pending on GitHub when the loop began. It goes by that, and writes none of it. */
+  readonly progress: Promise<Progress>;
   #read: { commit: string; workspace: Promise<Workspace> } | undefined;
 
   constructor(setup: Setup, journal: Journal) {
     this.setup = setup;
     this.journal = journal;
+    this.progress = fetchedProgress(setup.home.folder);
     const dotenvs = journal.ignored
       .map((path) => join(setup.home.folder, path))
       .filter((path) => /\/\.env(\.[\w.]+)?$/.test(path) && entryAt(path)?.isFile())
@@ -69,7 +74,10 @@ export class Loop {
     const read =
       this.#read?.commit === commit ? this.#read : { commit, workspace: openWorkspace(home.files(commit)) };
     this.#read = read;
-    const draft = new Draft(await read.workspace, localContext(home.folder, terminal));
+    const draft = new Draft(
+      withProgress(await read.workspace, await this.progress),
+      localContext(home.folder, terminal),
+    );
     draft.planOption = this.journal.plan;
     return draft;
   }

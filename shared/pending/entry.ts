@@ -1,14 +1,8 @@
 import * as z from "zod/mini";
-import { fingerprint } from "../plan/names.ts";
 import { escapeUnit } from "../plan/spelling.ts";
 
-// While the default branch is protected, commands wait on a branch of their plan's. Each commit there
-// lists its commands in trailers, and only those count: the branch's files are worked out from them.
-
-export const BRANCH_FOLDER = "stepsync-commands/";
-
-export const branchFor = (plan: string): string =>
-  BRANCH_FOLDER + (/^[\p{L}\p{N}_-]+$/u.test(plan) ? plan : fingerprint(plan));
+// Each commit on a branch of pending commands lists its commands in trailers. Only those count:
+// the branch's files are worked out from them.
 
 const stepName = z.object({ plan: z.string(), id: z.string(), name: z.string() });
 

@@ -6,16 +6,17 @@ import { FIELDS, type FieldName } from "../plan/step-fields.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
 
 /** What the pending progress makes of one step. */
-interface Advance {
+export interface Advance {
   /** The step on the default branch. */
   from: Step;
-  fields: Partial<Step>;
+  /** Plain JSON, so `null` stands for a field that is cleared. */
+  fields: Record<string, unknown>;
 }
 
 /** By plan, and then by step id. */
 export type Progress = Map<string, Map<string, Advance>>;
 
-const equal = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** What the accepted plans have that the default branch's lack. */
 export function progressBetween(main: Workspace, accepted: Workspace): Progress {
@@ -26,7 +27,7 @@ export function progressBetween(main: Workspace, accepted: Workspace): Progress 
     const advances = plan.steps.flatMap(({ id, stored }): [string, Advance][] => {
       const from = before.byId.get(id)?.stored ?? stored;
       const changed = FIELDS.filter(({ name }) => !equal(from[name], stored[name]));
-      const fields = Object.fromEntries(changed.map(({ name }) => [name, stored[name]]));
+      const fields = Object.fromEntries(changed.map(({ name }) => [name, stored[name] ?? null]));
       return changed.length > 0 ? [[id, { from, fields }]] : [];
     });
     progress.set(plan.name, new Map(advances));
@@ -47,8 +48,11 @@ export function withProgress(workspace: Workspace, progress: Progress): Workspac
 /** The pending fields that a step shows. Where its own file has gone further, that stands. */
 function shownOn(step: Step, advance: Advance | undefined): Partial<Step> {
   if (!advance) return {};
-  const { from, fields } = advance;
-  if (isClosed({ ...from, ...fields }) && !isClosed(step)) return fields;
+  const { from } = advance;
+  const fields: Partial<Step> = Object.fromEntries(
+    Object.entries(advance.fields).map(([name, value]) => [name, value ?? undefined]),
+  );
+  if (fields.status && isClosed({ ...from, ...fields }) && !isClosed(step)) return fields;
   if (step.status !== from.status || step.hold !== from.hold) return {};
   const untouched = ([name]: [string, unknown]): boolean =>
     equal(step[name as FieldName], from[name as FieldName]);
@@ -58,22 +62,17 @@ function shownOn(step: Step, advance: Advance | undefined): Partial<Step> {
 function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): PlanFile {
   if (!file.plan || !advances) return file;
   const own = new Map(file.plan.steps.map((step) => [step.id, step]));
-  const steps = file.plan.steps.map((step) => ({ ...step, ...shownOn(step, advances.get(step.id)) }));
-  const undoesProgress = (edit: Edit): boolean => {
-    const step = edit.kind === "set" && own.get(edit.step);
-    const shown: Partial<Record<string, unknown>> = step ? shownOn(step, advances.get(step.id)) : {};
-    return (
-      edit.kind === "set" &&
-      Object.entries(edit.fields).some(([name, value]) => shown[name] && shown[name] !== value)
-    );
-  };
+  const steps = file.plan.steps.map((step) =>
+    advances.has(step.id) ? { ...step, ...shownOn(step, advances.get(step.id)) } : step,
+  );
   return {
     ...file,
     plan: { ...file.plan, steps },
+    pendingSteps: file.plan.steps.filter((step, index) => !equal(step, steps[index])).map(({ id }) => id),
     lineOf: (step, field) => file.lineOf(own.get(step.id) ?? step, field),
     edit(edits) {
       const edited = file.edit(edits);
-      if (edited.text === file.text && edits.some(undoesProgress)) {
+      if (edits.some((edit) => isOverridden(edit, edited, advances))) {
         const fix = "Give this command on the step's issue, or with --remote.";
         throw new Uneditable(
           `That undoes progress which is pending on GitHub, and is not in ${file.path}. ${fix}`,
@@ -82,4 +81,13 @@ function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): P
       return overlaid(edited, advances);
     },
   };
+}
+
+/** Whether the pending progress would go on hiding what an edit has set. */
+function isOverridden(edit: Edit, { plan }: PlanFile, advances: Map<string, Advance>): boolean {
+  const step =
+    edit.kind === "set" && advances.has(edit.step) && plan?.steps.find(({ id }) => id === edit.step);
+  if (!step) return false;
+  const shown: Record<string, unknown> = shownOn(step, advances.get(step.id));
+  return Object.entries(edit.fields).some(([name, value]) => shown[name] && shown[name] !== value);
 }

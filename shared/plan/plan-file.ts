@@ -13,6 +13,8 @@ export interface PlanFile {
   takes?: "statuses" | "nothing";
   /** Absent if the file could not be read at all. */
   plan: Plan | undefined;
+  /** The ids of the steps for which `plan` has progress that is pending, and not in `text`. */
+  pendingSteps?: string[];
   problems: Problem[];
   lineOf(step: Step, field: keyof Step): number;
   /** The file after the edits, read again. Throws `Uneditable` if its format cannot hold them. */

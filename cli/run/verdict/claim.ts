@@ -2,6 +2,7 @@ import type { Draft } from "../../../shared/commands/draft.ts";
 import { openBase } from "../../../shared/formats/open-workspace.ts";
 import { someOf } from "../../../shared/loop/left-out.ts";
 import { reviewPlan } from "../../../shared/loop/review.ts";
+import { withProgress } from "../../../shared/pending/overlay.ts";
 import type { Step } from "../../../shared/plan/model.ts";
 import { idFromName } from "../../../shared/plan/names.ts";
 import { awaitGitLocks } from "../git/locks.ts";
@@ -40,7 +41,8 @@ export async function readClaim(loop: Loop, copy: WorkingCopy, run: OpenRun): Pr
   const { base, plans = base } = run;
   const before = (await loop.draft(plans)).plan();
   let draft = await loop.draft();
-  const { own, undone, untaken } = reviewPlan(draft, before, await openBase(checkout.files(left)), run.step);
+  const agents = withProgress(await openBase(checkout.files(left)), await loop.progress);
+  const { own, undone, untaken } = reviewPlan(draft, before, agents, run.step);
   const moved = checkout.commitOf(`${left}^`) !== base;
   if (!moved || checkout.contains(left, base)) {
     const others = checkout

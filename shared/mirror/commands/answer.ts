@@ -6,7 +6,7 @@ import type { GitHub } from "../../github/client.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Thread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
-import { BRANCH_FOLDER } from "../../pending/entry.ts";
+import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
 import { comparePlans } from "../../plan/compare.ts";
 import { UnreadableFile } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";

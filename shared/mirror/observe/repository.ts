@@ -3,7 +3,7 @@ import type { GitHub } from "../../github/client.ts";
 import { listLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
-import { BRANCH_FOLDER } from "../../pending/entry.ts";
+import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
 import { labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor } from "../diff/state.ts";

@@ -2,7 +2,7 @@ import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import type { Made, Write } from "../../github/writes.ts";
-import { branchFor } from "../../pending/entry.ts";
+import { branchFor } from "../../pending/branch-name.ts";
 import { type Applied, textsOf } from "../../pending/replay.ts";
 import { type FileChange, throughLinks } from "../../plan/files.ts";
 import { pendingCommitMessage } from "../../render/commit-message.ts";

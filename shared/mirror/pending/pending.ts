@@ -1,6 +1,7 @@
 import type { BranchPull } from "../../github/branches.ts";
 import type { Repository } from "../../github/repository.ts";
-import { branchFor, type Entry } from "../../pending/entry.ts";
+import { branchFor } from "../../pending/branch-name.ts";
+import type { Entry } from "../../pending/entry.ts";
 import type { Applied, Replay, Withdrawn } from "../../pending/replay.ts";
 import type { FileChange } from "../../plan/files.ts";
 import { inlineCode } from "../../render/markdown.ts";

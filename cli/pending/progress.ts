@@ -1,0 +1,59 @@
+import manifest from "../../package.json" with { type: "json" };
+import { openBase } from "../../shared/formats/open-workspace.ts";
+import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
+import { type Entry, entriesIn } from "../../shared/pending/entry.ts";
+import { type Advance, type Progress, progressBetween } from "../../shared/pending/overlay.ts";
+import { replay } from "../../shared/pending/replay.ts";
+import { commitFiles, git } from "../git.ts";
+import { readState, writeState } from "../state-files.ts";
+
+const CACHE = "pending.json";
+const DEFAULT_BRANCHES = ["HEAD", "main", "master", "trunk"];
+
+interface Cached {
+  /** The commits that it was worked out from. */
+  key: string;
+  plans: [plan: string, [step: string, Advance][]][];
+}
+
+/** Replays the fetched branches of commands on the fetched default branch, as GitHub's side does. */
+export async function readProgress(root: string, isThere: (branch: string) => boolean): Promise<Progress> {
+  const patterns = [`${BRANCH_FOLDER}*`, ...DEFAULT_BRANCHES].map((name) => `refs/remotes/*/${name}`);
+  const rows = git(root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", ...patterns) ?? "";
+  const refs = [...rows.matchAll(/^(\w+) ([^/]+)\/(.+)$/gm)].map(([, oid = "", remote, name = ""]) => ({
+    oid,
+    remote,
+    name,
+  }));
+  const branches = refs.filter(({ name }) => name.startsWith(BRANCH_FOLDER) && isThere(name));
+  // A fork has copies of the branches, which nobody keeps up.
+  const remote = branches.find((ref) => ref.remote === "upstream")?.remote ?? branches[0]?.remote;
+  const [main] = DEFAULT_BRANCHES.flatMap(
+    (name) => refs.find((ref) => ref.remote === remote && ref.name === name)?.oid ?? [],
+  );
+  if (!main) return new Map();
+
+  const tips = branches.filter((ref) => ref.remote === remote).map(({ oid }) => oid);
+  const key = [manifest.version, main, ...tips].join();
+  const cached = readState<Cached>(root, CACHE);
+  if (cached?.key === key) return new Map(cached.plans.map(([plan, steps]) => [plan, new Map(steps)]));
+
+  const workspace = await openBase(commitFiles(root, main));
+  const entries = tips.flatMap((tip) => unmergedEntries(root, main, tip)).sort((a, b) => a.at - b.at);
+  const progress = progressBetween(workspace, replay(workspace, entries).accepted);
+  writeState(root, CACHE, {
+    key,
+    plans: [...progress].map(([plan, steps]) => [plan, [...steps]]),
+  } satisfies Cached);
+  return progress;
+}
+
+/** A squash or a rebase leaves the commits on the branch, but takes their trailers along. */
+function unmergedEntries(root: string, main: string, tip: string): Entry[] {
+  const entriesOf = (range: string): Entry[] =>
+    entriesIn(
+      git(root, "log", "--format=%B", "--fixed-strings", "--grep=Stepsync-Command", range, "--") ?? "",
+    );
+  const merged = new Set(entriesOf(`${tip}..${main}`).map(({ key }) => key));
+  return entriesOf(`${main}..${tip}`).filter(({ key }) => !merged.has(key));
+}
