@@ -39,7 +39,7 @@ test("the agent calls an uninstalled stepsync, and the next run gets its checkpo
       summary: "Fixes #12 for @maintainer",
     }),
   );
-  expect(repo.git("log", "-1", "--format=%b")).toMatch(/^Fixes #\W12 for @\Wmaintainer$/);
+  expect(repo.git("log", "-1", "--format=%b")).toMatch(/^Fixes\W #12 for @\Wmaintainer$/);
 });
 
 test("an initializer's mistakes go back to it, and its plan is locked and worked through", async () => {
