@@ -79,6 +79,7 @@ const run = defineTool({
     agent: { kind: "option", value: "NAME", help: "claude or codex" },
     "agent-command": { kind: "option", value: "COMMAND", help: "Any agent that reads its prompt from stdin" },
     goal: { kind: "option", value: "TEXT", help: "What to write a plan for, if there is none" },
+    step: { kind: "option", value: "STEP", help: "Work on this step alone" },
     "max-runs": { kind: "option", value: "N", help: "Stop after N runs (default: 10 for each step)" },
     timeout: { kind: "option", value: "TIME", help: "The longest run, such as 90s or 30m (default: 1h)" },
     pause: { kind: "option", value: "TIME", help: "The wait between runs (default: 3s)" },

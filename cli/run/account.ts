@@ -10,6 +10,7 @@ import type { Stop } from "./scheduler.ts";
 
 const WHY: Record<Stop, string> = {
   complete: "🎉 The plan is complete.",
+  "step-done": "The step is done.",
   "nothing-ready": "Stopped: no step is ready.",
   "max-runs": "Stopped: the limit on runs (--max-runs) is reached. Run it again to go on.",
   "no-agent":
@@ -66,6 +67,6 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
       notices,
       logs,
     }),
-    ...(stop !== "complete" && { exitCode: 1 }),
+    ...(stop !== "complete" && stop !== "step-done" && { exitCode: 1 }),
   };
 }

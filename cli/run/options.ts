@@ -5,6 +5,7 @@ import { PRESETS, type Preset } from "./agents/presets.ts";
 type Word =
   | "goal"
   | "plan"
+  | "step"
   | "agent"
   | "agent-command"
   | "max-runs"
@@ -22,6 +23,8 @@ export type RunArgs = Record<Word, string | undefined> & {
 
 export interface RunOptions {
   command: string;
+  /** The one step to work on, as it was written. */
+  step: string | undefined;
   maxRuns: number | undefined;
   timeoutMs: number;
   pauseMs: number;
@@ -39,6 +42,7 @@ export function readOptions(args: RunArgs): RunOptions {
   const { command, sandbox } = chosenAgent(args);
   return {
     command,
+    step: args.step,
     maxRuns: args["max-runs"] === undefined ? undefined : wholeNumber("max-runs", args["max-runs"]),
     timeoutMs,
     pauseMs: durationMs("pause", args.pause ?? "3"),

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { findStep } from "../../shared/commands/find-step.ts";
+import { UsageError } from "../../shared/commands/refusal.ts";
 import { holdStep, stepIn } from "../../shared/loop/record.ts";
 import { exhaustion, MAX_RUNS_PER_STEP, workable } from "../../shared/loop/schedule.ts";
 import type { StepView } from "../../shared/plan/state.ts";
@@ -11,7 +13,7 @@ import type { Loop } from "./loop.ts";
 import { recheckDoneSteps } from "./verdict/last-check.ts";
 import { judgeRun } from "./verdict/verdict.ts";
 
-export type Stop = "complete" | "nothing-ready" | "max-runs" | "no-agent" | "interrupted";
+export type Stop = "complete" | "step-done" | "nothing-ready" | "max-runs" | "no-agent" | "interrupted";
 
 /** Runs agents on the plan's steps until there is a reason to stop. Only the agents work side by side. */
 export async function scheduleRuns(loop: Loop): Promise<Stop> {
@@ -19,6 +21,8 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
   const running = new Map<string, Promise<EndedRun>>();
   const first = await loop.draft();
   const owner = first.context.actor();
+  const only = options.step === undefined ? undefined : findStep(first, options.step);
+  if (only && only.plan !== first.plan()) throw new UsageError(`Add --plan for the plan of "${only.id}".`);
   const slots = Math.min(options.parallel, first.plan().maxInProgress ?? options.parallel);
   let runsLeft =
     options.maxRuns === undefined ? MAX_RUNS_PER_STEP * first.plan().total : options.maxRuns - loop.started;
@@ -39,7 +43,7 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
         continue;
       }
       const plan = (await loop.draft()).plan();
-      const waiting = workable(plan, owner).filter(({ id }) => !running.has(id));
+      const waiting = workable(plan, owner).filter(({ id }) => !running.has(id) && id === (only?.id ?? id));
       const spent = waiting.find(({ id }) => exhaustion(loop.tally(id)));
       if (spent) {
         await holdExhausted(loop, spent);
@@ -76,6 +80,7 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
         rested = options.pauseMs === 0;
         await judgeRun(loop, ended.run);
       } else if (signal.aborted) return "interrupted";
+      else if (only && plan.byId.get(only.id)?.status === "done") return "step-done";
       else if (!plan.complete) return whyUnfinished(unstartable, waiting);
       else if (await recheckDoneSteps(loop)) return "complete";
     }

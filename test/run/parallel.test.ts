@@ -65,3 +65,12 @@ test("changes in the loop's own work tree are kept, but finish no step; so are i
   ]);
   expect(out).toContain("changed outside a run");
 });
+
+test("--step leaves the other steps alone, and succeeds once its own is done", async () => {
+  const repo = night([step("cart"), step("pay"), step("ship", { deps: ["cart"] })]);
+
+  expect((await repo.loop("honest", "--step", "ship")).code).toBe(1);
+  expect((await repo.loop("honest", "--step", "shop/pay", "--parallel", "2")).code).toBe(0);
+
+  expect(repo.runs()).toEqual(["pay"]);
+});
