@@ -17,6 +17,7 @@ export const SETTABLE = FIELDS.filter(({ readOnly }) => !readOnly);
 /** Where a command takes a value in another form than the file does. */
 const TYPED_AS: Partial<Record<FieldName, Partial<Param>>> = {
   deps: { help: DEPS_HELP },
+  issue: { value: "NUMBER" },
   outputs: { help: OUTPUTS_HELP },
   parent: { value: "STEP", help: "The step that it is part of" },
   verify: { value: "COMMAND", help: "A command that passes when it is done" },

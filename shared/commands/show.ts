@@ -78,6 +78,7 @@ function detailLines(files: Files, step: StepView): Line[] {
     ...labelled("Phase", step.phase),
     ...(step.parentStep ? [line`Part of: ${step.parentStep}`] : []),
     ...step.children.map((child) => line`Part: ${MARKS[child.state]} ${child}`),
+    ...labelled("Issue", step.issue ? `#${step.issue}` : ""),
     ...labelled("Labels", step.labels.join(", ")),
     ...labelled("Notes", step.notes),
     ...step.links.map(({ id, type, step: target }) =>

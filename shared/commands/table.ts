@@ -1,3 +1,4 @@
+import { adopt } from "./adopt.ts";
 import { archive, restore } from "./archive.ts";
 import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
 import { findCommand } from "./grammar.ts";
@@ -16,7 +17,7 @@ import { blocked, graph, next, ready, status } from "./views.ts";
 export const SECTIONS: [heading: string, commands: Command[]][] = [
   ["Look", [status, next, ready, blocked, show, graph, brief, recall]],
   ["Work", [start, save, complete, reopen, hold, release, defer, cancel]],
-  ["Edit", [add, remove, move, set, ...SPELLINGS, addComment]],
+  ["Edit", [add, adopt, remove, move, set, ...SPELLINGS, addComment]],
   ["Plans", [newPlan, list, switchPlan, archive, restore]],
 ];
 

@@ -26,6 +26,9 @@ export type Write =
   | { kind: "assign"; issue: IssueRef; user: string }
   | { kind: "comment"; issue: IssueRef; body: string }
   | { kind: "edit-comment"; issue: IssueRef; comment: string; body: string }
+  /** Posts or edits the comment that holds an adopted issue's marker. */
+  | { kind: "section"; issue: IssueRef; comment: string | undefined; body: string }
+  | { kind: "delete-comment"; issue: IssueRef; comment: string }
   | { kind: "react"; comment: string; content: "EYES" | "THUMBS_UP" | "CONFUSED" }
   | { kind: "create-label"; name: string; color: string; description: string }
   | { kind: "delete-label"; label: Label }
@@ -67,6 +70,7 @@ interface Inputs {
   createLabel: Schema.CreateLabelInput;
   createPullRequest: Schema.CreatePullRequestInput;
   createRef: Schema.CreateRefInput;
+  deleteIssueComment: Schema.DeleteIssueCommentInput;
   deleteLabel: Schema.DeleteLabelInput;
   disablePullRequestAutoMerge: Schema.DisablePullRequestAutoMergeInput;
   enablePullRequestAutoMerge: Schema.EnablePullRequestAutoMergeInput;
@@ -134,6 +138,12 @@ function toMutation(write: Write, repositoryId: string): Mutation {
       return ["addComment", { subjectId: write.issue.id, body: write.body }];
     case "edit-comment":
       return ["updateIssueComment", { id: write.comment, body: write.body }];
+    case "section":
+      return write.comment
+        ? ["updateIssueComment", { id: write.comment, body: write.body }]
+        : ["addComment", { subjectId: write.issue.id, body: write.body }, "commentEdge { node { id } }"];
+    case "delete-comment":
+      return ["deleteIssueComment", { id: write.comment }];
     case "react":
       return ["addReaction", { subjectId: write.comment, content: write.content }];
     case "create-label":
@@ -224,10 +234,10 @@ export async function sendWrites(
   // An error in the document itself has no path, or one that starts with the operation.
   const general = errors.find(({ path }) => !/^w\d+$/.test(String(path[0])));
   return writes.map((write, index) => {
-    const result = data?.[`w${index}`] as { made?: Made | null } | null | undefined;
+    const result = data?.[`w${index}`] as { made?: (Made & { node?: Made }) | null } | null | undefined;
     const own = errors.find(({ path }) => path[0] === `w${index}`);
     if (own) return blameStateInput(github, [write], own.error);
-    if (result) return result.made ?? ({} as Made);
+    if (result) return result.made?.node ?? result.made ?? ({} as Made);
     if (general) return blameStateInput(github, writes, general.error);
     return new GitHubError("uncertain", "GitHub did not say whether a write landed.");
   });
@@ -252,6 +262,8 @@ export function describeWrite(write: Write): string {
   if (write.kind === "delete-label") return `delete label ${write.label.name}`;
   if (write.kind === "update" && write.state)
     return `${write.state === "open" ? "reopen" : "close"} ${name(write.issue)}`;
+  if (write.kind === "section")
+    return `${write.comment ? "update the" : "post a"} comment on ${name(write.issue)}`;
   if (write.kind === "commit") return `commit "${write.headline}" to ${write.branch}`;
   if ("labels" in write)
     return `${write.kind} ${name(write.issue)}: ${write.labels.map((label) => label.name).join(", ")}`;

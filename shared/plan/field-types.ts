@@ -9,6 +9,7 @@ import {
   gates,
   PRIORITIES,
   type Priority,
+  parseIssueNumber,
   parsePriority,
   parseStatus,
   STATUSES,
@@ -68,6 +69,13 @@ export const priority = fieldType({
   write: same<Priority | "">,
   words: PRIORITIES,
   extend: (target, then, now) => target || (then ? "" : now),
+});
+
+export const issueNumber = fieldType({
+  // The key was free for any use in 0.1.0, so a value of any form only warns.
+  schema: z.optional(z.unknown()),
+  read: (stored) => (typeof stored === "object" ? undefined : parseIssueNumber(String(stored ?? ""))),
+  write: same<number | undefined>,
 });
 
 export const oneLine = fieldType({

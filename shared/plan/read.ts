@@ -66,6 +66,10 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     ] as const) {
       if (!fits && fields[key]) ignored([...at, key], asText(fields[key] as string), words);
     }
+    if (fields.issue && !step.issue) {
+      const cause = '"issue" is not a number, so no issue is adopted.';
+      problems.push(warning(document.place([...at, "issue"]), cause, 'Write it as in "issue: 12".'));
+    }
     if (step.status === "done" && step.checkpoint?.remaining) {
       const cause = `"${step.id}" is done, but its checkpoint lists remaining work.`;
       problems.push(warning(document.place([...at, "checkpoint"]), cause, "Remove it, or reopen the step."));

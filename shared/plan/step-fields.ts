@@ -48,6 +48,12 @@ const STEP_FIELDS = {
     help: "How soon it should be chosen. Default: its parent's, or normal.",
   },
   labels: { type: types.labels, about: "work", help: "Its labels" },
+  issue: {
+    type: types.issueNumber,
+    about: "work",
+    help: "The number of an existing issue, which it adopts",
+    guarded: true,
+  },
   optional: {
     type: types.flag,
     about: "work",

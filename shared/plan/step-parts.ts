@@ -69,3 +69,7 @@ export function parsePriority(written: string): Priority | undefined {
   if (word === "medium") return "normal";
   return word === "urgent" ? "critical" : PRIORITIES.find((priority) => priority === word);
 }
+
+/** `12` or `#12`. GitHub's numbers fit in 31 bits. */
+export const parseIssueNumber = (written: string): number | undefined =>
+  Number(/^#?(\d{1,9})$/.exec(written.normalize("NFKC").trim())?.[1]) || undefined;

@@ -1,4 +1,5 @@
 import type { Files } from "./files.ts";
+import { sharedIssues } from "./issue-numbers.ts";
 import type { PlanFile } from "./plan-file.ts";
 import { error, isError, type Problem } from "./problem.ts";
 import type { Settings } from "./settings.ts";
@@ -53,6 +54,7 @@ export function assemble(
     ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
     ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
     ...findCycles(views),
+    ...sharedIssues(views),
   ].sort(byPlace);
 
   const invalid = planFiles.flatMap(({ name, path, plan }) => {

@@ -37,6 +37,7 @@ function label(name: string, color: string, description: string): LabelSpec {
 }
 
 export const TRACKING = label("project:tracking", "5319e7", "Tracks a whole plan");
+export const ADOPTED = label("project:adopted", "bfdadc", "An existing issue that a step has adopted");
 const OUTPUTS_MISSING = label("project:outputs-missing", "d93f0b", "Done, but a declared output is missing");
 const BY_STATE: Partial<Record<State, LabelSpec>> = {
   ready: label("project:ready", "0e8a16", "Can start now"),
@@ -46,7 +47,7 @@ const BY_STATE: Partial<Record<State, LabelSpec>> = {
   deferred: label("project:deferred", "cfd3d7", "Put off until later"),
 };
 
-export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING];
+export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING, ADOPTED];
 
 export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");
 

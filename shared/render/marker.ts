@@ -31,6 +31,10 @@ const issueMarker = z.object({
   /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */
   sum: z.optional(z.string()),
   paragraphs: z.optional(z.string()),
+  /** In an adopted issue: how often it had been closed or reopened before we last did either. */
+  stateChanges: z.optional(z.int()),
+  /** In an adopted issue: the blockers and the parent that it came with, which stay when it is let go. */
+  had: z.optional(z.array(z.int32())),
   /** The latest pull request for the plan's pending commands, or 0 if GitHub would not open one. */
   pull: z.optional(z.int32()),
   /** The Apps that have written here, in case their labels are deleted. */

@@ -1,10 +1,14 @@
+import type { Write } from "../../github/writes.ts";
 import type { Change, State } from "../diff/state.ts";
 import type { Receipt, Writer } from "../write/writer.ts";
 import { record, toWrite } from "./record.ts";
 
+const makesId = (write: Write): boolean =>
+  write.kind === "create" || write.kind === "create-label" || (write.kind === "section" && !write.comment);
+
 /**
  * Writes the changes in order, for as long as the writer has room, and returns the state after them.
- * Unless the next diff needs a new issue's or label's id, the last few stay queued to share a request.
+ * Unless the next diff needs a new issue's, label's or comment's id, the last few stay queued to share a request.
  */
 export async function apply(writer: Writer, state: State, changes: Change[]): Promise<State> {
   const receipts: Receipt[] = [];
@@ -13,7 +17,6 @@ export async function apply(writer: Writer, state: State, changes: Change[]): Pr
     // The changes fitted when the diff was made, but time passes, and the App's other runs share the budget.
     if (writer.room.updates === 0) break;
   }
-  if (receipts.some(({ write }) => write.kind === "create" || write.kind === "create-label"))
-    await writer.flush();
+  if (receipts.some(({ write }) => makesId(write))) await writer.flush();
   return { ...record(state, receipts), room: writer.room, spending: writer.spending };
 }

@@ -50,7 +50,11 @@ export function record(state: State, done: Done[]): State {
     else if (write.kind === "detach") adopt(undefined, write.issue);
     else if (write.kind === "reorder")
       edit(write.parent, ({ children }) => ({ children: moved(children, write) }));
-    else if ("issue" in write) edit(write.issue, (issue) => changedFields(issue, write));
+    else if ("issue" in write)
+      edit(write.issue, (issue) => ({
+        ...changedFields(issue, write),
+        ...changedAdoption(issue, write, made),
+      }));
   }
   return { ...state, issues, labels };
 }
@@ -59,10 +63,10 @@ function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
   switch (write.kind) {
     case "update": {
       const { title = issue.title, body = issue.body, state = issue.closure } = write;
-      const parts = parseBody(body);
-      const closure = state === "open" ? undefined : state;
-      return { title, body, parts, marker: parts.marker ?? issue.marker, closure };
+      return { ...withBody(issue, body), title, closure: state === "open" ? undefined : state };
     }
+    case "section":
+      return withBody(issue, write.body);
     case "close":
       return { closure: write.closure };
     case "label":
@@ -76,6 +80,24 @@ function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
     default:
       return {};
   }
+}
+
+function withBody({ marker }: OurIssue, body: string): Partial<OurIssue> {
+  const parts = parseBody(body);
+  return { body, parts, marker: parts.marker ?? marker };
+}
+
+function changedAdoption({ adoption }: OurIssue, write: Write, made: Done["made"]): Partial<OurIssue> {
+  if (!adoption) return {};
+  const { comment, twins, stateChanges } = adoption;
+  if (write.kind === "section") return { adoption: { ...adoption, comment: comment ?? made?.id } };
+  if (write.kind === "close" || write.kind === "update")
+    return { adoption: { ...adoption, stateChanges: stateChanges + 1 } };
+  if (write.kind !== "delete-comment" && write.kind !== "edit-comment") return {};
+  const isLeft = (id: string | undefined): boolean => id !== write.comment;
+  return {
+    adoption: { stateChanges, comment: isLeft(comment) ? comment : undefined, twins: twins.filter(isLeft) },
+  };
 }
 
 function moved(children: IssueRef[], { issue, side, sibling }: Write & { kind: "reorder" }): IssueRef[] {

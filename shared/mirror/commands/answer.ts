@@ -21,6 +21,7 @@ import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
 import { linkTo } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
+import { withIssueTitles } from "./adoption.ts";
 import { commitOnBranch, type Outcome } from "./commit.ts";
 import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
@@ -149,7 +150,7 @@ async function obey(
     thread: thread.number,
     byMerge: request.closing?.byMerge,
     givenAt: at,
-    invocations,
+    invocations: await withIssueTitles(github, seen, invocations, thread.number),
     context,
   };
   return thread.pull && isOnBranch(seen, thread)

@@ -10,6 +10,7 @@ import { keepUp } from "../pending/upkeep.ts";
 import { Busy, isHeld, newHolder, withLease } from "../write/lease.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
+import { withIssueTitles } from "./adoption.ts";
 import type { Outcome } from "./commit.ts";
 import { carryOut } from "./order.ts";
 import { targetsOf } from "./targets.ts";
@@ -36,7 +37,7 @@ export function runRemotely(
       key,
       givenAt,
       by,
-      invocations: [invocation],
+      invocations: await withIssueTitles(github, seen, [invocation]),
       context,
     });
     await writer.flush();

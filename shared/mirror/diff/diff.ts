@@ -1,3 +1,4 @@
+import { untie } from "./adopted.ts";
 import { diffIssue, diffLeftover, diffNotice } from "./issue.ts";
 import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
 import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
@@ -46,6 +47,8 @@ function updates(mirror: Mirror): Change[] {
   );
   const spent = deleteSpentLabels(mirror);
   if (spent.length > 0) return spent;
+  const ties = untie(mirror);
+  if (ties.length > 0) return ties;
   return [
     ...diffStaleLinks(mirror),
     ...mirror.notices.flatMap((notice) => diffNotice(mirror, notice)),

@@ -4,13 +4,14 @@ import { paragraphs } from "../../render/markdown.ts";
 import { type Body, formatBody, MAX_BODY, type Marker, markComment } from "../../render/marker.ts";
 import { retiredNote, withNotice } from "../../render/notices.ts";
 import { type Blocks, fileLink, fitBlocks } from "../../render/page.ts";
+import { adoptionRecord, diffAdopted, letGo } from "./adopted.ts";
 import { diffLabels, hasLabel } from "./labels.ts";
 import type { Leftover, Notice } from "./match-plans.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
 import type { Change, OurIssue } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
-import { fingerprintsOf, withTypedTextKept } from "./typed-text.ts";
+import { fingerprintsOf, sameText, withTypedTextKept } from "./typed-text.ts";
 import { isUnknown, wanted } from "./wanted.ts";
 
 /** Kept free for the marker's counts and fingerprints, so that they never change how much of a body fits. */
@@ -64,6 +65,7 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
     spent: issue.marker.spent,
     apps: issue.marker.apps,
     strangers: issue.marker.strangers,
+    ...adoptionRecord(mirror, issue, closure),
     ...recording,
   };
   const parts = withTypedTextKept(issue.parts, paragraphs(...blocks));
@@ -81,13 +83,9 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
   return [
     ...diffLabels(mirror, issue, labels),
     ...comments,
-    ...diffState(mirror, issue, title, body, closure),
+    ...(issue.adoption ? diffAdopted(issue, body, closure) : diffState(mirror, issue, title, body, closure)),
   ];
 }
-
-/** An edit in a browser turns every line end into CRLF. */
-const sameText = (a: string, b: string): boolean =>
-  a === b || a.replaceAll("\r", "") === b.replaceAll("\r", "");
 
 /** State and marker change in one write, so that a crash cannot make our own closing look like a person's. */
 function diffState(
@@ -115,6 +113,7 @@ function diffState(
 /** Closes an issue that mirrors nothing any more, and says why. Work that was completed stays completed. */
 export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
   const { issue, original, root } = leftover;
+  if (issue.adoption) return letGo(mirror, issue);
   const attached = root && issue.parent && mirror.issues.get(issue.parent.number)?.id === issue.parent.id;
   const detach: Change[] = attached && issue.parent ? [{ kind: "detach", issue, parent: issue.parent }] : [];
   if (issue.marker.retired) return detach;

@@ -1,9 +1,14 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
 import type { Mirror } from "./mirror.ts";
-import type { Change } from "./state.ts";
+import type { Change, OurIssue } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
+
+export function madeLink({ issues }: Mirror, { marker }: OurIssue, blocker: IssueRef): boolean {
+  const known = issues.get(blocker.number);
+  return known?.id === blocker.id && (marker.links?.includes(known.marker.key ?? "") ?? false);
+}
 
 /** Links that we made for dependencies which have since gone. */
 export function diffStaleLinks(mirror: Mirror): Change[] {
@@ -11,12 +16,8 @@ export function diffStaleLinks(mirror: Mirror): Change[] {
     const [step, issue] = [stepOf(node), node.issue];
     if (!step || !issue || isUnknown(step, issue)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
-    const isOurs = ({ id, number }: IssueRef): boolean => {
-      const known = mirror.issues.get(number);
-      return known?.id === id && (issue.marker.links?.includes(known.marker.key ?? "") ?? false);
-    };
     return issue.blockedBy
-      .filter((blocker) => !keep.has(blocker.id) && isOurs(blocker))
+      .filter((blocker) => !keep.has(blocker.id) && madeLink(mirror, issue, blocker))
       .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
   });
 }
@@ -56,6 +57,7 @@ export function diffParents(mirror: Mirror): Change[] {
     const parent = above?.issue;
     if (!issue || !parent || issue.parent?.id === parent.id || (issue.parent && !sizes.has(issue.parent.id)))
       return [];
+    if (issue.parent && issue.marker.had?.includes(issue.parent.number)) return [];
     if ((sizes.get(parent.id) ?? 0) >= MAX_SUB_ISSUES) return [];
     resize(parent.id, 1);
     if (issue.parent) resize(issue.parent.id, -1);

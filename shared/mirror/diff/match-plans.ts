@@ -1,6 +1,7 @@
 import type { Problem } from "../../plan/problem.ts";
 import type { PlanView, StepView } from "../../plan/state.ts";
 import { Families, ofKind } from "./families.ts";
+import { adoptedBy, stillAdopted } from "./match-adopted.ts";
 import { matchStepIssues } from "./match-steps.ts";
 import type { OurIssue, State } from "./state.ts";
 import { buildTree, descendants, type Node, stepOf } from "./tree.ts";
@@ -33,9 +34,10 @@ export interface Matching {
 /** The tracking issue is retired last, since it is how the rest are found. */
 const RETIRING_ORDER: Node["kind"][] = ["step", "group", "plan"];
 
-export function matchPlans({ workspace, settingsProblems, issues }: State): Matching {
+export function matchPlans(state: State): Matching {
+  const { workspace, settingsProblems, issues } = state;
   const families = new Families(workspace, issues);
-  const matched = workspace.plans.map((plan) => matchPlan(plan, families));
+  const matched = workspace.plans.map((plan) => matchPlan(state, plan, families));
   const roots = matched.map(({ root }) => root);
   const leftovers = matched.flatMap((each) => each.leftovers);
   const notices = workspace.invalid.map(
@@ -58,14 +60,22 @@ export function matchPlans({ workspace, settingsProblems, issues }: State): Matc
     const step = stepOf(node);
     if (step) byStep.set(step, node);
   }
-  return { roots, nodes, byStep, leftovers, notices };
+  const adopted = stillAdopted(state);
+  return { roots, nodes, byStep, leftovers: leftovers.filter(({ issue }) => !adopted.has(issue)), notices };
 }
 
 const identityOf = ({ marker: { kind, id, name } }: OurIssue): string => JSON.stringify([kind, id, name]);
 
-function matchPlan(plan: PlanView, families: Families): { root: Node; leftovers: Leftover[] } {
+function matchPlan(state: State, plan: PlanView, families: Families): { root: Node; leftovers: Leftover[] } {
   const family = families.claim(plan);
-  const steps = matchStepIssues(plan, ofKind(family, "step"));
+  const steps = matchStepIssues(
+    { ...plan, steps: plan.steps.filter((step) => !adoptedBy(state, step)) },
+    ofKind(family, "step").filter(({ adoption }) => !adoption),
+  );
+  for (const step of plan.steps) {
+    const issue = adoptedBy(state, step);
+    if (issue) steps.set(step, issue);
+  }
   const root = buildTree(plan, (step) => {
     const issue = steps.get(step);
     return issue && families.parentOf(issue)?.marker.id;

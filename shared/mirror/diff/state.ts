@@ -4,6 +4,7 @@ import type { Label } from "../../github/labels.ts";
 import type { Write } from "../../github/writes.ts";
 import type { Problem } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";
+import type { Obstacle } from "../../render/adopted.ts";
 import type { LabelSpec } from "../../render/labels.ts";
 import type { Body, Marker } from "../../render/marker.ts";
 import type { PendingNote } from "../../render/pending.ts";
@@ -14,6 +15,16 @@ export interface OurIssue extends Issue {
   parts: Body;
   /** Its sub-issues in order, people's own among them. */
   children: IssueRef[];
+  /** Set if someone else made it. `body`, `parts` and `marker` are then those of our comment on it. */
+  adoption?: Adoption;
+}
+
+interface Adoption {
+  /** The id of our comment, once it has one, and of any older copies. */
+  comment: string | undefined;
+  twins: string[];
+  /** How many times the issue has been closed or reopened. */
+  stateChanges: number;
 }
 
 export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
@@ -52,6 +63,8 @@ export interface State {
   /** By plan. One that is not listed keeps the pull request that its tracking issue records. */
   awaiting: ReadonlyMap<string, Awaiting>;
   issues: ReadonlyMap<number, OurIssue>;
+  /** The numbers that steps name but cannot adopt. */
+  unadoptable: ReadonlyMap<number, Obstacle>;
   /** The issues that a person has closed or reopened, and that stay so until that has been answered. */
   unanswered: ReadonlySet<number>;
   /** The labels known to exist, by `labelKey`. */

@@ -7,6 +7,10 @@ import { MOVED_NOTE } from "../../render/notices.ts";
 
 const MAX_PARAGRAPHS = 200;
 
+/** An edit in a browser turns every line end into CRLF. */
+export const sameText = (a: string, b: string): boolean =>
+  a === b || a.replaceAll("\r", "") === b.replaceAll("\r", "");
+
 const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim());
 
 /** A browser or an editor may change the white space around lines. */

@@ -4,11 +4,13 @@ import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
 import { isClosed, type Link, type StepView } from "../../plan/state.ts";
-import { type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
+import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
+import { ADOPTED, type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
 import type { Marker } from "../../render/marker.ts";
 import type { Blocks } from "../../render/page.ts";
 import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
+import { adoptionProblems } from "./match-adopted.ts";
 import type { Mirror } from "./mirror.ts";
 import type { OurIssue } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
@@ -36,7 +38,9 @@ export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
 
 export function wantedLabels(files: Files, node: Node): LabelSpec[] {
   const step = stepOf(node);
-  if (step) return stepLabels(step, lostOutputs(files, step).length > 0);
+  // It goes first, since with a plan's label alone the issue could pass for one that we made.
+  const adopted = node.issue?.adoption ? [ADOPTED] : [];
+  if (step) return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0)];
   return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
 }
 
@@ -68,7 +72,10 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
       .map((dependency) => fingerprint(dependency.id));
     return {
       ...common,
-      blocks: stepBody(mirror.site, step, (link) => linked.includes(link)),
+      blocks: [
+        node.issue?.adoption && adoptedHeading(step),
+        ...stepBody(mirror.site, step, (link) => linked.includes(link)),
+      ],
       closure: closureOf(step),
       marker: {
         ...identity,
@@ -89,7 +96,10 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
     ...common,
     blocks:
       kind === "plan"
-        ? trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: awaiting?.note })
+        ? [
+            notAdoptedWarning(adoptionProblems(mirror, plan.steps)),
+            ...trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: awaiting?.note }),
+          ]
         : groupBody(mirror.site, plan, node.steps, groups),
     closure: (kind === "plan" ? plan.complete : node.steps.every(isClosed)) ? "completed" : undefined,
     marker: {
@@ -103,12 +113,15 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
 const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
 
 /** A child's key in its parent's marker. */
-export const childKey = ({ kind, id }: Node): string => (kind === "group" ? `g:${id}` : fingerprint(id));
+export function childKey({ kind, id, issue }: Node): string {
+  if (issue?.adoption) return `a:${issue.number}`;
+  return kind === "group" ? `g:${id}` : fingerprint(id);
+}
 
 /** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */
 function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number> {
   const waiting = leftovers
-    .filter(({ root, issue }) => root === node && !issue.marker.retired)
+    .filter(({ root, issue }) => root === node && !issue.marker.retired && !issue.adoption)
     .slice(0, MAX_SUB_ISSUES);
   const entries = [
     ...node.children.map((child) => [childKey(child), child.issue?.number ?? 0] as const),

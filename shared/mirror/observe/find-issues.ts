@@ -19,6 +19,7 @@ import { labelKey, planLabel, TRACKING } from "../../render/labels.ts";
 import { hasMarker, type Marker, parseBody } from "../../render/marker.ts";
 import { hasLabel } from "../diff/labels.ts";
 import { isLive, type OurIssue } from "../diff/state.ts";
+import { AdoptedFinder } from "./adopted.ts";
 import { vouchForApps } from "./apps.ts";
 import { isOurIssue } from "./trust.ts";
 
@@ -30,6 +31,7 @@ const marked = (issues: { number: number; body: string }[]): number[] =>
 
 /** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
 export class IssueFinder {
+  readonly adopted: AdoptedFinder;
   readonly #issues = new Map<number, OurIssue>();
   readonly #github: GitHub;
   readonly #repositoryId: string;
@@ -45,6 +47,7 @@ export class IssueFinder {
     this.#head = head;
     this.#github = github;
     this.#repositoryId = repositoryId;
+    this.adopted = new AdoptedFinder(github, repositoryId);
   }
 
   found(): ReadonlyMap<number, OurIssue> {
@@ -60,6 +63,11 @@ export class IssueFinder {
     for (const issue of fresh) this.#read.set(issue.number, issue);
     await Promise.all(
       fresh.map(async (issue) => {
+        // Its author may be a stranger, so neither its labels nor a marker in its body make it ours.
+        if (this.adopted.mayBeAdopted(issue)) {
+          await this.#takeAdopted([issue.number]);
+          if (this.adopted.obstacles.get(issue.number) !== "ours") return;
+        }
         const parts = parseBody(issue.body);
         if (!parts.marker || !(await isOurIssue(this.#github, issue, parts.marker))) return;
         this.#keep(issue, parts.marker);
@@ -69,7 +77,8 @@ export class IssueFinder {
   }
 
   /** Reads what hangs below the tracking issues that matter now. Safe to repeat. */
-  async descend(workspace: Workspace): Promise<void> {
+  async descend(workspace: Workspace, labelledAdopted: number[] = []): Promise<void> {
+    const adopting = this.#takeAdopted([...this.adopted.expect(workspace), ...labelledAdopted]);
     const active = new Set(workspace.planFiles.map(({ name }) => name));
     this.#adoptUnmarkedTracking(active);
     const unexpanded = (): OurIssue[] =>
@@ -80,8 +89,8 @@ export class IssueFinder {
           (active.has(marker.plan) || !marker.retired),
       );
     for (let known = -1; known < this.#issues.size; ) {
-      for (let parents = unexpanded(); parents.length > 0; parents = unexpanded())
-        await Promise.all(parents.map((parent) => this.#expand(parent, workspace)));
+      do await Promise.all([adopting, ...unexpanded().map((parent) => this.#expand(parent, workspace))]);
+      while (unexpanded().length > 0);
       known = this.#issues.size;
       await Promise.all([
         this.#fetch([...this.#strays, ...this.#namedParents()]),
@@ -120,6 +129,11 @@ export class IssueFinder {
     const numbers = [...marked(newest.issues), ...older, ...labelled.flat()];
     await Promise.all([this.#fetch(numbers), this.#lookAhead(newest.listedUpTo + 1)]);
     await this.descend(workspace);
+  }
+
+  async #takeAdopted(numbers: number[]): Promise<void> {
+    for (const issue of await Promise.all(numbers.map((number) => this.adopted.find(number))))
+      if (issue && !this.#issues.get(issue.number)?.adoption) this.#issues.set(issue.number, issue);
   }
 
   async #allMarked(): Promise<number[]> {
@@ -175,12 +189,15 @@ export class IssueFinder {
 
   async #expand(parent: OurIssue, workspace: Workspace): Promise<void> {
     this.#expanded.add(parent.number);
-    const listed = Object.entries(parent.marker.children ?? {});
+    const children = Object.entries(parent.marker.children ?? {});
+    const listed = children.filter(([key]) => !key.startsWith("a:"));
+    const adopted = children.flatMap(([key, number]) => (key.startsWith("a:") ? number : []));
     const { kind, plan } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
     const [subIssues, newest] = await Promise.all([
-      readSubIssues(this.#github, parent.number, listed.length || 80),
+      readSubIssues(this.#github, parent.number, children.length || 80),
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
+      this.#takeAdopted(adopted),
     ]);
     this.#issues.set(parent.number, {
       ...parent,

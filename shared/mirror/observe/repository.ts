@@ -1,10 +1,10 @@
 import { listBranches } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { listLabelled } from "../../github/issues.ts";
+import { listLabelled, numbersLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
-import { labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
+import { ADOPTED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor } from "../diff/state.ts";
 import type { Node } from "../diff/tree.ts";
@@ -55,12 +55,13 @@ export async function observeRepository(
   search: Search,
   alongside?: (head: string) => Promise<unknown>,
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips, planLabels] = await Promise.all([
+  const [repository, lease, tracking, tips, planLabels, adopted] = await Promise.all([
     readRepository(github),
     readLease(github),
     listLabelled(github, TRACKING.name),
     listBranches(github, BRANCH_FOLDER),
     listLabelsInUse(github, PLAN),
+    numbersLabelled(github, ADOPTED.name),
     loadApps(github),
   ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
@@ -71,7 +72,7 @@ export async function observeRepository(
   const [pending] = await Promise.all([
     observePending(github, main, tips, recordedPulls(finder.found())),
     loadOutputs(snapshot.workspace),
-    finder.descend(snapshot.workspace),
+    finder.descend(snapshot.workspace, adopted),
     alongside?.(target.oid),
   ]);
   // With the tracking label deleted, only its own label leads to the issues of a plan that has gone.
@@ -122,6 +123,7 @@ function match(github: GitHub, { repository, main, finder, pending }: Omit<Obser
     settingsProblems: main.settingsProblems,
     awaiting: awaitingByPlan(repository, pending),
     issues,
+    unadoptable: new Map(finder.adopted.obstacles),
     unanswered: new Set(),
     labels: new Map(carried.map((label) => [labelKey(label), label])),
     spentLabels: new Set(),

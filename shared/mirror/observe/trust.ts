@@ -15,7 +15,7 @@ export async function hasRights(github: GitHub, { login, isBot }: Actor): Promis
 }
 
 /** A marker names who wrote it, so a copy by anyone else counts for nothing. */
-const signedBy = async (github: GitHub, author: Actor, by: string): Promise<boolean> =>
+export const signedBy = async (github: GitHub, author: Actor, by: string): Promise<boolean> =>
   author.login === by && hasRights(github, author);
 
 /** Whether a host is among those who gave a command both 👀 and a verdict. */

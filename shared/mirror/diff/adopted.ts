@@ -1,0 +1,93 @@
+import type { Closure, IssueRef } from "../../github/issues.ts";
+import type { Marker } from "../../render/marker.ts";
+import { MOVED_NOTE } from "../../render/notices.ts";
+import { diffLabels } from "./labels.ts";
+import { madeLink } from "./links.ts";
+import type { Mirror } from "./mirror.ts";
+import type { Change, OurIssue } from "./state.ts";
+import { sameText, withTypedTextKept } from "./typed-text.ts";
+
+// An adopted issue's title and body are its author's. Our marker and section are in a comment.
+
+/** GitHub ignores a new reason for an issue that is closed already, so that takes a reopening first. */
+function nextState(issue: OurIssue, wanted: Closure | undefined): Closure | "open" | undefined {
+  if (wanted === (issue.closure === "duplicate" ? "not_planned" : issue.closure)) return undefined;
+  return issue.closure ? "open" : wanted;
+}
+
+/** What an adopted issue's marker has beyond any step's. */
+export function adoptionRecord(
+  mirror: Mirror,
+  issue: OurIssue,
+  closure: Closure | undefined,
+): Partial<Marker> {
+  const { adoption, marker, parent, blockedBy } = issue;
+  if (!adoption) return {};
+  const above = parent && mirror.issues.get(parent.number);
+  const theirs = [...blockedBy, ...(parent && (!above || above.adoption) ? [parent] : [])];
+  return {
+    stateChanges: nextState(issue, closure) ? adoption.stateChanges : marker.stateChanges,
+    had: marker.had ?? theirs.map(({ number }) => number),
+  };
+}
+
+/**
+ * The comment and the state take a write each. The comment goes first, and counts the issue's closings
+ * and reopenings so far, so that the next run can tell whether the second write landed.
+ */
+export function diffAdopted(
+  issue: OurIssue,
+  body: (closed: boolean) => string,
+  closure: Closure | undefined,
+): Change[] {
+  const state = nextState(issue, closure);
+  const text = body(closure !== undefined && state !== "open");
+  const changes = deleteComments(issue, issue.adoption?.twins);
+  if (!sameText(text, issue.body))
+    changes.push({ kind: "section", issue, comment: issue.adoption?.comment, body: text });
+  if (state)
+    changes.push(
+      state === "open" ? { kind: "update", issue, state } : { kind: "close", issue, closure: state },
+    );
+  return changes;
+}
+
+const deleteComments = (issue: OurIssue, ids: string[] = []): Change[] =>
+  ids.map((comment) => ({ kind: "delete-comment", issue, comment }));
+
+const hadBefore = ({ marker }: OurIssue, { number }: IssueRef): boolean =>
+  marker.had?.includes(number) ?? false;
+
+/** The links and parents that we gave to issues which are being let go. Steps that stay see to their own links. */
+export function untie(mirror: Mirror): Change[] {
+  const gone = mirror.leftovers.map(({ issue }) => issue);
+  const leaving = new Set(gone.flatMap(({ id, adoption }) => (adoption ? id : [])));
+  if (leaving.size === 0) return [];
+  const isTie = (issue: OurIssue, other: IssueRef): boolean =>
+    (leaving.has(issue.id) || leaving.has(other.id)) && !hadBefore(issue, other);
+  const unlinks = gone.flatMap((issue) =>
+    issue.blockedBy
+      .filter((blocker) => isTie(issue, blocker) && madeLink(mirror, issue, blocker))
+      .map((blocker): Change => ({ kind: "unlink", issue, blocker })),
+  );
+  const detaches = [...mirror.issues.values()].flatMap((issue): Change[] => {
+    const { parent } = issue;
+    // Without our comment, nothing tells that an adopted parent was ours to give.
+    const above = parent && mirror.issues.get(parent.number);
+    const isOurs =
+      above && above.id === parent.id && (!above.adoption || !issue.adoption || issue.marker.had);
+    return isOurs && isTie(issue, parent) ? [{ kind: "detach", issue, parent }] : [];
+  });
+  return [...unlinks, ...detaches];
+}
+
+/** Leaves the issue open or closed as it is. The labels go last, since they are how it is found. */
+export function letGo(mirror: Mirror, issue: OurIssue): Change[] {
+  const { comment, twins } = issue.adoption ?? {};
+  const typed = withTypedTextKept(issue.parts).after.replaceAll(MOVED_NOTE, "").trim();
+  const ours: Change[] =
+    comment && typed
+      ? [{ kind: "edit-comment", issue, comment, body: typed }]
+      : deleteComments(issue, comment ? [comment] : []);
+  return [...deleteComments(issue, twins), ...ours, ...diffLabels(mirror, issue, [])];
+}
