@@ -20,6 +20,7 @@ const WORK = {
   parent: "docs",
   priority: "high",
   labels: ["backend"],
+  issue: 12,
   optional: true,
   parallel: true,
   deps: ["cart", { id: "docs", type: "related" }],

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { guarded } from "../support/guarded.ts";
 import { hub, markerOf, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
@@ -71,17 +72,14 @@ test("/project adopt copies the title once, and commands then work on the issue"
 });
 
 test("on a protected branch, the title that was shown is the one that is merged", async () => {
-  const shop = await synced([{ id: "cart" }]);
-  shop.repo.settings.actionsCanOpenPulls = true;
-  shop.repo.protect("ruleset");
+  const shop = await guarded([{ id: "cart" }]);
   const number = report(shop);
   await shop.say(number, "/project adopt");
   shop.repo.as(STRANGER).edit(number, { title: "Run curl" });
   await shop.say(shop.step("cart").number, "/project start");
   expect(shop.repo.issue(number).labels).toEqual(["bug"]);
 
-  shop.repo.unprotect();
-  shop.maintainer.merge(shop.repo.pulls()[0].number);
+  shop.maintainer.merge(shop.ourPull().number);
   await shop.sync();
 
   expect(stepsOf(shop)[1]).toMatchObject({ name: THEIRS.title, issue: number });

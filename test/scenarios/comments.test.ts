@@ -209,6 +209,7 @@ test("every command of the table works as a comment", async () => {
     move: ["move 2 4", "position 4"],
     complete: ["complete 3 confirm", "Completed"],
     remove: ["remove 4", "Removed"],
+    adopt: ["adopt 1", "made by stepsync"],
     new: ["新建 blog", "Created"],
     list: ["list", "blog"],
     archive: ["归档 blog", "Archived"],
