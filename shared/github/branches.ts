@@ -4,6 +4,7 @@ export interface BranchPull {
   id: string;
   number: number;
   state: "OPEN" | "CLOSED" | "MERGED";
+  branch: string;
   autoMerge: boolean;
   /** A rule wants its branch up to date with the base, and it is not. */
   isBehind: boolean;
@@ -17,6 +18,7 @@ export interface BranchTip {
 }
 
 interface RawPull extends Pick<BranchPull, "id" | "number" | "state"> {
+  headRefName: string;
   isCrossRepository: boolean;
   autoMergeRequest: object | null;
   mergeStateStatus: string;
@@ -28,8 +30,25 @@ interface RawRef {
   associatedPullRequests: { nodes: (RawPull | null)[] };
 }
 
-const REF = `name target { oid } associatedPullRequests(first: 3, orderBy: { field: CREATED_AT, direction: DESC }) {
-  nodes { id number state isCrossRepository mergeStateStatus autoMergeRequest { enabledAt } } }`;
+const PULL = "id number state headRefName isCrossRepository mergeStateStatus autoMergeRequest { enabledAt }";
+const REF = `name target { oid }
+  associatedPullRequests(first: 3, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${PULL} } }`;
+
+const toPull = ({
+  id,
+  number,
+  state,
+  headRefName,
+  autoMergeRequest,
+  mergeStateStatus,
+}: RawPull): BranchPull => ({
+  id,
+  number,
+  state,
+  branch: headRefName,
+  autoMerge: autoMergeRequest !== null,
+  isBehind: mergeStateStatus === "BEHIND",
+});
 
 // In a fork, a branch's pull requests include those that it sends upstream, under the other repository's numbers.
 const toTip = ({ name, target, associatedPullRequests }: RawRef): BranchTip => ({
@@ -37,14 +56,14 @@ const toTip = ({ name, target, associatedPullRequests }: RawRef): BranchTip => (
   oid: target.oid,
   pulls: nodesOf(associatedPullRequests)
     .filter(({ isCrossRepository }) => !isCrossRepository)
-    .map(({ id, number, state, autoMergeRequest, mergeStateStatus }) => ({
-      id,
-      number,
-      state,
-      autoMerge: autoMergeRequest !== null,
-      isBehind: mergeStateStatus === "BEHIND",
-    })),
+    .map(toPull),
 });
+
+/** A read by number is always fresh, unlike a branch's list. */
+export async function readBranchPull(github: GitHub, number: number): Promise<BranchPull[]> {
+  const raw = await github.read<RawPull | null>(`pullRequest(number: ${number}) { ${PULL} }`);
+  return raw ? [toPull(raw)] : [];
+}
 
 export async function readBranch(github: GitHub, name: string): Promise<BranchTip | undefined> {
   const raw = await github.read<RawRef | null>(

@@ -38,9 +38,6 @@ export async function readPull(github: GitHub, number: number): Promise<Pull | u
   };
 }
 
-export const readPullState = async (github: GitHub, number: number): Promise<string | undefined> =>
-  (await github.read<{ state: string } | null>(`pullRequest(number: ${number}) { state }`))?.state;
-
 export type MergeMethod = "SQUASH" | "MERGE" | "REBASE";
 
 /** The first that the repository allows, starting with the one that leaves the fewest commits. */

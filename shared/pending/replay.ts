@@ -23,6 +23,8 @@ export interface Applied {
 export interface Withdrawn {
   entry: Entry;
   reason: Line[];
+  /** The pull request whose closing withdrew it. */
+  pull?: number | undefined;
 }
 
 /** What becomes of the pending commands on the default branch. Those that it reflects already are in neither list. */

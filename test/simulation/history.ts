@@ -18,6 +18,7 @@ const WEIGHTS = {
   "say add-comment": 4,
   "say complete": 3,
   "say reopen": 1,
+  "say start": 2,
   "stranger says add": 1,
   "remote add": 2,
   "remote add-comment": 2,
@@ -36,6 +37,11 @@ const WEIGHTS = {
   "delete issue": 1,
   "delete label": 1,
   "erase marker": 1,
+  "merge a closing": 4,
+  "merge ours": 6,
+  "close ours": 2,
+  "push to ours": 1,
+  protect: 1,
 };
 
 /** Each fault's chance of striking where it can, in a history that has it. */
@@ -54,6 +60,8 @@ const RATES = {
   "webhook-dropped": 0.3,
   "webhook-doubled": 0.2,
   "webhook-reordered": 0.4,
+  "late-closing": 0.5,
+  "mergeable-unknown": 0.5,
 };
 
 export const ratesOf = (faults) =>
@@ -67,6 +75,7 @@ const event = fc.record(
     // They choose among whatever steps or issues there are by then, so that every history is a valid one.
     a: fc.nat(11),
     b: fc.nat(11),
+    plan: fc.nat(2),
     afterMs: fc.constantFrom(200_000, 5000, 1500, 700, 300, 0),
   },
   { noNullPrototype: true },
@@ -77,9 +86,15 @@ export const history = fc.record(
   {
     seed: fc.noShrink(fc.nat()),
     steps: fc.integer({ min: 1, max: 4 }),
+    secondPlan: fc.constantFrom(false, false, true),
+    // A plan long enough for groups takes fifty times as long, so few histories have one.
+    long: fc.nat(199).map((draw) => draw === 199),
+    guard: fc.constantFrom(
+      ...["none", "none", "none", "pulls", "pulls", "no pulls", "auto-merge", "app bypasses"],
+    ),
     hosts: fc.constantFrom(["app"], ["action"], ["app", "action"], ["action", "app"]),
     olderServer: fc.constantFrom(false, false, false, true),
-    faults: fc.subarray(["killed", ...Object.keys(RATES)]),
+    faults: fc.subarray(["killed", "timeouts", ...Object.keys(RATES)]),
     events: fc.array(event, { minLength: 1, maxLength: 8, size: "max" }),
   },
   { noNullPrototype: true },

@@ -32,11 +32,11 @@ export class Hosts {
         if (host === "action" && !event.startsWorkflow) continue;
         if (host === "app" && event.sender === "stepsync[bot]") continue;
         if (index > 0 && faults.strike("webhook-dropped")) continue;
-        if (!["push", "issues", "issue_comment"].includes(event.name)) continue;
+        if (!["push", "issues", "issue_comment", "pull_request"].includes(event.name)) continue;
         const asked = jobFor(event.name, event.workflowPayload);
         if (!asked?.mirror) continue;
         // The review of a push only reads, and would take a third of the time.
-        const job = { ...asked, pushes: [] };
+        const job = { ...asked, pushes: [], pulls: [] };
         if (host === "app") this.#enqueue(job);
         else this.#start({ token: "actions" }, (client) => runJob(client, job, OPTIONS));
       }
@@ -52,7 +52,8 @@ export class Hosts {
     const [invocation] = parseCommands([{ text, below: [] }]);
     const context = { prefix: "stepsync", actor: () => "developer", today: "2026-01-01" };
     this.#start({ token: "write-developer" }, async (client) => {
-      if ((await runRemotely(client, invocation, context, patienceMs)).commit) accepted();
+      const { commit, pending } = await runRemotely(client, invocation, context, patienceMs);
+      if (commit || pending) accepted();
       await reconcileFully(client, { patienceMs });
     });
   }

@@ -1,44 +1,71 @@
 import { markerOf } from "../support/marker.ts";
-import { isClosed, readPlan, waitsOn } from "./plan.ts";
+import { isClosed, readPlans, waitsOn } from "./plan.ts";
 import { byHost } from "./witness.ts";
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const OUR_LABEL = /^(project:|needs:(?!triage)|plan:(?!enterprise))/;
 
+const isWithdrawal = (body) => body.includes("**Withdrawn.**");
+
 /** What is wrong once all has settled. It goes by the plan's text and the stand-in's state, never by the engine's diff. */
 export function* violations({ repo, features }, witness, expected) {
   const all = new Map(repo.issues().map((issue) => [issue.number, issue]));
   const ours = [...all.values()].filter(byHost).map((issue) => ({ ...issue, marker: markerOf(issue.body) }));
-  const plan = readPlan(repo);
-  yield* ofMirror(plan, ours, features, expected);
+  const plans = readPlans(repo);
+  yield* ofMirror(plans, ours, features, expected);
   yield* ofCommands(repo, all, witness, expected);
   yield* ofNotes(ours, witness);
   for (const { number, what, isThere } of expected.work)
     if (all.has(number) && !isThere(all.get(number))) yield `#${number} lost ${what}.`;
-  for (const { id, number } of expected.canceled) {
-    const step = plan.steps.find((each) => each.id === id);
-    const refused = all.get(number).comments.some(({ body }) => body.includes("❌"));
+  for (const { id, number } of [...expected.canceled, ...expected.merged]) {
+    const step = plans.flatMap(({ steps }) => steps).find((each) => each.id === id);
+    const refused = all.get(number).comments.some(({ body }) => body.includes("❌") || isWithdrawal(body));
     if (step && !isClosed(step) && !refused && !expected.everLocked.has(number))
       yield `The closing of #${number} was neither taken nor refused.`;
   }
   if (repo.labels().some(({ name }) => name === "stepsync:lease")) yield "The lease was left behind.";
 }
 
-function* ofMirror(plan, ours, features, expected) {
+function* ofMirror(plans, ours, features, expected) {
+  const active = plans.filter(({ archived }) => !archived);
   const live = ours.filter(({ marker }) => marker && !marker.retired);
-  const steps = plan.archived ? [] : plan.steps;
-  const found = live.map(({ marker: { kind, plan, id } }) => `${kind} ${plan} ${id}`).sort();
-  const wanted = plan.archived
-    ? []
-    : [`plan ${plan.name} `, ...steps.map(({ id }) => `step ${plan.name} ${id}`)];
-  if (!same(found, wanted.sort())) return yield `The live issues are [${found}], and should be [${wanted}].`;
+  const mismatch = mismatchOf(active, live);
+  if (mismatch) return yield mismatch;
 
   const reopened = (number) => expected.work.some((each) => each.reopened && each.number === number);
   for (const { number, state, marker } of ours)
     if (marker?.retired && state === "open" && !reopened(number)) yield `#${number} is retired but open.`;
-  if (plan.archived) return;
+  for (const plan of active) {
+    const own = live.filter(({ marker }) => marker.plan === plan.name);
+    yield* ofPlan(plan, own, ours, features, expected);
+  }
+}
 
+/** Unless each plan and step has one live issue, what is wrong. */
+export function mismatchOf(active, live) {
+  const found = live
+    .flatMap(({ marker: { kind, plan, id } }) => (kind === "group" ? [] : `${kind} ${plan} ${id}`))
+    .sort();
+  const wanted = active.flatMap(({ name, steps }) => [
+    `plan ${name} `,
+    ...steps.map(({ id }) => `step ${name} ${id}`),
+  ]);
+  return same(found, wanted.sort())
+    ? undefined
+    : `The live issues are [${found}], and should be [${wanted}].`;
+}
+
+function* ofPlan(plan, live, ours, features, expected) {
+  const { steps } = plan;
+  const groups = live.filter(({ marker }) => marker.kind === "group");
+  const below = ({ subIssues }) =>
+    subIssues.flatMap((number) => {
+      const group = groups.find((each) => each.number === number);
+      return group ? below(group) : number;
+    });
   const numberOf = (id) => live.find(({ marker }) => marker.kind === "step" && marker.id === id).number;
+  // A step stays in its group while that is near its place, which spares moving the others.
+  const inOrder = (items) => (groups.length > 0 ? items.toSorted() : items);
   const isOurs = (number) => ours.some((issue) => issue.number === number);
   const tracking = live.find(({ marker }) => marker.kind === "plan");
   const counted = steps.filter(({ status }) => status !== "canceled");
@@ -49,8 +76,19 @@ function* ofMirror(plan, ours, features, expected) {
       tracking.labels.filter((name) => OUR_LABEL.test(name)),
       [`plan:${plan.name}`, "project:tracking"],
     ],
-    order: [tracking.subIssues.filter(isOurs), features.subIssues ? steps.map(({ id }) => numberOf(id)) : []],
-    rows: [tracking.body.match(/#\d+(?= \|$)/gm) ?? [], steps.map(({ id }) => `#${numberOf(id)}`)],
+    order: [
+      inOrder(below(tracking).filter(isOurs)),
+      inOrder(features.subIssues ? steps.map(({ id }) => numberOf(id)) : []),
+    ],
+    groups: [groups.length > 0, steps.length > 100],
+    rows: [
+      inOrder(tracking.body.match(/#\d+(?= \|$)/gm) ?? []),
+      inOrder(
+        (groups.length > 0 ? groups.map(({ number }) => number) : steps.map(({ id }) => numberOf(id))).map(
+          (number) => `#${number}`,
+        ),
+      ),
+    ],
     notice: [tracking.body.includes("The plan is invalid"), false],
   });
 
@@ -87,7 +125,11 @@ function labelsOf(step, { name, steps }) {
   const state =
     { in_progress: "in-progress", deferred: "deferred" }[step.status] ??
     (waiting.length > 0 ? "blocked" : "ready");
-  return [`plan:${name}`, `project:${state}`, ...waiting.map((id) => `needs:${id}`)].sort();
+  return [
+    `plan:${name}`,
+    `project:${state}`,
+    ...(steps.length > 100 ? [] : waiting).map((id) => `needs:${id}`),
+  ].sort();
 }
 
 /** A force push can discard a command's commit, after which it may rightly be made again. */
@@ -107,7 +149,17 @@ function* ofCommands(repo, all, witness, expected) {
     const refused = replies[0]?.body.includes("❌");
     if (standing.length > 1) yield `${name} took effect ${standing.length} times.`;
     if (standing.length > 0 && (refused || !allowed)) yield `${name} took effect, though it was refused.`;
-    if (token && effects.length === 0 && (accepted || refused === false))
+    // A command from a terminal, or one whose issue is gone, is withdrawn on another issue or nowhere.
+    const places = thread ? [thread] : [...all.values(), ...repo.pulls()];
+    const withdrawn =
+      (expected.guard.isOn &&
+        (expected.everLocked.size > 0 || witness.issueDeleted || expected.guard.branchVanished)) ||
+      places.some(({ comments }) => comments.some(({ body }) => isWithdrawal(body)));
+    const overtaken =
+      comment?.body.includes("/project save") &&
+      expected.guard.isOn &&
+      expected.finishedByPush.has(comment.body.split(" ")[2].trim());
+    if (token && effects.length === 0 && (accepted || refused === false) && !withdrawn && !overtaken)
       yield `${name} was accepted, and took no effect.`;
   }
 }

@@ -1,5 +1,6 @@
 import { markerOf } from "../support/marker.ts";
-import { dependsOn, FLAW, isClosed, pathOf, readPlan, textOf } from "./plan.ts";
+import { dependsOn, FLAW, isClosed, pathOf, readPlans, SECOND_PLAN, textOf } from "./plan.ts";
+import { METHODS, protection } from "./protection.ts";
 import { byHost } from "./witness.ts";
 
 const STATUSES = ["done", "in_progress", "pending", "done", "canceled", "deferred", "blocked"];
@@ -7,7 +8,7 @@ const OUR_LABELS = ["project:tracking", "plan:shop", "project:ready", "project:b
 const pick = (items, index) => items[index % items.length];
 
 /** What people do in a history. It keeps a record of what they may expect for it. */
-export function people({ repo }, hosts, witness) {
+export function people({ repo }, hosts, witness, story) {
   const maintainer = repo.as("admin-maintainer");
   const expected = {
     commands: [],
@@ -15,12 +16,21 @@ export function people({ repo }, hosts, witness) {
     work: [],
     /** Issues closed as not planned, whose steps nothing else has touched. */
     canceled: new Set(),
+    /** Issues that a merge closed, whose steps nothing else has touched. */
+    merged: new Set(),
     everLocked: new Set(),
     unmarked: new Set(),
+    /** Steps that a push marked done, which leaves a pending checkpoint nothing to do. */
+    finishedByPush: new Set(),
   };
   const contested = new Set();
   let tokens = 0;
   let mishap = false;
+  let event = { b: 0, plan: 0 };
+  const guard = protection(repo, witness, story.guard);
+  /** The plan that the present event is about. */
+  const readPlan = () => readPlans(repo).at(event.plan === 2 ? -1 : 0);
+  const naming = () => (story.secondPlan ? ` --plan ${readPlan().name}` : "");
   const token = () => `T${++tokens}x`;
   const newStep = (deps) => {
     const signed = token();
@@ -30,17 +40,17 @@ export function people({ repo }, hosts, witness) {
   const leased = () => repo.labels().some(({ name }) => name === "stepsync:lease");
   const contest = (id) => {
     contested.add(id);
-    for (const entry of expected.canceled)
-      if (id === "all" || entry.id === id) expected.canceled.delete(entry);
+    for (const closings of [expected.canceled, expected.merged])
+      for (const entry of closings) if (id === "all" || entry.id === id) closings.delete(entry);
   };
 
-  /** Every push mends a plan that was invalid. */
-  function push(edit, flaw = "") {
-    const plan = readPlan(repo);
+  /** A push mends its plan, if that was invalid. */
+  function push(edit, flaw = "", plan = readPlan()) {
     const path = pathOf(plan);
     edit(plan);
-    maintainer.push({ [path]: null, [pathOf(plan)]: textOf(plan) + flaw });
+    guard.land({ [path]: null, [pathOf(plan)]: textOf(plan) + flaw }, pick(METHODS, event.b));
   }
+  const pushFirst = (edit, flaw = "") => push(edit, flaw, readPlans(repo)[0]);
   const pushStep = (edit) => (a, b) =>
     push(({ steps }) => steps.length > 0 && edit(pick(steps, a), steps, b));
   const onIssue =
@@ -66,9 +76,12 @@ export function people({ repo }, hosts, witness) {
   const say = (words, person = maintainer) =>
     onIssue(
       ({ number }, b) => {
-        const [signed, id = "none"] = [token(), pick(readPlan(repo).steps, b)?.id];
+        const [signed, id = "none"] = [token(), pick(readPlan().steps, b)?.id];
         const text = words(id, signed);
-        const comment = person.comment(number, `/project ${text.replaceAll("\n/", "\n/project ")}`);
+        const comment = person.comment(
+          number,
+          `/project ${text.replaceAll("\n/", `${naming()}\n/project `)}${naming()}`,
+        );
         if (/^(start|reopen|complete)/.test(text)) contest(id);
         expected.commands.push({
           comment,
@@ -81,7 +94,7 @@ export function people({ repo }, hosts, witness) {
   const remote = (words) => (a) => {
     const command = { token: token(), allowed: true };
     expected.commands.push(command);
-    hosts.remote(words(pick(readPlan(repo).steps, a)?.id ?? "none", command.token), () => {
+    hosts.remote(words(pick(readPlan().steps, a)?.id ?? "none", command.token) + naming(), () => {
       command.accepted = true;
     });
   };
@@ -90,6 +103,7 @@ export function people({ repo }, hosts, witness) {
       ({ number, body }) => {
         const { kind, id, closed, retired } = markerOf(body);
         maintainer.close(number, reason);
+        for (const entry of expected.merged) if (entry.number === number) expected.merged.delete(entry);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
         if (kind === "step" && reason === "not_planned" && uncontested) expected.canceled.add({ id, number });
       },
@@ -129,11 +143,12 @@ export function people({ repo }, hosts, witness) {
     "push status": pushStep((step, _, b) => {
       contest(step.id);
       step.status = pick(STATUSES, b);
+      if (step.status === "done") expected.finishedByPush.add(step.id);
       if (isClosed(step)) step.checkpoint = undefined;
     }),
-    "push invalid": () => push(() => {}, FLAW),
+    "push invalid": () => pushFirst(() => {}, FLAW),
     "push plan renamed": (a) =>
-      push((plan) => {
+      pushFirst((plan) => {
         contest("all");
         plan.name = pick(
           ["shop", "store", "market"].filter((name) => name !== plan.name),
@@ -141,12 +156,13 @@ export function people({ repo }, hosts, witness) {
         );
       }),
     "push plan archived": () =>
-      push((plan) => {
+      pushFirst((plan) => {
         contest("all");
         witness.namesLost = true;
         plan.archived = !plan.archived;
       }),
     "force push": (a) => {
+      if (guard.isOn) return;
       contest("all");
       witness.namesLost = true;
       const { oid } = pick(repo.commits().slice(0, -1), a);
@@ -156,6 +172,7 @@ export function people({ repo }, hosts, witness) {
     "say save": say((id, signed) => `start ${id} --force\n/save ${id} --done ${signed}`),
     "say add-comment": say((id, signed) => `add-comment ${id} ${signed}`),
     "say complete": say((id) => `complete ${id}`),
+    "say start": say((id, signed) => `start ${id}\n/save ${id} --done ${signed}`),
     "say reopen": say((id) => `reopen ${id}`),
     "stranger says add": say((_, signed) => `add Step ${signed}`, repo.as("none-stranger")),
     "remote add": remote((_, signed) => `add Step ${signed}`),
@@ -200,6 +217,20 @@ export function people({ repo }, hosts, witness) {
       maintainer.push({ "README.md": branch }, { branch });
       maintainer.openPull({ head: branch });
     },
+    "merge a closing": onIssue(
+      ({ number, body }, b) => {
+        const { id, closed, retired } = markerOf(body);
+        const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
+        guard.merge({ "README.md": token() }, pick(METHODS, b), `Closes #${number}`);
+        contest(id);
+        if (uncontested) expected.merged.add({ id, number });
+      },
+      (issue) => issue.state === "open" && isStep(issue),
+    ),
+    "merge ours": (a, b) => guard.mergeOurs(a, pick(METHODS, b)),
+    "close ours": (a, b) => guard.closeOurs(a, b % 2 === 0),
+    "push to ours": (a) => guard.pushToOurs(a),
+    protect: () => guard.turnOn(),
     "copy marker": onIssue(({ title, body }) => {
       const copy = repo.as("none-stranger").openIssue({ title, body });
       keep(copy, "a stranger's copy", (now) => JSON.stringify(now) === JSON.stringify(copy));
@@ -216,6 +247,7 @@ export function people({ repo }, hosts, witness) {
       once(({ number }) => {
         maintainer.deleteIssue(number);
         witness.issues.delete(number);
+        witness.issueDeleted = true;
       }),
     ),
     "delete label": once((a) => {
@@ -235,13 +267,31 @@ export function people({ repo }, hosts, witness) {
   };
 
   return {
-    expected,
-    begin(size) {
-      const steps = [];
-      while (steps.length < size) steps.push(newStep(steps.slice(-1).map(({ id }) => id)));
-      maintainer.push({ [pathOf({ name: "shop" })]: textOf({ content: { steps } }) });
+    expected: Object.assign(expected, { guard }),
+    guard,
+    begin() {
+      const chain = (size) => {
+        const steps = [];
+        while (steps.length < size) steps.push(newStep(steps.slice(-1).map(({ id }) => id)));
+        return steps;
+      };
+      const padding = story.long
+        ? Array.from({ length: 100 - story.steps + (story.seed % 3) }, () => newStep([]))
+        : [];
+      const plan = (name, steps) => ({ [pathOf({ name })]: textOf({ content: { steps } }) });
+      const pace = story.long ? "writes_per_minute: 5000\nwrites_per_hour: 5000\n" : "";
+      const settings = pace + (story.guard === "auto-merge" ? "auto_merge: true\n" : "");
+      maintainer.push({
+        ...plan("shop", [...chain(story.steps), ...padding]),
+        ...(story.secondPlan && plan(SECOND_PLAN, chain(2))),
+        ...(settings && { ".github/stepsync.yml": settings }),
+      });
+      if (story.guard !== "none") guard.turnOn();
     },
-    act: ({ does, a, b }) => acts[does](a, b),
-    mend: () => readPlan(repo).invalid && push(() => {}),
+    act(next) {
+      event = next;
+      acts[next.does](next.a, next.b);
+    },
+    mend: () => readPlans(repo)[0].invalid && pushFirst(() => {}),
   };
 }

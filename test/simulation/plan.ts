@@ -6,9 +6,18 @@ export const FLAW = "flaw: [\n";
 export const pathOf = ({ name, archived }) => `${FOLDER}${archived ? "archive/" : ""}${name}.yaml`;
 export const textOf = ({ content }) => stringify(content);
 
-/** The repository's one plan, read with none of the product's code. */
-export function readPlan(repo, ref?) {
-  const path = repo.paths(ref).find((each) => each.startsWith(FOLDER));
+/** It is never renamed, archived or made invalid, and comes last. */
+export const SECOND_PLAN = "api";
+
+/** The repository's plans, read with none of the product's code. */
+export const readPlans = (repo, ref?) =>
+  repo
+    .paths(ref)
+    .filter((path) => path.startsWith(FOLDER))
+    .map((path) => readPlan(repo, path, ref))
+    .sort((a, b) => Number(a.name === SECOND_PLAN) - Number(b.name === SECOND_PLAN));
+
+function readPlan(repo, path, ref) {
   const text = repo.file(path, ref);
   const content = parse(text.replace(FLAW, ""));
   return {

@@ -17,15 +17,17 @@ export async function simulate(story) {
   const github = createStandIn({
     clock,
     openapi: false,
+    ...(story.long && { limits: false }),
     seed: story.seed,
     faults: ratesOf(story.faults),
     features: { subIssues: modern, dependencies: modern },
   });
   const witness = new Witness(github.repo);
   const hosts = new Hosts(github, witness, story);
-  const team = people(github, hosts, witness);
+  const team = people(github, hosts, witness, story);
 
-  team.begin(story.steps);
+  if (story.faults.includes("timeouts")) github.faults.timeouts = { aliases: 40, nodes: 15_000 };
+  team.begin();
   hosts.deliver();
   for (const event of story.events) {
     await clock.sleep(event.afterMs);
@@ -35,11 +37,16 @@ export async function simulate(story) {
   await hosts.idle();
 
   github.faults.stop();
+  github.faults.timeouts = undefined;
   team.mend();
   await clock.sleep(CALM_MS);
-  const { reconciled } = await hosts.catchUp("actions");
-  if (reconciled.unfinished || reconciled.unavailable || reconciled.warnings.length > 0)
-    witness.report(`The last run did not finish: ${JSON.stringify({ ...reconciled, first: 0, latest: 0 })}`);
+  const settle = async () => {
+    const { unfinished, unavailable, warnings } = (await hosts.catchUp("actions")).reconciled;
+    if (unfinished || unavailable || warnings.length > 0)
+      witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);
+  };
+  await settle();
+  await team.guard.mergeEverything(settle);
   const found = [...witness.violations, ...violations(github, witness, team.expected), ...github.complaints];
 
   const written = github.writes.length;

@@ -14,6 +14,7 @@ export class Witness {
   effects = new Map();
   /** A plan that is renamed is known by its steps' names, so once some are gone it may count as a new one. */
   namesLost = false;
+  issueDeleted = false;
 
   constructor(repo) {
     this.repo = repo;
@@ -29,12 +30,12 @@ export class Witness {
     try {
       return await send();
     } finally {
-      if (this.repo.head() !== head) this.#noteCommit(head, this.repo.head());
+      if (this.repo.head() !== head) this.noteCommit(head, this.repo.head());
       for (const issue of this.repo.issues().filter(byHost)) this.#noteIssue(issue);
     }
   }
 
-  #noteCommit(parent, commit) {
+  noteCommit(parent, commit) {
     const [before, after] = [countTokens(this.repo, parent), countTokens(this.repo, commit)];
     for (const token of before.keys())
       if (!after.has(token)) this.report(`Lost update: a command's commit dropped ${token}.`);
@@ -63,7 +64,7 @@ export class Witness {
   #areTwins(old, made) {
     const [a, b] = [old.marker, made.marker];
     if (a.kind !== b.kind) return false;
-    if (a.kind === "plan") return a.plan === b.plan;
+    if (a.kind !== "step") return a.plan === b.plan && a.id === b.id;
     if (a.plan !== b.plan && this.namesLost) return false;
     const [sameId, sameName] = [a.id === b.id, old.title === made.title];
     return a.retired ? sameId && sameName : sameId || sameName;

@@ -1,11 +1,11 @@
-import type { BranchTip } from "../../github/branches.ts";
+import { type BranchTip, readBranchPull } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pending/replay.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { type CommandBranch, isBranchOf, type Pending } from "../pending/pending.ts";
-import { type Closed, type FoundBranch, readCommandBranch, readIfClosed } from "../pending/read-branches.ts";
+import { type Closed, type FoundBranch, readClosed, readCommandBranch } from "../pending/read-branches.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { hasRights, mayChangePlans } from "./trust.ts";
 
@@ -23,21 +23,26 @@ export async function observePending(
   recordedPulls: Map<string, number> = new Map(),
 ): Promise<Pending> {
   const { workspace } = main;
-  const unlisted = [...recordedPulls].filter(
-    ([, number]) =>
-      !tips.some(({ pulls }) => pulls.some((pull) => pull.number === number && pull.state !== "CLOSED")),
+  const listed = tips.flatMap(({ pulls }) => pulls);
+  const reading = [...recordedPulls.values()].map(
+    (number) => listed.find((pull) => pull.number === number) ?? readBranchPull(github, number),
   );
-  const [found, recorded] = await Promise.all([
-    Promise.all(tips.map((tip) => readCommandBranch(github, main, tip))),
-    Promise.all(unlisted.map(([, number]) => readIfClosed(github, number))),
+  const recorded = (await Promise.all(reading)).flat();
+  const withRecorded = (tip: BranchTip): BranchTip => {
+    const unlisted = recorded.filter((pull) => pull.branch === tip.name && !listed.includes(pull));
+    return { ...tip, pulls: [...tip.pulls, ...unlisted].sort((a, b) => b.number - a.number) };
+  };
+  const [found, closed] = await Promise.all([
+    Promise.all(tips.map((tip) => readCommandBranch(github, main, withRecorded(tip)))),
+    Promise.all(recorded.filter(({ state }) => state === "CLOSED").map((pull) => readClosed(github, pull))),
   ]);
-  const closings = [...found.flatMap(({ closed }) => closed ?? []), ...recorded.flat()];
+  const closings = [...found.flatMap((branch) => branch.closed ?? []), ...closed];
   const all = [...found, ...closings].flatMap((each) => each.entries);
   const entries = [...new Map(all.map((entry) => [entry.key, entry])).values()].sort((a, b) => a.at - b.at);
 
   const reasons = await Promise.all(entries.map((entry) => whyBarred(github, workspace, entry, closings)));
   const barred = entries.flatMap((entry, index): Withdrawn[] =>
-    reasons[index] ? [{ entry, reason: [[reasons[index]]] }] : [],
+    reasons[index] ? [{ entry, reason: [[reasons[index]]], pull: closingOf(entry, closings)?.pull }] : [],
   );
   return settle(() => {
     const replayed = replay(
@@ -55,12 +60,17 @@ export async function observePending(
       branches: found.map((branch) => judgeBranch(workspace, replayed, branch)),
       frozen,
       closed: new Set(
-        unlisted.flatMap(([plan], index) => (recorded[index]?.length && !frozen.has(plan) ? plan : [])),
+        [...recordedPulls].flatMap(([plan, number]) =>
+          closed.some(({ pull }) => pull === number) && !frozen.has(plan) ? plan : [],
+        ),
       ),
       told: [],
     };
   });
 }
+
+const closingOf = (entry: Entry, closings: Closed[]): Closed | undefined =>
+  closings.find(({ entries }) => entries.some(({ key }) => key === entry.key));
 
 async function whyBarred(
   github: GitHub,
@@ -70,7 +80,7 @@ async function whyBarred(
 ): Promise<string | undefined> {
   // The work itself was merged, which took write permission and cannot be closed away.
   if (entry.byMerge) return undefined;
-  const closing = closings.find(({ entries }) => entries.some(({ key }) => key === entry.key));
+  const closing = closingOf(entry, closings);
   if (closing) return `Its pull request, #${closing.pull}, was closed without being merged.`;
   const giver = { ...entry.by, id: undefined };
   // `--remote` takes only a token that can write, whereas a comment can come from any bot.

@@ -23,7 +23,8 @@ export async function offerPull(
       return { ...branch, pull: { ...pull, autoMerge: await askToMerge(github, writer, pull, branch.oid) } };
     return { ...branch, pull };
   } catch (thrown) {
-    if (failedAs(thrown, "taken")) throw new GitHubError("stale", thrown.message);
+    // It has one, which the list did not show yet.
+    if (failedAs(thrown, "taken")) throw new GitHubError("uncertain", thrown.message);
     if (!failedAs(thrown, "forbidden", "refused")) throw thrown;
     return { ...branch, refusal: thrown.message };
   }
@@ -31,7 +32,7 @@ export async function offerPull(
 
 async function open(writer: Writer, branch: string, base: string, plan: string): Promise<BranchPull> {
   const { id, number } = await writer.send({ kind: "open-pull", branch, base, ...commandPull(plan) });
-  return { id, number, state: "OPEN", autoMerge: false, isBehind: false };
+  return { id, number, state: "OPEN", branch, autoMerge: false, isBehind: false };
 }
 
 /** GitHub turns auto-merge down where nothing is left to wait for, so then the merge itself is asked for. */

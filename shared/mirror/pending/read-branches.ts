@@ -1,15 +1,17 @@
 import { type BranchCommit, readCommitsAhead, readPullCommits } from "../../github/branch-commits.ts";
-import type { BranchPull, BranchTip } from "../../github/branches.ts";
+import { type BranchPull, type BranchTip, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { CommitFiles, readCommit } from "../../github/commit-files.ts";
+import { CommitFiles, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { GitHubError } from "../../github/errors.ts";
-import { readPullState } from "../../github/pulls.ts";
 import { type Entry, entriesIn } from "../../pending/entry.ts";
 import { commandsBetween } from "../../pending/from-diff.ts";
 import type { Files } from "../../plan/files.ts";
 import { requestOfCommit } from "../../render/commit-message.ts";
-import { readSnapshot } from "../observe/snapshot.ts";
+import { readSnapshot, type Snapshot } from "../observe/snapshot.ts";
 import { hasRights } from "../observe/trust.ts";
+import { isBranchOf } from "./pending.ts";
+
+type Main = Snapshot & { name: string };
 
 /** A branch of pending commands, as it was found. */
 export interface FoundBranch {
@@ -17,7 +19,7 @@ export interface FoundBranch {
   oid: string;
   /** Its open pull request. */
   pull: BranchPull | undefined;
-  /** The entries on it that no pull request has merged. */
+  /** The entries on it that have not been merged. */
   entries: Entry[];
   /** Those of them that were in a pull request which was closed. */
   closed: Closed | undefined;
@@ -37,7 +39,7 @@ export interface Closed {
 
 export async function readCommandBranch(
   github: GitHub,
-  main: { name: string; oid: string },
+  main: Main,
   { name, oid, pulls }: BranchTip,
 ): Promise<FoundBranch> {
   const ended = pulls.find(({ state }) => state !== "OPEN");
@@ -52,12 +54,14 @@ export async function readCommandBranch(
   const hasEnded = ({ key }: Entry): boolean => endedKeys.has(key);
 
   const fresh = commits.filter((commit) => !endedOids.has(commit.oid));
-  const [recorded, converted] = await Promise.all([
+  const [taken, recorded, converted] = await Promise.all([
+    start ? keysTaken(github, main, name, start) : [],
     Promise.all(commits.map((commit) => entriesOf(github, commit))),
     Promise.all(commits.map((commit) => (fresh.includes(commit) ? convert(github, commit) : []))),
   ]);
   const entries = commits.flatMap((_, index) => [...(recorded[index] ?? []), ...(converted[index] ?? [])]);
-  const unmerged = ended?.state === "MERGED" ? entries.filter((entry) => !hasEnded(entry)) : entries;
+  const merged = new Set([...taken, ...(ended?.state === "MERGED" ? endedKeys : [])]);
+  const unmerged = entries.filter(({ key }) => !merged.has(key));
   const isForeign = (commit: BranchCommit, index: number): boolean =>
     fresh.includes(commit) &&
     commit.parents.length === 1 &&
@@ -68,7 +72,8 @@ export async function readCommandBranch(
     oid,
     pull: pulls.find(({ state }) => state === "OPEN"),
     entries: unmerged,
-    closed: ended?.state === "CLOSED" ? { pull: ended.number, entries: entries.filter(hasEnded) } : undefined,
+    closed:
+      ended?.state === "CLOSED" ? { pull: ended.number, entries: unmerged.filter(hasEnded) } : undefined,
     ownCommits:
       recorded.every(({ length }) => length > 0) && unmerged.length === entries.length
         ? commits.length
@@ -79,12 +84,23 @@ export async function readCommandBranch(
 }
 
 /** People often delete the branch as they close a pull request, and then only its number leads to the commands. */
-export async function readIfClosed(github: GitHub, pull: number): Promise<Closed[]> {
-  if ((await readPullState(github, pull)) !== "CLOSED") return [];
+export async function readClosed(github: GitHub, { number }: BranchPull): Promise<Closed> {
   const entries = await Promise.all(
-    (await readPullCommits(github, pull)).map((commit) => entriesOf(github, commit)),
+    (await readPullCommits(github, number)).map((commit) => entriesOf(github, commit)),
   );
-  return [{ pull, entries: entries.flat() }];
+  return { pull: number, entries: entries.flat() };
+}
+
+/**
+ * The keys of the commands that the default branch has taken since this branch left it. A squash or
+ * a rebase leaves them on the branch, and the pull request that did it may be anyone's.
+ */
+async function keysTaken(github: GitHub, main: Main, name: string, start: RawCommit): Promise<string[]> {
+  const own = main.workspace.planFiles.find((file) => isBranchOf({ name }, file.name));
+  const files = new CommitFiles(github, start);
+  if (start.oid === main.oid || (own && (await settle(() => files.read(own.path))) === own.text)) return [];
+  const history = await readHistory(github, main.oid, Date.parse(start.committedDate));
+  return history.flatMap(({ message }) => entriesIn(message).map(({ key }) => key));
 }
 
 const isByHost = async (github: GitHub, { author }: BranchCommit): Promise<boolean> =>

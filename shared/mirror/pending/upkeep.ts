@@ -79,11 +79,11 @@ async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Wri
 }
 
 /** Where a command was given. One from a terminal has no such place, so its step's or plan's issue is told. */
-function threadFor({ mirror, pending }: Observation, { entry }: Withdrawn): number | undefined {
+function threadFor({ mirror, pending }: Observation, { entry, pull }: Withdrawn): number | undefined {
   const id = entry.commands[0]?.subject?.id;
   const issues = [...mirror.issues.values()].filter(({ marker }) => marker.plan === entry.plan);
   const issue =
     issues.find(({ marker }) => marker.kind === "step" && marker.id === id) ??
     issues.find(({ marker }) => marker.kind === "plan");
-  return entry.thread ?? issue?.number ?? branchOf(pending, entry.plan)?.pull?.number;
+  return entry.thread ?? issue?.number ?? pull ?? branchOf(pending, entry.plan)?.pull?.number;
 }
