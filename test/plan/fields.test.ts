@@ -38,10 +38,11 @@ test("every field survives export and import", async () => {
   expect(Object.keys(full).sort()).toEqual(FIELDS.map(({ name }) => name).sort());
   const repo = project({ [PLAN]: planText(steps(full)) });
 
-  repo.write({ "out.json": (await repo.run("export", "--to", "json")).out });
-  await repo.run("import", "out.json", "--plan", "copy");
+  // Two plans of one repository cannot name the same issue.
+  const other = project({ "out.json": (await repo.run("export", "--to", "json")).out });
+  await other.run("import", "out.json", "--plan", "copy");
 
-  expect(parse(repo.read(".claude/projects/copy.yaml")).steps[2]).toEqual(full);
+  expect(parse(other.read(".claude/projects/copy.yaml")).steps[2]).toEqual(full);
 });
 
 test.each([
