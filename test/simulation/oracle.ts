@@ -158,7 +158,7 @@ function* ofCommands(repo, all, witness, expected) {
     const overtaken =
       comment?.body.includes("/project save") &&
       expected.guard.isOn &&
-      expected.finishedByPush.has(comment.body.split(" ")[2].trim());
+      expected.everFinished.has(comment.body.split(" ")[2].trim());
     if (token && effects.length === 0 && (accepted || refused === false) && !withdrawn && !overtaken)
       yield `${name} was accepted, and took no effect.`;
   }

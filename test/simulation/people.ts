@@ -20,8 +20,8 @@ export function people({ repo }, hosts, witness, story) {
     merged: new Set(),
     everLocked: new Set(),
     unmarked: new Set(),
-    /** Steps that a push marked done, which leaves a pending checkpoint nothing to do. */
-    finishedByPush: new Set(),
+    /** Steps that someone has marked done, which leaves a pending checkpoint nothing to do. */
+    everFinished: new Set(),
   };
   const contested = new Set();
   let tokens = 0;
@@ -83,6 +83,7 @@ export function people({ repo }, hosts, witness, story) {
           `/project ${text.replaceAll("\n/", `${naming()}\n/project `)}${naming()}`,
         );
         if (/^(start|reopen|complete)/.test(text)) contest(id);
+        if (text.startsWith("complete")) expected.everFinished.add(id);
         expected.commands.push({
           comment,
           token: text.includes(signed) && signed,
@@ -103,6 +104,7 @@ export function people({ repo }, hosts, witness, story) {
       ({ number, body }) => {
         const { kind, id, closed, retired } = markerOf(body);
         maintainer.close(number, reason);
+        if (reason === "completed") expected.everFinished.add(id);
         for (const entry of expected.merged) if (entry.number === number) expected.merged.delete(entry);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
         if (kind === "step" && reason === "not_planned" && uncontested) expected.canceled.add({ id, number });
@@ -143,7 +145,7 @@ export function people({ repo }, hosts, witness, story) {
     "push status": pushStep((step, _, b) => {
       contest(step.id);
       step.status = pick(STATUSES, b);
-      if (step.status === "done") expected.finishedByPush.add(step.id);
+      if (step.status === "done") expected.everFinished.add(step.id);
       if (isClosed(step)) step.checkpoint = undefined;
     }),
     "push invalid": () => pushFirst(() => {}, FLAW),
@@ -222,6 +224,7 @@ export function people({ repo }, hosts, witness, story) {
         const { id, closed, retired } = markerOf(body);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
         guard.merge({ "README.md": token() }, pick(METHODS, b), `Closes #${number}`);
+        expected.everFinished.add(id);
         contest(id);
         if (uncontested) expected.merged.add({ id, number });
       },

@@ -39,7 +39,8 @@ export async function simulate(story) {
   github.faults.stop();
   github.faults.timeouts = undefined;
   team.mend();
-  await clock.sleep(CALM_MS);
+  // Each timeout costs points for an hour.
+  await clock.sleep(story.faults.includes("timeouts") ? 3_600_000 : CALM_MS);
   const settle = async () => {
     const { unfinished, unavailable, warnings } = (await hosts.catchUp("actions")).reconciled;
     if (unfinished || unavailable || warnings.length > 0)
