@@ -137,7 +137,11 @@ async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"])
   const warnings = writer.refusals
     .filter(({ write }) => !isLeaseWrite(write) && write.kind !== "react")
     .map(({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`);
-  return { unfinished, warnings };
+  const stuck = run.latest?.seen.pending.stuck;
+  return {
+    unfinished,
+    warnings: stuck ? [...warnings, `Could not update the branch of commands. ${stuck}`] : warnings,
+  };
 }
 
 /** Members' comments that events told of, which until the first look are taken to be unanswered. */

@@ -34,6 +34,8 @@ export function pendingReply(note: PendingNote, refusal: string | undefined, byW
   );
 }
 
+export const BRANCH_RULES = "Let stepsync create, force-push and delete the branches stepsync-*/*.";
+
 export const commandPull = (plan: string): { title: string; body: string } => ({
   title: inert(`Apply commands to the plan ${plan}`),
   body: paragraphs(

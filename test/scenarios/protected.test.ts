@@ -300,6 +300,19 @@ test("where workflows may not open pull requests, the reply gives the cause and 
   await shop.expectSettled();
 });
 
+test("a rule on our own branch stops neither the mirror nor other commands, and the run names the fix", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project complete a");
+  shop.repo.protect("ruleset", { branch: BRANCH });
+
+  await shop.land({ [PLAN]: planText([...STEPS, { id: "ads" }]) });
+
+  expect([shop.step("a").state, shop.step("ads").state]).toEqual(["closed", "open"]);
+  expect(await shop.tell("/project status")).toContain("1/5 done");
+  expect(await shop.tell("/project complete b")).toMatch(/refused.*force-push/s);
+  expect((await shop.sync()).warnings).toEqual([expect.stringContaining("force-push")]);
+});
+
 test("an App that may bypass the protection commits directly", async () => {
   const shop = await guarded(STEPS, { rules: { bypass: ["stepsync[bot]"] } });
   shop.maintainer.comment(1, "/project complete a");

@@ -12,7 +12,7 @@ import { UnreadableFile } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { paragraphs } from "../../render/markdown.ts";
 import { markComment } from "../../render/marker.ts";
-import { pendingReply } from "../../render/pending.ts";
+import { BRANCH_RULES, pendingReply } from "../../render/pending.ts";
 import { commitLink, NEEDS_APPROVAL, ON_BRANCH, replyText } from "../../render/reply.ts";
 import { code, type Line, line } from "../../render/text.ts";
 import type { Mirror } from "../diff/mirror.ts";
@@ -103,7 +103,7 @@ function causeOf(thrown: unknown): Line[] {
   const fix =
     thrown.kind === "forbidden"
       ? "Give stepsync write access to the repository's contents."
-      : "Make the change in a pull request instead.";
+      : `${BRANCH_RULES} Or make the change in a pull request.`;
   return [["The commit was refused."], [thrown.message], [fix]];
 }
 

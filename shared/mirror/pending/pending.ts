@@ -31,6 +31,8 @@ export interface Pending extends Replay {
   closed: Set<string>;
   /** What was withdrawn and has been told so, in this pass. */
   told: Withdrawn[];
+  /** Why GitHub would not let this pass bring a branch up to date. */
+  stuck?: string;
 }
 
 export const entriesOf = ({ applied }: Replay): Entry[] =>

@@ -1,10 +1,11 @@
 import type { GitHub } from "../../github/client.ts";
+import { failedAs } from "../../github/errors.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import type { Withdrawn } from "../../pending/replay.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { markComment } from "../../render/marker.ts";
-import { withdrawalNotice } from "../../render/pending.ts";
+import { BRANCH_RULES, withdrawalNotice } from "../../render/pending.ts";
 import type { Observation } from "../observe/repository.ts";
 import { findOurComment } from "../observe/trust.ts";
 import { PER_REQUEST } from "../write/limits.ts";
@@ -33,8 +34,15 @@ export async function keepUp(
   await writer.flush();
   const { withdrawn, told } = seen.pending;
   let pending: Pending = { ...seen.pending, withdrawn: [], told: [...told, ...withdrawn] };
-  for (const chore of choresOf(pending, seen.mirror))
-    if (hasRoom()) pending = await doChore(github, writer, { ...seen, pending }, chore);
+  for (const chore of choresOf(pending, seen.mirror)) {
+    try {
+      if (hasRoom()) pending = await doChore(github, writer, { ...seen, pending }, chore);
+    } catch (thrown) {
+      if (when === "now" || !failedAs(thrown, "protected", "forbidden", "refused")) throw thrown;
+      // The issues can follow the replayed plan all the same.
+      pending = { ...pending, stuck: `${thrown.message.trim()} ${BRANCH_RULES}` };
+    }
+  }
   return pending;
 }
 
