@@ -59,7 +59,9 @@ jobs:
           || contains(github.event.comment.body, 'ｐｒｏｊｅｃｔ')))
       && (github.event_name != 'issues'
         || (contains(github.event.issue.body, '<!-- stepsync:')
-          || contains(toJSON(github.event.issue.labels.*.name), '"plan:'))
+          || contains(toJSON(github.event.issue.labels.*.name), '"plan:')
+          || github.event.action == 'closed' && contains(github.event.issue.labels.*.name, 'project:awaited'))
+        && (github.event.action != 'edited' || !contains(github.event.issue.labels.*.name, 'project:adopted'))
         && (github.event.sender.type != 'Bot'
           || github.event.action == 'closed' || github.event.action == 'reopened'))
     runs-on: ubuntu-latest

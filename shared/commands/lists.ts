@@ -1,4 +1,5 @@
 import { DEFAULT_DEPENDENCY_TYPE, type Dependency } from "../plan/model.ts";
+import { outsideRef } from "../plan/outside.ts";
 import { splitList } from "../plan/path-lists.ts";
 import { foreignId, idFrom, type PlanView } from "../plan/state.ts";
 import { code, line } from "../render/text.ts";
@@ -6,7 +7,7 @@ import type { Draft } from "./draft.ts";
 import { findStep } from "./find-step.ts";
 import { UsageError } from "./refusal.ts";
 
-export const DEPS_HELP = "Steps that it waits on: a,b or a:related";
+export const DEPS_HELP = "What it waits on: a,b or a:related, or issues such as #88";
 export const OUTPUTS_HELP = "Files, folders or globs, with commas between them";
 
 export function parseDependencies(draft: Draft, plan: PlanView, text: string): Dependency[] {
@@ -17,8 +18,16 @@ export function parseDependencies(draft: Draft, plan: PlanView, text: string): D
       ? { word: item, type: DEFAULT_DEPENDENCY_TYPE }
       : splitType(item);
     if (draft.workspace.archive.has(foreignId(word)?.plan ?? "")) return { id: word, type };
+    if (isOutside(draft, plan, word)) return { id: word, type };
     return { id: idFrom(plan, findStep(draft, word)), type };
   });
+}
+
+/** On GitHub, `#12` stands for the step whose issue that is, if there is one. */
+function isOutside({ context, given }: Draft, plan: PlanView, word: string): boolean {
+  const ref = plan.byId.has(word) ? undefined : outsideRef(word);
+  if (!ref || given.at(-1)?.steps.some(([written]) => written === word)) return false;
+  return !!ref.repo || !context.issue?.(ref.number)?.step;
 }
 
 /** `cart` or `cart:related` */

@@ -1,5 +1,6 @@
 import type { Files } from "../plan/files.ts";
 import { isWaived, outputExists, outputFiles, whyMissing } from "../plan/outputs.ts";
+import { isMet } from "../plan/outside.ts";
 import { UnreadableFile } from "../plan/problem.ts";
 import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { verifyText } from "../plan/verify-commands.ts";
@@ -84,7 +85,7 @@ function detailLines(files: Files, step: StepView): Line[] {
     ...step.links.map(({ id, type, step: target }) =>
       target
         ? line`Depends on: ${MARKS[target.state]} ${target} [${id}, ${type}]`
-        : line`Depends on: ${code(id)}`,
+        : line`Depends on: ${code(id)}${isMet(step, id) ? " (met)" : ""}`,
     ),
     ...(step.dependents.length > 0 ? [line`Needed by: ${series(step.dependents)}`] : []),
     ...step.outputs.map((output) => line`Output: ${code(output)} (${presence(output)})`),

@@ -2,6 +2,7 @@ import { depthFirst } from "../plan/graph.ts";
 import { type Dependency, distinctDependencies, gates, type Step } from "../plan/model.ts";
 import { idFromName } from "../plan/names.ts";
 import { nestingFault } from "../plan/nesting.ts";
+import { outsideRef } from "../plan/outside.ts";
 import { type Problem, warning } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { foreignId } from "../plan/state.ts";
@@ -37,7 +38,9 @@ export function mend(file: string, { entries, format }: Reading): Mended {
   for (const step of steps) {
     keepOnly(step, ({ id }) => {
       if (id === step.id) return "a step cannot wait on itself";
-      return byId.has(id) || (format === "stepsync" && foreignId(id)) ? undefined : "there is no such step";
+      return byId.has(id) || (format === "stepsync" && (foreignId(id) || outsideRef(id)))
+        ? undefined
+        : "there is no such step";
     });
   }
 

@@ -1,6 +1,7 @@
 import { findCommands } from "../commands/comment.ts";
 import type { Delivery, Payload } from "../github/events.ts";
 import { isOutsider } from "../github/people.ts";
+import { AWAITED } from "../render/labels.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
 import type { Announced } from "./commands/request.ts";
 import type { Push } from "./review/review.ts";
@@ -38,7 +39,9 @@ export function jobFor(event: string, given: object): Job | undefined {
   if (name === "issue_comment" && payload.action === "created") return commentJob(payload);
   if (name === "issues" && ISSUE_ACTIONS.includes(payload.action)) {
     const { body, labels } = payload.issue;
-    const ours = hasMarker(body ?? "") || labels?.some((label) => label?.name.startsWith("plan:"));
+    const ours =
+      hasMarker(body ?? "") ||
+      labels?.some((label) => label?.name.startsWith("plan:") || label?.name === AWAITED.name);
     return ours ? { ...NO_JOB, mirror: true } : undefined;
   }
   if (name !== "pull_request" || !PULL_ACTIONS.includes(payload.action)) return undefined;

@@ -17,7 +17,7 @@ const entrySchema = z.object({
   by: z.object({ login: z.string(), isBot: z.boolean() }),
   /** The issue that it was given on. There is none for `--remote`. */
   thread: z.optional(z.int()),
-  /** It is the completion that a merged pull request asked for. */
+  /** It records what a writer has done elsewhere: merged a pull request, or completed an outside dependency. */
   byMerge: z.optional(z.boolean()),
   /** It is more than progress, so it counts only once a person has merged it. */
   waits: z.optional(z.boolean()),

@@ -138,6 +138,8 @@ export const labels = list("a list of labels, such as [backend, bug]", (text) =>
   asList(text.split(",").map(asText)),
 );
 
+export const references = list('a list of issues, such as ["#88"]', splitList);
+
 export const paths = list("a list of paths, such as [src/cart.ts, docs/]", pathsIn);
 
 /** Whether `now` runs all of `then` first. A command put in front, such as `cd`, would change the others. */

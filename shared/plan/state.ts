@@ -2,6 +2,7 @@ import { DEFAULT_DEPENDENCY_TYPE, gates, type Plan, type Step } from "./model.ts
 import { isWithin, nest, parentsFirst } from "./nesting.ts";
 import { numberSteps } from "./numbers.ts";
 import { holdsUp, putInOrder } from "./order.ts";
+import { isAwaited, outsideRef } from "./outside.ts";
 import type { PlanFile } from "./plan-file.ts";
 import type { Link, PlanView, State, StepView } from "./view.ts";
 
@@ -60,12 +61,15 @@ export function linkSteps(plan: PlanView, findPlan: (name: string) => PlanView |
     return foreign ? findPlan(foreign.plan)?.byId.get(foreign.step) : plan.byId.get(id);
   };
   for (const step of plan.steps) {
-    step.links = step.deps.map(({ id, type }) => ({ id, type, step: find(id) }));
+    step.links = step.deps.map(({ id, type }) => {
+      const named = find(id);
+      return { id, type, step: named, outside: named ? undefined : outsideRef(id) };
+    });
     for (const blocker of blockersOf(step)) blocker.dependents.push(step);
   }
   const handedDown = new Map<StepView | undefined, Link[]>();
   parentsFirst(plan, (step) => {
-    const own = step.links.filter((link) => gates(link) && link.step?.status !== "done");
+    const own = step.links.filter((link) => isAwaited(step, link));
     step.waitsOn = own;
     if (step.parentStep || step.children.length > 0 || step.after.length > 0) {
       const toBegin = [...own, ...(handedDown.get(step.parentStep) ?? []), ...earlierStage(step)];

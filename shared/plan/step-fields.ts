@@ -69,8 +69,13 @@ const STEP_FIELDS = {
   deps: {
     type: types.dependencies,
     about: "work",
-    help: "Steps that it waits on: id, other-plan/id or {id, type}",
+    help: "What it waits on: id, other-plan/id, {id, type}, '#88' or owner/name#77",
     mistakenAs: ["depends", "depends_on", "dependson", "dependencies", "needs", "blocked_by"],
+  },
+  met: {
+    type: types.references,
+    about: "progress",
+    help: "The issues and pull requests among its deps that are complete",
   },
   outputs: {
     type: types.paths,

@@ -4,9 +4,16 @@ export const STATUSES = ["pending", "blocked", "in_progress", "done", "deferred"
 export type Status = (typeof STATUSES)[number];
 
 export interface Dependency {
-  /** A step of the same plan, or `other-plan/step-id`. */
+  /** A step of the same plan, `other-plan/step-id`, or an issue: `#88` or `owner/name#77`. */
   id: string;
   type: string;
+}
+
+/** An issue or a pull request that a step depends on. */
+export interface OutsideRef {
+  /** `owner/name`, or none for the plan's own repository. */
+  repo: string | undefined;
+  number: number;
 }
 
 export interface Checkpoint {

@@ -2,6 +2,7 @@ import { waitingCycles } from "./cycles.ts";
 import type { Step } from "./model.ts";
 import { nestingFault } from "./nesting.ts";
 import { leavesRepository } from "./outputs.ts";
+import { isBroken } from "./outside.ts";
 import { error, isError, nearest, type Place, type Problem, warning } from "./problem.ts";
 import { foreignId, idFrom, type Link, type PlanView, type StepView } from "./state.ts";
 
@@ -40,7 +41,7 @@ function* stepProblems(plan: PlanView, unreadable: (name: string) => boolean): G
     for (const link of step.links) {
       if (link.step === step)
         yield error(placeOf(step, "deps"), `"${step.id}" depends on itself.`, "Remove it from deps.");
-      else if (!link.step) yield dangling(step, link, unreadable, unknown++ < MAX_SUGGESTIONS);
+      else if (isBroken(link)) yield dangling(step, link, unreadable, unknown++ < MAX_SUGGESTIONS);
     }
     for (const output of step.outputs.filter(leavesRepository)) {
       const cause = `The output "${output}" is absolute, or outside the repository.`;
@@ -57,6 +58,8 @@ function dangling(
 ): Problem {
   const place = placeOf(step, "deps");
   const subject = `"${step.id}" depends on "${id}"`;
+  if (/^https?:\/\/|#\d/.test(id))
+    return error(place, `${subject}, which is no step.`, 'Name an issue as "#88" or "owner/name#77".');
   const other = foreignId(id)?.plan;
   if (other && unreadable(other)) {
     return warning(place, `${subject}, whose plan cannot be read.`, `It waits until "${other}" is mended.`);

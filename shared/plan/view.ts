@@ -1,4 +1,4 @@
-import type { Dependency, Plan, Step } from "./model.ts";
+import type { Dependency, OutsideRef, Plan, Step } from "./model.ts";
 import type { PlanFile } from "./plan-file.ts";
 
 export type State = "done" | "in_progress" | "deferred" | "canceled" | "held" | "ready" | "blocked";
@@ -6,6 +6,8 @@ export type State = "done" | "in_progress" | "deferred" | "canceled" | "held" | 
 /** A dependency and the step that it names. There is no step if its plan cannot be read. */
 export interface Link extends Dependency {
   step: StepView | undefined;
+  /** Set if it names an issue or a pull request instead. */
+  outside?: OutsideRef | undefined;
   /** Set where the step itself has no such dependency. One step stands for a whole earlier phase. */
   through?: "parent" | "child" | Stage["kind"];
 }

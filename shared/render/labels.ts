@@ -38,6 +38,7 @@ function label(name: string, color: string, description: string): LabelSpec {
 
 export const TRACKING = label("project:tracking", "5319e7", "Tracks a whole plan");
 export const ADOPTED = label("project:adopted", "bfdadc", "An existing issue that a step has adopted");
+export const AWAITED = label("project:awaited", "bfdadc", "A step waits on this issue");
 const OUTPUTS_MISSING = label("project:outputs-missing", "d93f0b", "Done, but a declared output is missing");
 const BY_STATE: Partial<Record<State, LabelSpec>> = {
   ready: label("project:ready", "0e8a16", "Can start now"),

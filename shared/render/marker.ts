@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { escapeUnit } from "../plan/spelling.ts";
+import { STANDINGS } from "./outside.ts";
 
 /**
  * The hidden record at the head of what we write. It says what an issue mirrors and what was last
@@ -31,6 +32,8 @@ const issueMarker = z.object({
   /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */
   sum: z.optional(z.string()),
   paragraphs: z.optional(z.string()),
+  /** How the issues and pull requests that a step waits on stood. */
+  outside: z.optional(z.record(z.string(), z.enum(STANDINGS))),
   /** In an adopted issue: how often it had been closed or reopened before we last did either. */
   stateChanges: z.optional(z.int()),
   /** In an adopted issue: the blockers and the parent that it came with, which stay when it is let go. */

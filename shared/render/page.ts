@@ -14,6 +14,7 @@ import {
   spansToMarkdown,
 } from "./markdown.ts";
 import { renderGraph } from "./mermaid.ts";
+import type { Standing } from "./outside.ts";
 import { type Defused, defuse } from "./prose/defuse.ts";
 import { fitted } from "./prose/excerpt.ts";
 import { progressText } from "./steps.ts";
@@ -21,6 +22,8 @@ import { type Span, shorten } from "./text.ts";
 
 /** What the pages that we write on GitHub need to know about their surroundings. */
 export interface Site {
+  /** How outside dependencies stand, by id, where that is known. */
+  standings?: ReadonlyMap<string, Standing>;
   workspace: Workspace;
   /** Where the repository's files are shown, without a closing slash. */
   filesUrl: string;

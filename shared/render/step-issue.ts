@@ -5,6 +5,7 @@ import type { Link, StepView } from "../plan/state.ts";
 import { blockersOf } from "../plan/state.ts";
 import { codeBlock, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
 import { delimitNotes } from "./notes.ts";
+import { outsideItem } from "./outside.ts";
 import { type Blocks, bullets, excerpt, fileLink, remarks, type Site, shortName, spans } from "./page.ts";
 import { CHECKPOINT_PARTS } from "./steps.ts";
 import { line, MARKS, series, shorten, stateName } from "./text.ts";
@@ -63,7 +64,8 @@ function outputItem({ workspace: { files } }: Site, step: StepView, output: stri
   return step.status === "done" ? `⚠️ ${path} is missing` : `⬜ ${path} is not there yet`;
 }
 
-function dependencyItem({ issueOf }: Site, step: StepView, link: Link, linked: boolean): string {
+function dependencyItem({ issueOf, standings }: Site, step: StepView, link: Link, linked: boolean): string {
+  if (link.outside) return outsideItem(step, link, standings?.get(link.id));
   const number = link.step && !linked ? issueOf(link.step) : undefined;
   const canceled = gates(link) && link.step?.state === "canceled" && step.status !== "done";
   return [

@@ -9,6 +9,7 @@ const PROGRESS = {
   status: "in_progress",
   owner: "ana",
   hold: "Legal",
+  met: ["#88"],
   summary: "Half",
   checkpoint: { done: "Form" },
   comments: [{ author: "ben", text: "Soon" }],

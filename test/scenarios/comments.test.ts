@@ -210,6 +210,7 @@ test("every command of the table works as a comment", async () => {
     complete: ["complete 3 confirm", "Completed"],
     remove: ["remove 4", "Removed"],
     adopt: ["adopt 1", "made by stepsync"],
+    met: ["met 2 #88", "not an outside dependency"],
     new: ["新建 blog", "Created"],
     list: ["list", "blog"],
     archive: ["归档 blog", "Archived"],

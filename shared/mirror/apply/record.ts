@@ -56,8 +56,21 @@ export function record(state: State, done: Done[]): State {
         ...changedAdoption(issue, write, made),
       }));
   }
-  return { ...state, issues, labels };
+  return { ...state, issues, labels, awaited: relabelled(state.awaited, done) };
 }
+
+function relabelled(before: State["awaited"], done: Done[]): State["awaited"] {
+  const awaited = new Map(before);
+  for (const { write } of done) {
+    if (write.kind !== "label" && write.kind !== "unlabel") continue;
+    const issue = awaited.get(write.issue.number);
+    if (issue) awaited.set(issue.number, { ...issue, labels: labelsAfter(issue.labels, write) });
+  }
+  return awaited;
+}
+
+const labelsAfter = (labels: Label[], write: Write & { kind: "label" | "unlabel" }): Label[] =>
+  write.kind === "label" ? [...labels, ...write.labels] : without(labels, write.labels);
 
 function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
   switch (write.kind) {
@@ -70,9 +83,8 @@ function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
     case "close":
       return { closure: write.closure };
     case "label":
-      return { labels: [...issue.labels, ...write.labels] };
     case "unlabel":
-      return { labels: without<Label>(issue.labels, write.labels) };
+      return { labels: labelsAfter(issue.labels, write) };
     case "link":
       return { blockedBy: [...issue.blockedBy, refOf(write.blocker)] };
     case "unlink":

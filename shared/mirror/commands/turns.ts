@@ -7,6 +7,7 @@ import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { answer } from "./answer.ts";
 import { changedByHand } from "./closings.ts";
+import { dueRecords, recordMet } from "./record-met.ts";
 import type { Request } from "./request.ts";
 import { recentAnswers } from "./strangers.ts";
 
@@ -36,7 +37,8 @@ export async function takeTurns(
   if (needsUpkeep(seen.pending, seen.mirror))
     seen = { ...seen, pending: await keepUp(github, writer, seen, "as room allows") };
   const isKeptUp = !needsUpkeep(seen.pending, seen.mirror);
-  while (isKeptUp && waiting[0] && writer.room.updates - replies.length >= PER_REQUEST) {
+  const hasRoom = (): boolean => isKeptUp && writer.room.updates - replies.length >= PER_REQUEST;
+  while (waiting[0] && hasRoom()) {
     const request = waiting.shift() as Request;
     const result = await answer(github, writer, seen, request);
     seen = result.seen;
@@ -50,11 +52,13 @@ export async function takeTurns(
       await writer.flush();
     }
   }
+  if (seen !== first) seen = await withIssues(github, seen, "all");
+  const records = dueRecords(seen);
+  while (records[0] && hasRoom()) seen = await recordMet(github, writer, seen, records.shift() ?? []);
   for (const { name, oid, pull } of seen.pending.branches) {
     const before = first.pending.branches.find((branch) => branch.name === name);
     if (pull && (oid !== before?.oid || !before.pull)) run.movedPulls.add(pull.number);
   }
-  if (seen !== first) seen = await withIssues(github, seen, "all");
 
   const done = requests.slice(0, requests.length - waiting.length);
   const answered = new Set(changedByHand(first.mirror).map(({ number }) => number));
@@ -67,7 +71,11 @@ export async function takeTurns(
     seen,
     replies,
     unanswered,
-    finished: isKeptUp && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
+    finished:
+      isKeptUp &&
+      records.length === 0 &&
+      unanswered.size === 0 &&
+      waiting.every(({ byStranger }) => byStranger),
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
   };
 }

@@ -4,6 +4,7 @@ import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
 import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
 import { type Mirror, mirrorOf, missingNodes } from "./mirror.ts";
 import { newIssues, newTrackingIssues } from "./new-issues.ts";
+import { diffAwaited } from "./outside.ts";
 import { diffTracking } from "./spending.ts";
 import { type Change, roomFor, type State } from "./state.ts";
 import { mostUsefulFirst, type Node } from "./tree.ts";
@@ -54,6 +55,7 @@ function updates(mirror: Mirror): Change[] {
     ...mirror.notices.flatMap((notice) => diffNotice(mirror, notice)),
     ...diffNodes(mirror, [...renamedOrRestored, ...stepsOf(mirror)]),
     ...mirror.leftovers.flatMap((leftover) => diffLeftover(mirror, leftover)),
+    ...diffAwaited(mirror),
   ];
 }
 

@@ -2,6 +2,7 @@ import type { Issue } from "../../github/issues.ts";
 import type { Label } from "../../github/labels.ts";
 import { fingerprint } from "../../plan/names.ts";
 import {
+  AWAITED,
   type LabelSpec,
   labelKey,
   NEEDS,
@@ -23,9 +24,10 @@ const distinct = <Named extends { name: string }>(labels: Named[]): Map<string, 
   new Map(labels.map((label) => [labelKey(label), label]));
 
 /** Every label that some issue should have, by `labelKey`. */
-export const allWantedLabels = ({ nodes, notices, workspace }: Mirror): Map<string, LabelSpec> =>
+export const allWantedLabels = ({ nodes, notices, workspace, awaited }: Mirror): Map<string, LabelSpec> =>
   distinct([
     ...nodes.flatMap((node) => wantedLabels(workspace.files, node)),
+    ...[...awaited.values()].flatMap(({ isWanted }) => (isWanted ? AWAITED : [])),
     ...notices.flatMap(({ plan, issue }) => (issue ? [] : [planLabel(plan), TRACKING])),
   ]);
 

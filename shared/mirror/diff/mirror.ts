@@ -12,7 +12,7 @@ export interface Mirror extends State, Matching {
 export const filesUrl = (repositoryUrl: string, ref = "HEAD"): string => `${repositoryUrl}/blob/${ref}`;
 
 export function mirrorOf(state: State): Mirror {
-  const { workspace } = state;
+  const { workspace, standings } = state;
   const matching = matchPlans(state);
   // By name, so that it also serves views of these plans from other branches.
   const issueOf = ({ plan, id }: StepView): number | undefined => {
@@ -21,7 +21,11 @@ export function mirrorOf(state: State): Mirror {
     // A dry run's issues have negative numbers.
     return number && number > 0 ? number : undefined;
   };
-  return { ...state, ...matching, site: { workspace, filesUrl: filesUrl(state.repositoryUrl), issueOf } };
+  return {
+    ...state,
+    ...matching,
+    site: { workspace, standings, filesUrl: filesUrl(state.repositoryUrl), issueOf },
+  };
 }
 
 export const missingNodes = ({ nodes }: Mirror): Node[] => nodes.filter(({ issue }) => !issue);

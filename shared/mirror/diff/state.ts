@@ -7,6 +7,7 @@ import type { Workspace } from "../../plan/workspace.ts";
 import type { Obstacle } from "../../render/adopted.ts";
 import type { LabelSpec } from "../../render/labels.ts";
 import type { Body, Marker } from "../../render/marker.ts";
+import type { Standing } from "../../render/outside.ts";
 import type { PendingNote } from "../../render/pending.ts";
 
 /** An issue that mirrors a plan, a group or a step. */
@@ -65,6 +66,10 @@ export interface State {
   issues: ReadonlyMap<number, OurIssue>;
   /** The numbers that steps name but cannot adopt. */
   unadoptable: ReadonlyMap<number, Obstacle>;
+  /** How the issues and pull requests that steps wait on stand, by the id in `deps`. */
+  standings: ReadonlyMap<string, Standing>;
+  /** This repository's issues that steps wait on or that carry our label for it, and whether they should. */
+  awaited: ReadonlyMap<number, IssueRef & { labels: Label[]; isWanted: boolean }>;
   /** The issues that a person has closed or reopened, and that stay so until that has been answered. */
   unanswered: ReadonlySet<number>;
   /** The labels known to exist, by `labelKey`. */

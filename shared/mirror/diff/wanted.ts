@@ -3,6 +3,7 @@ import type { Files } from "../../plan/files.ts";
 import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
+import { isBroken } from "../../plan/outside.ts";
 import { isClosed, type Link, type StepView } from "../../plan/state.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
 import { ADOPTED, type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
@@ -12,6 +13,7 @@ import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
 import { adoptionProblems } from "./match-adopted.ts";
 import type { Mirror } from "./mirror.ts";
+import { standingsOf } from "./outside.ts";
 import type { OurIssue } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 
@@ -32,9 +34,15 @@ export function closureOf(step: StepView): Closure | undefined {
   return step.status === "done" ? "completed" : "not_planned";
 }
 
+export function wantedClosure(node: Node): Closure | undefined {
+  const step = stepOf(node);
+  if (step) return closureOf(step);
+  return (node.kind === "plan" ? node.plan.complete : node.steps.every(isClosed)) ? "completed" : undefined;
+}
+
 /** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
 export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
-  step.state === "blocked" && step.links.some((link) => !link.step) && !marker.closed;
+  step.state === "blocked" && step.links.some(isBroken) && !marker.closed;
 
 export function wantedLabels(files: Files, node: Node): LabelSpec[] {
   const step = stepOf(node);
@@ -84,6 +92,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         deps,
         key: keyOf(node),
         links: blockersOf(mirror, step).map(keyOf),
+        outside: standingsOf(mirror, step),
       },
     };
   }
@@ -101,7 +110,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
             ...trackingBody(mirror.site, plan, { groups, pullsOf, awaiting: awaiting?.note }),
           ]
         : groupBody(mirror.site, plan, node.steps, groups),
-    closure: (kind === "plan" ? plan.complete : node.steps.every(isClosed)) ? "completed" : undefined,
+    closure: wantedClosure(node),
     marker: {
       ...identity,
       children: childNumbers(mirror, node),

@@ -14,7 +14,7 @@ export async function observe(
   const history = (head: string): Promise<unknown> =>
     Promise.all(announced.map(({ comment }) => recentCommits(github, head, comment.createdAt)));
   const [seen, threads] = await Promise.all([
-    observeRepository(github, search, history),
+    observeRepository(github, search, history, thorough),
     readThreads(github, announced, thorough),
   ]);
   const { name, isArchived, hasIssues } = seen.repository;

@@ -4,7 +4,7 @@ import { listLabelled, numbersLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
-import { ADOPTED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
+import { ADOPTED, AWAITED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor } from "../diff/state.ts";
 import type { Node } from "../diff/tree.ts";
@@ -13,6 +13,7 @@ import { awaitingByPlan, type Pending } from "../pending/pending.ts";
 import { type Lease, readLease } from "../write/lease.ts";
 import { loadApps } from "./apps.ts";
 import { IssueFinder } from "./find-issues.ts";
+import { OutsideFinder } from "./outside.ts";
 import { observePending } from "./pending.ts";
 import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
 
@@ -38,6 +39,7 @@ export interface Observation {
   mirror: Mirror;
   /** It remembers the issues that have been read, for when a command changes the plans. */
   finder: IssueFinder;
+  outside: OutsideFinder;
 }
 
 /**
@@ -54,32 +56,40 @@ export async function observeRepository(
   github: GitHub,
   search: Search,
   alongside?: (head: string) => Promise<unknown>,
+  thorough = false,
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips, planLabels, adopted] = await Promise.all([
+  const [repository, lease, tracking, tips, planLabels, adopted, awaited] = await Promise.all([
     readRepository(github),
     readLease(github),
     listLabelled(github, TRACKING.name),
     listBranches(github, BRANCH_FOLDER),
     listLabelsInUse(github, PLAN),
     numbersLabelled(github, ADOPTED.name),
+    numbersLabelled(github, AWAITED.name),
     loadApps(github),
   ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
   const finder = new IssueFinder(github, repository.id, target.oid);
+  const outside = new OutsideFinder(github, repository, awaited, thorough);
   const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
   const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
   const [pending] = await Promise.all([
     observePending(github, main, tips, recordedPulls(finder.found())),
     loadOutputs(snapshot.workspace),
     finder.descend(snapshot.workspace, adopted),
+    outside.readHere(snapshot.workspace),
     alongside?.(target.oid),
   ]);
   // With the tracking label deleted, only its own label leads to the issues of a plan that has gone.
   const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
   await finder.followLabels(ours, snapshot.workspace);
   const committedAt = Date.parse(target.committedDate);
-  const seen = await withIssues(github, { repository, main, committedAt, lease, finder, pending }, search);
+  const seen = await withIssues(
+    github,
+    { repository, main, committedAt, lease, finder, outside, pending },
+    search,
+  );
   takeOverBudget(github, seen.mirror);
   return seen;
 }
@@ -97,17 +107,31 @@ export async function withIssues(
   seen: Omit<Observation, "mirror">,
   search: Search,
 ): Promise<Observation> {
+  const mirror = await findMirror(github, seen, search);
+  if (search === "none") return { ...seen, mirror };
+  const outside = await seen.outside.observe(mirror);
+  return {
+    ...seen,
+    mirror: { ...mirror, ...outside, site: { ...mirror.site, standings: outside.standings } },
+  };
+}
+
+async function findMirror(
+  github: GitHub,
+  seen: Omit<Observation, "mirror">,
+  search: Search,
+): Promise<Mirror> {
   const workspace = seen.pending.accepted;
   await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
   const mirror = match(github, seen);
-  if (search === "none") return { ...seen, mirror };
+  if (search === "none") return mirror;
   const absent = missingNodes(mirror);
   // Issues are found through their parents, so where one of those is lost they could be anywhere.
   const lostParent = absent.some(isLostParent) || mirror.notices.some(({ issue }) => !issue);
-  if (!lostParent && (search === "plans" || absent.length === 0)) return { ...seen, mirror };
+  if (!lostParent && (search === "plans" || absent.length === 0)) return mirror;
   const names = [...absent.map(({ plan }) => plan.name), ...mirror.notices.map(({ plan }) => plan)];
   await seen.finder.search(names, workspace, lostParent);
-  return { ...seen, mirror: match(github, seen) };
+  return match(github, seen);
 }
 
 /** A tracking issue that may have been there before, or a group that its parent still lists. */
@@ -124,6 +148,8 @@ function match(github: GitHub, { repository, main, finder, pending }: Omit<Obser
     awaiting: awaitingByPlan(repository, pending),
     issues,
     unadoptable: new Map(finder.adopted.obstacles),
+    standings: new Map(),
+    awaited: new Map(),
     unanswered: new Set(),
     labels: new Map(carried.map((label) => [labelKey(label), label])),
     spentLabels: new Set(),

@@ -128,8 +128,24 @@ function parse(text: string): Event[] {
         "Flatten them.",
       );
     const fix = "Indent with spaces, and put quotes around text that holds a colon or starts with a symbol.";
-    throw pastingMistake(text) ?? new YamlError(offset, `This is not valid YAML: ${thrown.reason}.`, fix);
+    throw (
+      pastingMistake(text) ??
+      bareReference(text) ??
+      new YamlError(offset, `This is not valid YAML: ${thrown.reason}.`, fix)
+    );
   }
+}
+
+/** `deps: [#88]` never closes its bracket, since the rest of the line is a comment. */
+function bareReference(text: string): YamlError | undefined {
+  const found = /^[ \t-]*\w+:[ \t]*\[(?:(?:[^\]#\n]|(?<![\s[,])#)*[\s,])?(#\d+)/m.exec(text);
+  if (!found) return undefined;
+  const [, number] = found;
+  return new YamlError(
+    found.index,
+    `YAML reads ${number} as the start of a comment.`,
+    `Write "${number}", in quotes.`,
+  );
 }
 
 /** What text from a chat or a web page brings with it. The parser stumbles only some lines later. */

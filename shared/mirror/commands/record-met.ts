@@ -1,0 +1,51 @@
+import { randomUUID } from "node:crypto";
+import type { Invocation } from "../../commands/command.ts";
+import { met } from "../../commands/met.ts";
+import { Refusal } from "../../commands/refusal.ts";
+import type { GitHub } from "../../github/client.ts";
+import { failedAs } from "../../github/errors.ts";
+import { fullId, type PlanView } from "../../plan/state.ts";
+import { outsideWaits } from "../diff/outside.ts";
+import { type Observation, withIssues } from "../observe/repository.ts";
+import type { Writer } from "../write/writer.ts";
+import { carryOut } from "./order.ts";
+
+/** For each plan that has any, the commands that record its newly completed outside dependencies. */
+export function dueRecords({ mirror, pending }: Observation): Invocation[][] {
+  const commandsFor = ({ steps }: PlanView): Invocation[] =>
+    steps.flatMap((step) =>
+      outsideWaits(step)
+        .filter(({ id }) => mirror.standings.get(id) === "completed")
+        .map(({ id }) => ({ command: met, words: [fullId(step), id], options: {} })),
+    );
+  return mirror.workspace.plans
+    .filter(({ name }) => !pending.frozen.has(name))
+    .map(commandsFor)
+    .filter((commands) => commands.length > 0);
+}
+
+/** Nobody asked, so there is no reply. If it is refused, the step's issue says that the plan lacks it. */
+export async function recordMet(
+  github: GitHub,
+  writer: Writer,
+  seen: Observation,
+  invocations: Invocation[],
+): Promise<Observation> {
+  const givenAt = github.now();
+  const today = new Date(givenAt).toISOString().slice(0, 10);
+  try {
+    const outcome = await carryOut(github, writer, seen, {
+      // The plan itself shows whether it has been recorded.
+      key: randomUUID(),
+      by: { login: github.viewer, isBot: github.viewerIsBot },
+      byMerge: true,
+      givenAt,
+      invocations,
+      context: { prefix: "/project", actor: () => github.viewer, today },
+    });
+    return await withIssues(github, outcome.seen, "all");
+  } catch (thrown) {
+    if (thrown instanceof Refusal || failedAs(thrown, "forbidden", "protected", "refused")) return seen;
+    throw thrown;
+  }
+}
