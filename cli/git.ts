@@ -4,7 +4,10 @@ import { decode, type Files } from "../shared/plan/files.ts";
 import { typedFiles } from "../shared/plan/listed-files.ts";
 import { type EntryType, typeOfMode } from "../shared/plan/tree.ts";
 
-/** Most commands start no process, so the module for that is not loaded until now. */
+/**
+ * Most commands start no process, so the module for that is not loaded until now.
+ * Give no `input` in a command that agents run: in Codex's sandbox git would wait for its end for ever.
+ */
 export const spawnGit = (
   root: string,
   args: string[],

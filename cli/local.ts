@@ -1,16 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join } from "node:path";
 import { type Invocation, mayWrite, type Report } from "../shared/commands/command.ts";
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
 import { openWorkspace } from "../shared/formats/open-workspace.ts";
 import { withProgress } from "../shared/pending/overlay.ts";
-import { PLANS_FOLDER, planName } from "../shared/plan/project-file.ts";
+import { planName } from "../shared/plan/project-file.ts";
+import { chosenPlan, keepChoice } from "./chosen-plan.ts";
 import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
-import { replaceFile } from "./owned-files.ts";
 import { fetchedProgress } from "./pending/fetched.ts";
 import { withPendingNote } from "./pending/note.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
@@ -19,19 +17,11 @@ import { changedStFiles, withStLocks } from "./st-lock.ts";
 import { withPlansLocked } from "./store.ts";
 import { withStrayPlans } from "./stray-plans.ts";
 import type { Terminal } from "./terminal.ts";
-import { diskFiles, findRoot, stateFolder } from "./work-tree.ts";
-
-/** Holds the name that `switch` chose. Dot-files are not plans, so outside git it can sit beside them. */
-function choiceFile(root: string): string {
-  const state = stateFolder(root);
-  return state ? join(state, "plan") : join(root, PLANS_FOLDER, ".current");
-}
+import { diskFiles, findRoot } from "./work-tree.ts";
 
 export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {
-  const choice = choiceFile(root);
-  const chosen = existsSync(choice) ? readFileSync(choice, "utf8").trim() : undefined;
   // `run` tells its agents which plan they are on.
-  const plan = env.STEPSYNC_PLAN ? planName(env.STEPSYNC_PLAN) : chosen;
+  const plan = env.STEPSYNC_PLAN ? planName(env.STEPSYNC_PLAN) : chosenPlan(root);
   const now = new Date();
   return {
     prefix: "stepsync",
@@ -99,6 +89,6 @@ export async function runLocally(
     : work(await openDraft(root, terminal, file));
   if (invocation.command.savesCheckpoint) rememberSave(root, outcome.draft, outcome.report);
   const { chosen, workspace } = outcome.draft;
-  if (chosen && workspace.planFiles.length > 1) replaceFile(choiceFile(root), `${chosen}\n`);
+  if (chosen && workspace.planFiles.length > 1) keepChoice(root, chosen);
   return { ...outcome, report: withPendingNote(outcome.report, workspace) };
 }

@@ -36,7 +36,7 @@ const importPlan = defineTool({
     file: {
       kind: "word",
       required: true,
-      help: "Another tool's plan file, such as Taskmaster's, Beads', spec-kit's or Kiro's",
+      help: "Another tool's plan file, such as Taskmaster's, Beads', spec-kit's or plan mode's",
     },
     name: { kind: "option", value: "NAME", help: "The plan's name (default: made from the path)" },
     replace: { kind: "flag", help: "Overwrite the plan of that name" },
@@ -118,7 +118,7 @@ const init = defineTool({
     agent: {
       kind: "option",
       value: "NAME",
-      help: "Also add the skill, hooks and MCP server for claude or codex",
+      help: "Also add the skill, hooks, MCP server and permissions for claude, codex or gemini",
     },
     action: {
       kind: "option",

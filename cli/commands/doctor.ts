@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import type { Files } from "../../shared/plan/files.ts";
@@ -13,6 +13,7 @@ import {
 import { PLANS_FOLDER, planPaths } from "../../shared/plan/project-file.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
+import { git } from "../git.ts";
 import { agentsInUse } from "../setup/agents.ts";
 import { examineGitHub } from "../setup/examine-github.ts";
 import { examineWorkflow, findWorkflows } from "../setup/examine-workflow.ts";
@@ -20,6 +21,7 @@ import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import { hasMergeDriver } from "../setup/merging.ts";
 import { sourceOffer } from "../setup/sources.ts";
+import { isTrusted } from "../setup/trust.ts";
 import type { Terminal } from "../terminal.ts";
 import { diskFiles, findRoot } from "../work-tree.ts";
 
@@ -82,6 +84,16 @@ function examineTools(root: string, files: Files, { env }: Terminal): Finding[] 
   if (users.length === 0) return findings;
   // `npx` puts its own folders on the PATH for one command only.
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => !folder.includes("node_modules"));
+  const roots = [root, dirname(resolve(root, git(root, "rev-parse", "--git-common-dir") ?? ".git"))];
+  for (const { name, trust, needsTrust } of agents) {
+    const installed = env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, name)));
+    if (installed && !isTrusted(trust, roots, env))
+      findings.push(
+        doubt(
+          `${name} does not trust this folder yet, so it ignores ${needsTrust}. Start \`${name}\` here, and say yes.`,
+        ),
+      );
+  }
   return [
     ...findings,
     folders.some((folder) => existsSync(join(folder, "stepsync")))

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { type Draft, refuseWeakening } from "../../shared/commands/draft.ts";
 import { newPlanPath } from "../../shared/commands/plans.ts";
@@ -5,6 +6,7 @@ import { Refusal } from "../../shared/commands/refusal.ts";
 import type { SourceFile } from "../../shared/formats/source-file.ts";
 import { storedPlan } from "../../shared/formats/stepsync.ts";
 import { checkSize } from "../../shared/plan/files.ts";
+import { idFromName } from "../../shared/plan/names.ts";
 import type { PlanFile } from "../../shared/plan/plan-file.ts";
 import { formatProblem, isError, UnreadableFile } from "../../shared/plan/problem.ts";
 import { parseProjectFile } from "../../shared/plan/project-file.ts";
@@ -12,6 +14,7 @@ import type { PlanView } from "../../shared/plan/state.ts";
 import { isArchived, planFileNamed } from "../../shared/plan/workspace.ts";
 import { emitDocument } from "../../shared/plan/yaml/emit.ts";
 import { code, count, line, series } from "../../shared/render/text.ts";
+import { keepChoice } from "../chosen-plan.ts";
 import { findFile } from "../given-file.ts";
 import { changePlans } from "../local.ts";
 import type { Terminal } from "../terminal.ts";
@@ -29,17 +32,25 @@ interface ImportArgs {
 export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<Report> {
   const source = await findFile(args.file, args.from, args.tag, terminal.cwd).read();
   if (source.problems.some(isError)) throw new UnreadableFile(...source.problems.filter(isError));
-  const name = args.name ?? args.plan ?? (source.ownName || source.name);
+  // Plan mode names its files at random.
+  const fromPlanMode = /(^|[\\/])\.claude[\\/]plans[\\/]/.test(resolve(terminal.cwd, args.file));
+  const title = source.plan.title.replace(/^(implementation )?plan\s*[:：–—-]\s*/i, "");
+  const name =
+    args.name ?? args.plan ?? (fromPlanMode ? idFromName(title, new Set()) : source.ownName || source.name);
   // Our own YAML is taken as it is, comments and all.
   const text = source.asYaml ?? emitDocument(storedPlan({ ...source.plan, title: titleOf(source, name) }));
 
-  const { plan, next } = await changePlans(findRoot(terminal.cwd), terminal, (draft) => {
+  const root = findRoot(terminal.cwd);
+  const { plan, next, chosen } = await changePlans(root, terminal, (draft) => {
     const old = fileToReplace(draft, name, args.replace);
     const path = old?.path ?? newPlanPath(name);
     checkSize(path, Buffer.byteLength(text));
     const plan = install(draft, old, parseProjectFile(path, text));
-    return { plan, next: draft.hint("status", plan) };
+    // As after `new`, since the work on it is about to begin.
+    if (fromPlanMode && draft.workspace.planFiles.length > 1) draft.chosen = plan.name;
+    return { plan, next: draft.hint("status", plan), chosen: draft.chosen };
   });
+  if (chosen) keepChoice(root, chosen);
 
   const { format, problems, dropped } = source;
   const leftOut = source.leftOut();

@@ -1,4 +1,5 @@
 import { plainText, series, shorten } from "../../shared/render/text.ts";
+import { redacted, secretValues } from "../../shared/verify/secrets.ts";
 import { spawnGit } from "../git.ts";
 import { openDraft } from "../local.ts";
 import { remember } from "../recall/kept.ts";
@@ -8,6 +9,7 @@ import { findFocus } from "./focus.ts";
 
 const MAX_COMMITS = 3;
 const MAX_FILES = 30;
+const MAX_MESSAGE_CHARACTERS = 2000;
 const GIT_TIMEOUT_MS = 3000;
 
 /** The agent may be running git too, so this takes no lock. A slow repository does not hold it up. */
@@ -20,12 +22,18 @@ function gitRecords(cwd: string, ...args: string[]): string[] {
     .slice(0, -1);
 }
 
-/** Keeps plain facts about the work: names and commit subjects, and nothing from a file or the conversation. */
+interface Occasion {
+  session: string;
+  trigger: string;
+  /** What the agent last said, if the event tells. */
+  lastMessage: string | undefined;
+}
+
+/** Keeps names, commit subjects and the agent's last message, in the git folder alone. No file's text is kept. */
 export async function saveAutomatically(
   root: string,
   terminal: Terminal,
-  session: string,
-  trigger: string,
+  { session, trigger, lastMessage = "" }: Occasion,
 ): Promise<void> {
   if (!stateFolder(root)) return;
   const { step } = findFocus(root, await openDraft(root, terminal));
@@ -45,6 +53,7 @@ export async function saveAutomatically(
     "--format=%h %s",
     "--no-show-signature",
   );
+  const said = shorten(redacted(lastMessage, secretValues(terminal.env)).trim(), MAX_MESSAGE_CHARACTERS);
   remember(root, {
     step: step && { plan: step.plan.name, id: step.id, name: step.name },
     source: `automatic, session ${shorten(session, 9)}`,
@@ -52,6 +61,7 @@ export async function saveAutomatically(
     savedAtMs: Date.now(),
     session,
     parts: {
+      ...(said && { "Last message": said }),
       Branch: heading.replace(/^## (No commits yet on )?|\.\.\..*/g, ""),
       "Changed files": plainText([
         series(

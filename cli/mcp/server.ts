@@ -12,6 +12,7 @@ import { runLocally } from "../local.ts";
 import { nodeStdout } from "../output.ts";
 import { LAST_SESSION, readState } from "../state-files.ts";
 import type { Terminal } from "../terminal.ts";
+import { Pager } from "./pager.ts";
 import { workTreeOf } from "./place.ts";
 import { DEFINITIONS, INSTRUCTIONS, toInvocation } from "./tools.ts";
 
@@ -23,9 +24,12 @@ export async function serveMcp(terminal: Terminal): Promise<undefined> {
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: DEFINITIONS }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-    call(params.name, params.arguments ?? {}, terminal),
-  );
+  const pager = new Pager();
+  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: given = {} } }) => {
+    if (name === "command" && String(given.args) === "more") return result(pager.next(), false);
+    const { text, isError } = await call(name, given, terminal);
+    return result(pager.first(text), isError);
+  });
   await server.connect(new StdioServerTransport(process.stdin, nodeStdout()));
 }
 
@@ -34,7 +38,7 @@ async function call(
   tool: string,
   { cwd, ...given }: Record<string, unknown>,
   terminal: Terminal,
-): Promise<CallToolResult> {
+): Promise<{ text: string; isError: boolean }> {
   try {
     const invocation = toInvocation(tool, given);
     const root = workTreeOf(terminal.cwd, cwd, mayWrite(invocation));
@@ -42,9 +46,9 @@ async function call(
     if ("session" in invocation.command.params)
       invocation.options.session ??= readState<string>(root, LAST_SESSION);
     const { report } = await runLocally(invocation, { cwd: root, env: terminal.env });
-    return result(plainText(report.lines()), report.exitCode !== undefined);
+    return { text: plainText(report.lines()), isError: report.exitCode !== undefined };
   } catch (thrown) {
-    return result(thrown instanceof Error ? thrown.message : String(thrown), true);
+    return { text: thrown instanceof Error ? thrown.message : String(thrown), isError: true };
   }
 }
 

@@ -6,6 +6,8 @@ import { readState, writeState } from "../state-files.ts";
 
 const CACHE = "history.json";
 const MAX_COMMITS = 200;
+/** Their ids must fit in a command line, on Windows too. */
+const MAX_VERSIONS = 700;
 const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_KEPT = 500;
 
@@ -59,13 +61,13 @@ function versionsSince(root: string, commit: string | undefined): Version[] {
   });
 }
 
+// Git's own shell makes the pipe. In Codex's sandbox, a child that Node gives `input` never sees it end.
+const READ_BLOBS = `alias.read-blobs=!f() { printf '%s\\n' "$@" | git cat-file '--batch=%(objectsize)'; }; f`;
+
 /** The texts of as many of the first blobs as fit in `MAX_BYTES`. */
 function readBlobs(root: string, blobs: string[]): string[] {
-  const input = `${blobs.join("\n")}\n`;
-  const { stdout } = spawnGit(root, ["cat-file", "--batch=%(objectsize)"], {
-    input,
-    maxBuffer: MAX_BYTES,
-  });
+  const args = ["-c", READ_BLOBS, "read-blobs", ...blobs.slice(0, MAX_VERSIONS)];
+  const { stdout } = spawnGit(root, args, { maxBuffer: MAX_BYTES });
   const texts: string[] = [];
   for (let start = 0; ; ) {
     const body = stdout.indexOf("\n", start) + 1;

@@ -22,7 +22,7 @@ export class JsonSettings {
   }
 
   /** Adds an item to the list at `keys`. */
-  push(keys: Keys, item: object): void {
+  push(keys: Keys, item: object | string): void {
     this.#add(keys, "array", [item]);
   }
 

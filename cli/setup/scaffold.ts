@@ -12,9 +12,14 @@ export class Scaffold {
     this.files = files;
   }
 
+  /** A file's text, with the changes so far. */
+  read(path: string): string | undefined {
+    return this.changes.find((change) => change.path === path)?.text ?? this.files.read(path);
+  }
+
   /** Makes a file of ours hold `text`, with the line ends and byte-order mark that it has. */
   put(path: string, text: string): void {
-    const old = this.files.read(path) ?? "";
+    const old = this.read(path) ?? "";
     if (plain(old) === plain(text)) return;
     this.edit(
       path,
@@ -24,13 +29,15 @@ export class Scaffold {
 
   /** Makes the file hold exactly `text`. */
   edit(path: string, text: string): void {
-    if (text !== this.files.read(path)) this.changes.push({ path, text });
+    const earlier = this.changes.find((change) => change.path === path);
+    if (earlier) earlier.text = text;
+    else if (text !== this.files.read(path)) this.changes.push({ path, text });
   }
 
   /** Adds lines at the end of a file that is the user's, with its line ends. */
   append(path: string, rows: string[]): void {
     if (rows.length === 0) return;
-    const old = this.files.read(path) ?? "";
+    const old = this.read(path) ?? "";
     const lineEnd = lineEndOf(old);
     const gap = old === "" || old.endsWith("\n") ? "" : lineEnd;
     this.edit(path, old + gap + rows.join(lineEnd) + lineEnd);

@@ -9,29 +9,27 @@ import type { Scaffold } from "./scaffold.ts";
 export interface ServerList {
   path: string;
   /** The servers by name. Throws `UnreadableFile`. */
-  read(files: Files): object;
+  read(files: Pick<Files, "read">): object;
   add(scaffold: Scaffold): void;
 }
 
 /** The user may have renamed the server, or changed how it starts. */
-export const hasServer = (list: ServerList, files: Files): boolean =>
+export const hasServer = (list: ServerList, files: Pick<Files, "read">): boolean =>
   Object.entries(list.read(files)).some(
     ([name, server]) =>
       name === "stepsync" ||
       /stepsync(@\S+|\.cjs)? mcp\b/.test([server?.command, server?.args].flat().join(" ")),
   );
 
-const MCP_JSON = ".mcp.json";
-
-export const CLAUDE_SERVERS: ServerList = {
-  path: MCP_JSON,
-  read: (files) => new JsonSettings(MCP_JSON, files.read(MCP_JSON)).get(["mcpServers"], "object") ?? {},
+export const jsonServers = (path: string): ServerList => ({
+  path,
+  read: (files) => new JsonSettings(path, files.read(path)).get(["mcpServers"], "object") ?? {},
   add(scaffold) {
-    const settings = new JsonSettings(MCP_JSON, scaffold.files.read(MCP_JSON));
+    const settings = new JsonSettings(path, scaffold.read(path));
     settings.set(["mcpServers"], "stepsync", { command: "stepsync", args: ["mcp"] });
-    scaffold.edit(MCP_JSON, settings.text);
+    scaffold.edit(path, settings.text);
   },
-};
+});
 
 const CONFIG_TOML = ".codex/config.toml";
 const TABLE = ["[mcp_servers.stepsync]", 'command = "stepsync"', 'args = ["mcp"]'];
@@ -57,11 +55,20 @@ export const CODEX_SERVERS: ServerList = {
     throw unreadable(CONFIG_TOML, 1, '"mcp_servers" is not a table.', fix);
   },
   add(scaffold) {
-    const old = scaffold.files.read(CONFIG_TOML) ?? "";
-    // TOML lets nothing be added to an inline table.
-    if (parseToml([old, ...TABLE].join("\n")) instanceof TomlError) {
-      const entry = code('stepsync = { command = "stepsync", args = ["mcp"] }');
-      scaffold.notes.push(line`Add ${entry} to mcp_servers in ${CONFIG_TOML}.`);
-    } else scaffold.append(CONFIG_TOML, old ? ["", ...TABLE] : TABLE);
+    const entry = code('stepsync = { command = "stepsync", args = ["mcp"] }');
+    if (!addTable(scaffold, TABLE)) scaffold.notes.push(line`Add ${entry} to mcp_servers in ${CONFIG_TOML}.`);
   },
 };
+
+/** Returns false if the table is there already, or belongs in an inline one, to which TOML lets nothing be added. */
+function addTable(scaffold: Scaffold, rows: string[]): boolean {
+  const old = scaffold.read(CONFIG_TOML) ?? "";
+  if (parseToml([old, ...rows].join("\n")) instanceof TomlError) return false;
+  scaffold.append(CONFIG_TOML, old ? ["", ...rows] : rows);
+  return true;
+}
+
+/** Codex offers `update_plan`, which `emit-update-plan` prints for, only where it is turned on. */
+export function enablePlanPanel(scaffold: Scaffold): void {
+  addTable(scaffold, ["[tools.update_plan]", "enabled = true"]);
+}

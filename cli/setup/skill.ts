@@ -38,10 +38,13 @@ Pass it on: \`/project complete 2\` is \`stepsync complete 2\`. STEP is a positi
 1. Take the goal, the constraints and the steps from the conversation. If it has none, ask for the goal and
    work the steps out together.
 2. Show the draft and ask for a name. Write nothing until the user agrees.
-3. Run \`stepsync new NAME --context 'GOAL AND CONSTRAINTS'\`, unless an empty plan is there to fill.
+3. Run \`stepsync new NAME --context 'GOAL AND CONSTRAINTS'\`. If an empty plan is there, fill that one, and
+   give it its goal with \`stepsync set-context 'GOAL AND CONSTRAINTS'\`.
 4. For each step, in order, run \`stepsync add 'NAME' --id ID --deps ID,ID --outputs PATH,PATH\`. Outputs are
    the files that prove the step done. List only real dependencies, so that other steps can run side by side.
 5. Show \`stepsync status\`.
+
+A plan that was approved in plan mode is a file already: run \`stepsync import PATH\`.
 
 ## Saving a checkpoint
 

@@ -19,6 +19,7 @@ const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
   locked: "If true, steps may be added and finished, but not removed or weakened",
   max_in_progress: "How many steps may be in progress at a time",
   order: '"phases" if each phase waits on the one before; "steps" if each step does too',
+  setup: "A shell command, or a list of them, that prepares each worktree of `run --parallel`",
   steps: "The work, in order",
   sessions: "A log, to which each saved checkpoint adds an entry",
 };

@@ -14,7 +14,7 @@ function rowsOf(value: unknown): string[] {
   return typeof value === "object" && value ? Object.values(value).flatMap(rowsOf) : [];
 }
 
-function quoteErased(what: string, before: unknown, after: unknown): Line[] {
+export function quoteErased(what: string, before: unknown, after: unknown): Line[] {
   const kept = new Set(rowsOf(after));
   const gone = rowsOf(before).filter((row) => !kept.has(row));
   return labelled(`Its ${what} was`, shorten(gone.join("\n"), MAX_QUOTED));

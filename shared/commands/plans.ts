@@ -7,6 +7,7 @@ import { code, type Line, line, series } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { quoteErased } from "./erased.ts";
 import { overPlans } from "./over-plans.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 
@@ -66,6 +67,23 @@ export const newPlan = defineCommand({
         ? [line`Commands now mean this one, until you use ${draft.hint("switch NAME")}.`]
         : []),
       line`Add a step with ${draft.hint("add NAME", file)}.`,
+    ]);
+  },
+});
+
+export const setContext = defineCommand({
+  name: "set-context",
+  spellingOf: "set",
+  summary: "Replace the plan's goal and constraints, which every brief includes",
+  writes: true,
+  params: { context: { kind: "words", required: true, help: 'The text; "" for none' } },
+  readBelow: (context) => ({ context }),
+  run({ context }, draft) {
+    const before = draft.plan();
+    const after = draft.edit(before, [{ kind: "context", context: context.trim() }]);
+    return planReport(after, [
+      [`Set the context of "${after.name}".`],
+      ...quoteErased("context", before.context, after.context),
     ]);
   },
 });

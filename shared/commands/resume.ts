@@ -1,7 +1,7 @@
 import { nextStep } from "../plan/next.ts";
 import { inState, type PlanView } from "../plan/state.ts";
 import { bestMatch } from "../recall/match.ts";
-import { candidatesOf } from "../recall/memory.ts";
+import { candidatesOf, unsavedSteps } from "../recall/memory.ts";
 import { DEFAULT_BUDGET, LEAST_BUDGET, renderBrief } from "../render/brief.ts";
 import { NO_MATCH, renderRecalled } from "../render/recalled.ts";
 import { defineCommand } from "./command.ts";
@@ -47,14 +47,14 @@ export const recall = defineCommand({
     const { memories = [], nowMs = Date.parse(context.today) } = context.past?.(session) ?? {};
     const only =
       planOption === undefined || workspace.archive.has(planOption) ? planOption : draft.plan().name;
-    const candidates = candidatesOf(workspace.plans, memories).filter(
+    const candidates = [...candidatesOf(workspace.plans, memories), ...unsavedSteps(workspace.plans)].filter(
       ({ step }) => !only || step?.plan === only,
     );
-    const found = bestMatch(candidates, text);
-    if (!found) return { lines: () => [[NO_MATCH]], data: () => ({ checkpoint: null, text: NO_MATCH }) };
+    const match = bestMatch(candidates, text);
+    if (!match) return { lines: () => [[NO_MATCH]], data: () => ({ checkpoint: null, text: NO_MATCH }) };
 
-    const block = renderRecalled(found, nowMs);
-    const { step, source, trigger, savedAtMs } = found;
+    const block = renderRecalled(match, nowMs);
+    const { step, source, trigger, savedAtMs } = match.found;
     const saved = savedAtMs === undefined ? null : new Date(savedAtMs).toISOString();
     const checkpoint = { plan: step?.plan ?? null, step: step?.id ?? null, source, trigger, saved };
     return { lines: () => [{ block }], data: () => ({ checkpoint, text: block }) };

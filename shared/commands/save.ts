@@ -5,15 +5,17 @@ import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
 import { checkpointSections } from "./checkpoint-sections.ts";
+import { choosePlan } from "./choose-plan.ts";
 import { defineCommand, forceFlag, onceDone, STEP } from "./command.ts";
 import { addLines } from "./lists.ts";
+import { startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
 export const save = defineCommand({
   name: "save",
   aliases: ["checkpoint", "保存"],
-  summary: "Record where a step in progress stands",
+  summary: "Record where a step stands, and start it if it is ready",
   writes: true,
   isOvertaken: onceDone,
   savesCheckpoint: true,
@@ -32,7 +34,10 @@ export const save = defineCommand({
     force: forceFlag("Save it although it is another's"),
   },
   run(args, draft) {
-    const { step } = args;
+    const starts = args.step.state === "ready";
+    if (starts) startStep(draft, args.step, draft.context.actor(), args.force);
+    const step =
+      choosePlan(draft.workspace, args.step.plan.name, undefined).byId.get(args.step.id) ?? args.step;
     if (step.status !== "in_progress") {
       const first = draft.hint(`${step.status === "done" ? "reopen" : "start"} ${stepWord(step)}`, step.plan);
       throw new Refusal(line`Cannot save ${step}: it is not in progress. First use ${first}.`);
@@ -57,9 +62,14 @@ export const save = defineCommand({
     const checkpoint = partsToWrite(step.checkpoint, given, args.merge);
     const edits: Edit[] = [setFields(step, { checkpoint }), { kind: "session", session }];
     const saved = draft.editStep(step, edits);
-    return stepReport(draft, saved, [line`Saved a checkpoint for ${saved}.`], {
-      checkpoint: saved.checkpoint ?? null,
-    });
+    return stepReport(
+      draft,
+      saved,
+      [line`Saved a checkpoint for ${saved}${starts ? ", and started it" : ""}.`],
+      {
+        checkpoint: saved.checkpoint ?? null,
+      },
+    );
   },
 });
 

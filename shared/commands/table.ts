@@ -4,7 +4,7 @@ import { COMMON_PARAMS, type Command, defineCommand } from "./command.ts";
 import { findCommand } from "./grammar.ts";
 import { commandHelp, HELP, helpReport, overview } from "./help.ts";
 import { met } from "./met.ts";
-import { list, newPlan, switchPlan } from "./plans.ts";
+import { list, newPlan, setContext, switchPlan } from "./plans.ts";
 import { complete, start } from "./progress.ts";
 import { brief, recall } from "./resume.ts";
 import { save } from "./save.ts";
@@ -18,7 +18,7 @@ import { blocked, graph, next, ready, status } from "./views.ts";
 export const SECTIONS: [heading: string, commands: Command[]][] = [
   ["Look", [status, next, ready, blocked, show, graph, brief, recall]],
   ["Work", [start, save, complete, reopen, hold, release, defer, cancel]],
-  ["Edit", [add, adopt, remove, move, set, ...SPELLINGS, met, addComment]],
+  ["Edit", [add, adopt, remove, move, set, ...SPELLINGS, setContext, met, addComment]],
   ["Plans", [newPlan, list, switchPlan, archive, restore]],
 ];
 

@@ -40,6 +40,7 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
       context: reading.context ?? "",
       locked: reading.locked ?? false,
       maxInProgress: reading.maxInProgress,
+      setup: reading.setup ?? [],
       order: reading.order,
       steps,
       sessions: reading.sessions ?? [],

@@ -1,3 +1,4 @@
+import { commands } from "../plan/field-types.ts";
 import type { Plan } from "../plan/model.ts";
 import { readPlan } from "../plan/read.ts";
 import { withoutBlanks } from "../plan/schema.ts";
@@ -12,6 +13,7 @@ export function storedPlan(plan: Plan): Fields {
   const { title, created, context, locked, maxInProgress, order, steps, sessions } = plan;
   return {
     ...withoutBlanks({ name: title, created, context, locked, max_in_progress: maxInProgress, order }),
+    ...withoutBlanks({ setup: commands.write(plan.setup) }),
     steps: steps.map(storedStep),
     ...withoutBlanks({ sessions: sessions.map(withoutBlanks) }),
   };

@@ -65,6 +65,7 @@ const reopens = (then: Step, now: Step): boolean =>
 function* overreach({ before, after, earlier }: PlanChange, ownId: string): Generator<string> {
   if (before?.context !== after?.context) yield "The plan's context is changed.";
   if (before?.maxInProgress !== after?.maxInProgress) yield "max_in_progress is changed.";
+  if (before?.setup.join("\0") !== after?.setup.join("\0")) yield "The setup command is changed.";
   for (const now of after?.steps ?? []) {
     const then: StepView | undefined = earlier.get(now);
     const id = then?.id ?? now.id;

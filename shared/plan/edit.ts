@@ -13,6 +13,7 @@ export type Edit =
   | { kind: "remove"; step: string }
   | { kind: "move"; step: string; index: number }
   | { kind: "session"; session: Session }
+  | { kind: "context"; context: string }
   | { kind: "lock" };
 
 export const setFields = (step: { id: string }, fields: StepFields): Edit => ({

@@ -7,8 +7,18 @@ const WORK_FIELDS = FIELDS.filter(({ about }) => about === "work");
 const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** All that says what a plan's work is. */
-const workOf = ({ name, title, created, context, locked, maxInProgress, order, steps }: Plan): unknown[] => [
-  [name, title, created, context, locked, maxInProgress, order],
+const workOf = ({
+  name,
+  title,
+  created,
+  context,
+  locked,
+  maxInProgress,
+  order,
+  setup,
+  steps,
+}: Plan): unknown[] => [
+  [name, title, created, context, locked, maxInProgress, order, setup],
   ...steps.map((step) => WORK_FIELDS.map((field) => step[field.name])),
 ];
 

@@ -26,6 +26,8 @@ export interface Plan {
   locked: boolean;
   maxInProgress: number | undefined;
   order: (typeof ORDERS)[number] | undefined;
+  /** Shell commands that prepare a fresh worktree. */
+  setup: string[];
   steps: Step[];
   sessions: Session[];
 }

@@ -68,6 +68,8 @@ export function toPatches(edits: Edit[], { plan, indexes }: ReadPlan, document: 
           to: slotAfter(others[edit.index - 1]),
         };
       }
+      case "context":
+        return { kind: "set", path: [], fields: { context: edit.context } };
       case "lock":
         return { kind: "set", path: [], fields: { locked: true } };
     }

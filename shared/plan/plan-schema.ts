@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { commands } from "./field-types.ts";
 import { listOf, proseSchema, textSchema } from "./schema.ts";
 import { stepSchema } from "./step-fields.ts";
 
@@ -10,6 +11,7 @@ export const planSchema = z.looseObject(
     locked: textSchema,
     max_in_progress: textSchema,
     order: textSchema,
+    setup: commands.schema,
     steps: z.nullish(z.array(z.nullable(stepSchema), { error: 'a list, each step starting with "- id:"' })),
     sessions: listOf(
       z.union([z.looseObject({ date: textSchema, summary: proseSchema }), z.string()]),

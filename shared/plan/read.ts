@@ -1,5 +1,5 @@
 import { cutValues } from "./cut-values.ts";
-import { checkpointSchema, NO, YES } from "./field-types.ts";
+import { checkpointSchema, commands, NO, YES } from "./field-types.ts";
 import {
   MAX_STEPS,
   ORDERS,
@@ -95,6 +95,7 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     locked: YES.test(locked),
     maxInProgress: limit ? Number(limit) : undefined,
     order,
+    setup: commands.read(stored.setup),
     steps: [...indexes.keys()],
     sessions: toSessions(stored.sessions),
   };

@@ -1,6 +1,6 @@
 import { isClosed } from "../plan/state.ts";
 import type { Candidate } from "./memory.ts";
-import { parseQuery, type Query, termFinder } from "./words.ts";
+import { abbreviates, parseQuery, type Query, termFinder } from "./words.ts";
 
 /** The rest of a longer text is not read. */
 const MAX_QUERY_CHARACTERS = 2000;
@@ -13,15 +13,54 @@ const LEAST_SHARE = { fresh: 0.5, resuming: 0.25 };
 /** This many words that few checkpoints have are a match, however much else a text about earlier work says. */
 const ENOUGH_RARE_WORDS = 3;
 
+export interface Match {
+  found: Candidate;
+  /** An automatic checkpoint of the same step, to show below the saved one. */
+  automatic?: Candidate | undefined;
+  /** No word led to it: it is the only step in progress. */
+  guessed?: boolean;
+}
+
 /** The one of the candidates, which come newest first, that fits the text, if any fits well. */
-export function bestMatch(candidates: Candidate[], text: string): Candidate | undefined {
+export function bestMatch(candidates: Candidate[], text: string): Match | undefined {
   const query = parseQuery(text.slice(0, MAX_QUERY_CHARACTERS));
-  if (query.terms.length > 0) return bestByWords(candidates, query);
-  if (!query.resuming) return undefined;
-  return (
-    candidates.find(({ now, present, session }) => now?.state === "in_progress" && (present || session)) ??
-    candidates.find(({ step, now, session }) => session && (!step || (now && !isClosed(now))))
+  const started = candidates.filter(
+    ({ now, present, session }) => now?.state === "in_progress" && (present || session),
   );
+  const found =
+    query.terms.length > 0
+      ? (bestByWords(candidates, query) ?? byAbbreviation(started, query))
+      : latest(candidates, started, query);
+  if (found) return withSaved(candidates, found);
+  const [only] = started;
+  if (!query.carryingOn || !only || started.some(({ now }) => now !== only.now)) return undefined;
+  return { ...withSaved(candidates, only), guessed: true };
+}
+
+function latest(candidates: Candidate[], started: Candidate[], { resuming }: Query): Candidate | undefined {
+  if (!resuming) return undefined;
+  return (
+    started[0] ?? candidates.find(({ step, now, session }) => session && (!step || (now && !isClosed(now))))
+  );
+}
+
+function byAbbreviation(started: Candidate[], { terms, carryingOn }: Query): Candidate | undefined {
+  if (!carryingOn) return undefined;
+  return started.find(({ step }) => {
+    const named = parseQuery(step?.name ?? "").terms;
+    return terms.every((term) => named.some((word) => abbreviates(word, term)));
+  });
+}
+
+/** What was saved on purpose comes first, and an automatic checkpoint only adds to it. */
+function withSaved(candidates: Candidate[], found: Candidate): Match {
+  const same = candidates.filter(({ now }) => now && now === found.now);
+  const saved = same.find(({ present }) => present && found.now?.checkpoint);
+  const automatic = same.find(({ session }) => session);
+  if (found.session) return saved ? { found: saved, automatic: found } : { found };
+  if (!found.present || !automatic) return { found };
+  if (!saved) return { found: automatic };
+  return { found, automatic: same.indexOf(automatic) < same.indexOf(saved) ? automatic : undefined };
 }
 
 function bestByWords(candidates: Candidate[], { terms, resuming }: Query): Candidate | undefined {
@@ -42,7 +81,7 @@ function bestByWords(candidates: Candidate[], { terms, resuming }: Query): Candi
   const weigh = (some: string[]): number => some.reduce((sum, term) => sum + idf(term), 0);
 
   const least = weigh(terms) * (resuming ? LEAST_SHARE.resuming : LEAST_SHARE.fresh);
-  let best: { candidate: Candidate; score: number } | undefined;
+  const fitting: { candidate: Candidate; score: number }[] = [];
   for (const [age, { candidate, inName, held }] of matches.entries()) {
     const named = weigh(held.filter(inName));
     const weight = weigh(held) + NAME_LIFT.fit * named;
@@ -51,7 +90,10 @@ function bestByWords(candidates: Candidate[], { terms, resuming }: Query): Candi
       ? weight >= least || rare >= ENOUGH_RARE_WORDS
       : weight >= least && held.length >= Math.min(2, terms.length);
     const score = (weigh(held) + NAME_LIFT.rank * named) * (1 + RECENCY_LIFT / (1 + age));
-    if (fits && score > (best?.score ?? 0)) best = { candidate, score };
+    if (fits) fitting.push({ candidate, score });
   }
-  return best?.candidate;
+  // An agent's last message may speak of any step, and must not hide what was saved about that one.
+  const ranked = fitting.sort((a, b) => b.score - a.score).map(({ candidate }) => candidate);
+  const [best] = ranked;
+  return best?.session ? (ranked.find(({ trigger }) => trigger === "save") ?? best) : best;
 }

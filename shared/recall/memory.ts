@@ -1,12 +1,12 @@
 import type { Checkpoint, Plan, Step } from "../plan/model.ts";
-import type { PlanView, StepView } from "../plan/state.ts";
+import { inState, type PlanView, type StepView } from "../plan/state.ts";
 
 /** A checkpoint as `recall` sees it, wherever it was kept. */
 export interface Memory {
   /** Absent if a session worked on no step. */
   step?: { plan: string; id: string; name: string } | undefined;
   source: string;
-  /** `save`, or the event that made an automatic checkpoint. */
+  /** `save`, `start` if nothing was saved since, or the event that made an automatic checkpoint. */
   trigger: string;
   savedAtMs?: number | undefined;
   /** The agent's session, on an automatic checkpoint. */
@@ -83,3 +83,19 @@ export function candidatesOf(plans: PlanView[], kept: Memory[]): Candidate[] {
   }
   return [...found.values()].sort(newestFirst);
 }
+
+/** The steps in progress that have no checkpoint. Their names and notes are all that there is to recall. */
+export const unsavedSteps = (plans: PlanView[]): Candidate[] =>
+  plans.flatMap((plan) =>
+    inState(plan, "in_progress")
+      .filter(({ checkpoint }) => !checkpoint)
+      .map((now) => ({
+        step: { plan: plan.name, id: now.id, name: now.name },
+        source: plan.path,
+        trigger: "start",
+        parts: { "Step notes": now.notes },
+        now,
+        present: true,
+        dayOnly: false,
+      })),
+  );

@@ -2,6 +2,10 @@
 const UNSPACED = /([\u0E00-\u0EFF\u1000-\u109F\u1780-\u17FF\u3041-\u30FF\u3400-\u9FFF\uAC00-\uD7AF]+)/;
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 
+/** Ways to ask outright that work go on. A new task is seldom put like this. */
+const CARRYING_ON =
+  /\b(?:continu(?:e|ing)|resuming|(?<!\b(?:a|my|the) )resume|carry on|keep going|where were we|le(?:ft|ave) off)\b|继续|繼續|接着|接著/;
+
 /** Ways to say that the work is not new. */
 const RESUMING = new RegExp(
   [
@@ -60,6 +64,7 @@ function unspacedWords(run: string): string[] {
 export interface Query {
   terms: string[];
   resuming: boolean;
+  carryingOn: boolean;
 }
 
 export function parseQuery(text: string): Query {
@@ -72,7 +77,7 @@ export function parseQuery(text: string): Query {
         ? unspacedWords(run)
         : (run.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem),
     );
-  return { terms: [...new Set(terms)], resuming: topic !== folded };
+  return { terms: [...new Set(terms)], resuming: topic !== folded, carryingOn: CARRYING_ON.test(folded) };
 }
 
 /** Only the query is segmented: its words are looked for inside unspaced text, however that would divide. */
@@ -85,3 +90,7 @@ export function termFinder(text: string): (term: string) => boolean {
   );
   return (term) => stems.has(term) || (UNSPACED.test(term) && folded.includes(term));
 }
+
+/** Whether one word could be short for the other, as "stats" is for "statistics". Both are stems. */
+export const abbreviates = (a: string, b: string): boolean =>
+  Math.min(a.length, b.length) >= 4 && (a.startsWith(b) || b.startsWith(a));

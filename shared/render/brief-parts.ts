@@ -19,6 +19,8 @@ export interface BriefList {
   /** A row is made only if it may be shown. */
   row(index: number): Passage;
   shown: Passage[];
+  /** How many of the first rows hold decisions that the current step builds on. They are cut last. */
+  vital?: number;
 }
 
 function listOf<T>(
@@ -71,6 +73,7 @@ export function briefLists({ files, problems }: Workspace, plan: PlanView, curre
   const others = (...states: State[]): StepView[] =>
     states.flatMap((state) => inState(plan, state)).filter((step) => step !== current);
   const ready = rankReady(plan).filter(({ step }) => step !== current);
+  const vital = new Set(current ? blockersOf(current).filter(({ state }) => state === "done") : []).size;
   const warnings = [
     ...plan.steps.flatMap((step) => stepWarning(files, step)),
     ...problems.filter(({ file }) => file === plan.path).map(formatProblem),
@@ -79,7 +82,7 @@ export function briefLists({ files, problems }: Workspace, plan: PlanView, curre
     listOf(["Also in progress", "started step", 2], others("in_progress"), withState),
     listOf(["Ready", "ready step", 3], ready, ({ step, reason }) => `${name(step)}: ${reason}`),
     listOf(["Warnings", "warning", 3], warnings, (text) => text),
-    listOf(["Done", "done step", 5], doneSteps(plan, current), withSummary),
+    { ...listOf(["Done", "done step", Math.max(5, vital)], doneSteps(plan, current), withSummary), vital },
     listOf(["Waiting", "waiting step", 0], others("held", "blocked", "deferred"), withState),
   ];
 }

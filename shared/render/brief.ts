@@ -58,7 +58,8 @@ export function renderBrief(workspace: Workspace, plan: PlanView, options: Brief
   allowance.share([...core, ...about], Math.max(CORE_TOKENS, allowance.left * 0.4));
   allowance.share(details, allowance.left * 0.4);
   addRows(allowance, lists, ({ leading }) => leading);
-  allowance.share([...core, ...about, ...details]);
+  const decisions = lists.flatMap(({ shown, vital = 0 }) => shown.slice(0, vital));
+  allowance.share([...core, ...about, ...details, ...decisions]);
   allowance.grant(session, ROW_TOKENS);
   addRows(allowance, lists, ({ length }) => length);
   const rows = [...lists.flatMap(({ shown }) => shown), session];

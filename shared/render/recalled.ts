@@ -1,3 +1,4 @@
+import type { Match } from "../recall/match.ts";
 import type { Candidate } from "../recall/memory.ts";
 import { Allowance, passage, shownRows } from "./allowance.ts";
 import { FENCE_TOKENS, fenced } from "./fence.ts";
@@ -30,21 +31,26 @@ function standing({ now, present, session }: Candidate): string {
   return `step ${now.number}, ${stateName(now.state)} now${replaced}`;
 }
 
-export function renderRecalled(found: Candidate, nowMs: number): string {
-  const { step, now, session, source, trigger } = found;
+export function renderRecalled({ found, automatic, guessed }: Match, nowMs: number): string {
+  const { step, source, trigger } = found;
   const heading = [
     passage("Source: ", source),
     passage("Trigger: ", trigger),
     passage("Age: ", age(found, nowMs)),
     passage("Step: ", step && `${step.name} (${step.plan}/${step.id}; ${standing(found)})`),
+    passage("Chosen as: ", guessed ? "the only step in progress; no word matched" : ""),
   ];
-  const body = [
-    // An automatic checkpoint knows what changed, but not what is left.
-    passage("Remaining, as last saved: ", session && now?.checkpoint?.remaining),
-    ...Object.entries(found.parts).map(([label, text]) => passage(`${label}: `, text)),
-  ];
+  const [body = [], later = []] = [found, automatic].map((each) =>
+    Object.entries(each?.parts ?? {}).map(([label, text]) => passage(`${label}: `, text)),
+  );
+  const divider = passage(
+    "Automatic checkpoint: ",
+    automatic && `${automatic.trigger}, age ${age(automatic, nowMs)}`,
+  );
   const allowance = new Allowance(BUDGET - FENCE_TOKENS);
   allowance.share(heading, BUDGET / 3);
   allowance.share(body);
-  return fenced(shownRows([...heading, ...body]));
+  allowance.grant(divider);
+  if (divider.whole) allowance.share(later);
+  return fenced(shownRows([...heading, ...body, divider, ...later]));
 }

@@ -71,7 +71,8 @@ test.each([
   ["[mcp_servers]\n'stepsync' = { command = 'x' }", []],
   ['[mcp_servers.plan]\ncommand = "npx"\nargs = ["stepsync", "mcp"]', []],
   ["mcp_servers = { docs = { command = 'docs' } }", [expect.stringContaining("to mcp_servers")]],
-])("init leaves the TOML %j as it is", async (before, advice) => {
+])("init leaves the TOML %j as it is", async (servers, advice) => {
+  const before = `${servers}\n[tools]\nupdate_plan.enabled = false\n`;
   const repo = project({ [TOML]: before });
   const { notes } = await init(repo, "codex");
   expect([repo.read(TOML), notes.filter((note) => note.includes(TOML))]).toEqual([before, advice]);
@@ -87,4 +88,16 @@ test("a replaced workflow keeps its line ends and BOM, and an attribute in a com
   await init(repo, "claude");
   expect(repo.read(WORKFLOW_PATH)).toBe(saved(workflowText("acme/stepsync@v1")));
   expect(repo.read(".gitattributes")).toContain(`${comment}.claude/projects/*.yaml merge=stepsync\r\n`);
+});
+
+test("Gemini's hooks, grants and server share one file, and its skill is Codex's", async () => {
+  const repo = project({ ".gemini/settings.json": '{"tools": {"allowed": ["run_shell_command(git)"]}}' });
+  const { written } = await init(repo, "gemini,codex");
+  expect(written).toEqual([...new Set(written)]);
+  const { hooks, tools, mcpServers } = JSON.parse(repo.read(".gemini/settings.json"));
+  expect(Object.keys(hooks)).toEqual(["SessionStart", "AfterAgent", "PreCompress", "BeforeTool"]);
+  expect(tools.allowed.slice(0, 2)).toEqual(["run_shell_command(git)", "run_shell_command(stepsync status)"]);
+  expect(tools.allowed.join()).not.toMatch(/stepsync (run|sync|init|serve|uninstall)?\)/);
+  expect(mcpServers.stepsync.args).toEqual(["mcp"]);
+  expect((await init(repo, "gemini")).written).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
+import { TOKEN } from "../run/night.ts";
 import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
 
 const SESSION = "0199a213-81c0-7800-8aa1-bbab2a035a53";
@@ -20,7 +21,7 @@ const AGENTS = {
   },
   Codex: {
     always: { transcript_path: null, model: "a-model", permission_mode: "default" },
-    Stop: { stop_hook_active: false, turn_id: "1", last_assistant_message: "A private remark" },
+    Stop: { stop_hook_active: false, turn_id: "1" },
     PreCompact: { trigger: "auto", turn_id: "1" },
     variable: "CODEX_THREAD_ID",
   },
@@ -61,17 +62,17 @@ describe.each(Object.entries(AGENTS))("with %s", (_, agent) => {
       expect(repo.git("status", "--porcelain", "--ignored").split("\n")).toHaveLength(1);
 
       const { out } = await repo.run("recall", "continue");
-      expect(out).toContain(`Trigger: ${event}`);
+      expect(out).toContain(`Automatic checkpoint: ${event}`);
       expect(out).toMatch(
-        /Build pay.*saved: Refunds\nBranch: main\nChanged files: 对账.ts\nLatest commits: \w+ Add the ledger/s,
+        /Trigger: save.*Build pay.*Remaining: Refunds\n.*\nBranch: main\nChanged files: 对账.ts\nLatest commits: \w+ Add the ledger/s,
       );
       expect(out).not.toContain("private");
       expect((await repo.run("recall", "ledger", "--session", SESSION)).out).toBe(
         "No relevant checkpoint found.\n",
       );
-      expect(
-        (await repo.runWith({ env: { [agent.variable]: SESSION } }, "recall", "continue")).out,
-      ).toContain("Trigger: save");
+      expect((await repo.runWith({ env: { [agent.variable]: SESSION } }, "recall", "continue")).out).toMatch(
+        /Trigger: save(?!.*Automatic)/s,
+      );
     },
   );
 });
@@ -124,4 +125,37 @@ test("a failing hook never blocks the agent", async () => {
   ]);
   for (const result of results) expect(result).toMatchObject({ code: 0, out: "" });
   expect(results[0].err).toContain("JSON on standard input");
+});
+
+test("an automatic checkpoint keeps the last message, without tokens, and hides no saved one", async () => {
+  const repo = project({ [PLAN]: planText([{ id: "tax" }, { id: "pay" }]) });
+  await repo.run("save", "tax", "--notes", "Reverse charge applies");
+  await repo.run("save", "pay", "--notes", "use cents");
+  repo.commit();
+  await fire(repo, "Stop", { last_assistant_message: `Reverse charge is not handled. Key: ${TOKEN}` });
+  await fire(repo, "PreCompact");
+  expect((await repo.run("recall", "continue")).out).toMatch(
+    /Trigger: save.*Notes: use cents\n.*Last message: Reverse charge is not handled. Key: REDACTED/s,
+  );
+  expect((await repo.json("recall", "reverse charge")).checkpoint).toMatchObject({
+    step: "tax",
+    trigger: "save",
+  });
+  expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
+});
+
+test.each([
+  ["stepsync complete 2 'Added a confirm dialog, and --force to the importer'", false],
+  ["stepsync status && git push --force", false],
+  ["git push --force\nstepsync brief", false],
+  ["stepsync complete 2 --Force=yes", true],
+  ["stepsync complete 2 --for''ce", true],
+  ["stepsync complete 2 2>&1 \\\n --confirm", true],
+  ["cd web && stepsync complete 2 确认", true],
+  ['stepsync check "--VERIFY" | tail', true],
+  ["stepsync complete 2 --no-verify", true],
+  ["stepsync set 2 verify true", true],
+])("the command %j needs consent: %s", async (command, asks) => {
+  const { out } = await fire(project(), "PreToolUse", { tool_name: "Bash", tool_input: { command } });
+  expect(out.includes('"permissionDecision":"ask"')).toBe(asks);
 });

@@ -97,7 +97,16 @@ test("the user's hooks, servers, attributes and skill all stay", async () => {
   const hooks = { SessionStart: [ours], Stop: [ours], PreCompact: [ours] };
   expect(JSON.parse(repo.read(".claude/settings.json").slice(1))).toEqual({
     model: "small",
-    hooks: { ...hooks, Stop: [own, ours], PreToolUse: [own] },
+    hooks: {
+      ...hooks,
+      Stop: [own, ours],
+      PreToolUse: [own, { matcher: "Bash|mcp__stepsync__.*", ...ours }],
+      PostToolUse: [{ matcher: "ExitPlanMode", ...ours }],
+    },
+    permissions: {
+      allow: expect.arrayContaining(["Bash(stepsync save *)"]),
+      ask: expect.arrayContaining(["Bash(stepsync *--force*)"]),
+    },
   });
   expect(repo.read(".claude/settings.json")).toMatch(/^\uFEFF\{\r\n\t"model"/);
   expect(JSON.parse(repo.read(".codex/hooks.json"))).toEqual({ hooks });
@@ -106,7 +115,7 @@ test("the user's hooks, servers, attributes and skill all stay", async () => {
     stepsync: { command: "stepsync", args: ["mcp"] },
   });
   expect(repo.read(".codex/config.toml")).toBe(
-    `${toml}\n\n[mcp_servers.stepsync]\ncommand = "stepsync"\nargs = ["mcp"]\n`,
+    `${toml}\n\n[mcp_servers.stepsync]\ncommand = "stepsync"\nargs = ["mcp"]\n\n[tools.update_plan]\nenabled = true\n`,
   );
   expect(repo.read(".gitattributes")).toMatch(/^\*\.png binary\n.*merge=stepsync/);
   expect(repo.read(".claude/skills/project/SKILL.md")).toBe("Mine");

@@ -103,3 +103,17 @@ test("recall leaves out the session that began last", async () => {
   await fire("SessionStart", "second");
   expect(await call("recall", { text: "continue" })).toContain("session first");
 });
+
+test("every reply fits a client's limit, and the pages add up to the whole", async () => {
+  const steps = Array.from({ length: 5000 }, (_, index) => ({ id: `step-${index}` }));
+  const repo = project({ [PLAN]: planText([{ id: "long", notes: "账".repeat(40_000) }, ...steps]) });
+  const { call } = await connect(repo.root);
+  for (const args of [["status"], ["show", "long"]]) {
+    const pages = [await call("command", { args })];
+    while (pages.at(-1).includes('with ["more"]')) pages.push(await call("command", { args: ["more"] }));
+    expect(Math.max(...pages.map((page) => countTokens(page)))).toBeLessThan(10_000);
+    const joined = pages.map((page) => page.replace(/\[\d+ more line.*$/, "")).join("");
+    expect(joined.replaceAll("\n", "")).toBe((await repo.run(...args)).out.replaceAll("\n", ""));
+  }
+  expect(await call("command", { args: ["more"] })).toBe("There is no more.");
+});

@@ -114,8 +114,11 @@ describe("save", () => {
     ]);
   });
 
-  test("needs a step in progress, and something to save", async () => {
-    const repo = shop([{ id: "cart" }, { id: "pay", status: "in_progress" }]);
+  test("needs a step that is ready or in progress, and something to save", async () => {
+    const repo = shop([
+      { id: "cart", deps: ["pay"] },
+      { id: "pay", status: "in_progress" },
+    ]);
     expect((await repo.run("save", "1", "--done", "x")).code).toBe(1);
     expect((await repo.run("save", "2")).code).toBe(2);
   });

@@ -127,3 +127,17 @@ test.each([
   rmSync(join(repo.root, PLAN));
   expect((await repo.json("recall", "refund forms")).checkpoint.step).toBe("pay");
 });
+
+test.each([
+  ["carry on with the statistics", [], "stats"],
+  ["carry on with the statistics", [started("pay", "Refunds")], "stats"],
+  ["carry on with the averages", [], "stats"],
+  ["继续", [], "stats"],
+  ["column stats", [], "stats"],
+  ["carry on with the averages", [started("pay", "Refunds")], undefined],
+  ["write my resume", [], undefined],
+  ["the login is still broken", [], undefined],
+])("%j beside %j finds a step that was never saved: %s", async (text, others, wanted) => {
+  const repo = shop({ ...started("stats"), name: "Column stats" }, ...others);
+  expect((await repo.json("recall", text)).checkpoint?.step).toBe(wanted);
+});

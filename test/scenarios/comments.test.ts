@@ -215,6 +215,7 @@ test("every command of the table works as a comment", async () => {
     list: ["list", "blog"],
     archive: ["归档 blog", "Archived"],
     restore: ["restore blog", "Restored"],
+    "set-context": ["set-context Sell hats --plan shop", "Set the context"],
     switch: ["switch blog", "only in a terminal"],
   };
   expect(Object.keys(script).sort()).toEqual(COMMENT_COMMANDS.map(({ name }) => name).sort());

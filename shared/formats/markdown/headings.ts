@@ -38,6 +38,7 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
   return {
     format: "headings",
     ...openingOf(outline, sections[0]?.heading.row ?? 0),
+    ...contextSection(outline),
     order: "steps",
     entries,
     problems: [
@@ -52,6 +53,19 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
     write: (changes) => tick(input, outline, sections, changes),
     otherwise: "Edit the file by hand.",
   };
+}
+
+/** Claude Code's plan mode, among others, states the goal under a heading of its own. It follows the opening. */
+function contextSection(outline: Outline): { context: string } | undefined {
+  const { headings, rows } = outline;
+  const index = headings.findIndex(
+    (each) => each !== titleOf(outline) && /^(context|goals?|overview|summary)$/i.test(each.text),
+  );
+  const heading = headings[index];
+  // Further down, it belongs to a task.
+  if (!heading || headings.slice(0, index).some((each) => each !== titleOf(outline))) return undefined;
+  const text = rows.slice(heading.row + 1, headings[index + 1]?.row).join("\n");
+  return { context: `${openingOf(outline, heading.row).context}\n\n${text.trim()}`.trim() };
 }
 
 /** Headings are free prose, so say where this reading may not be the one that was meant. */

@@ -1,0 +1,54 @@
+// What one session leaves for the next.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
+
+test("set-context gives the starter plan its goal, keeps its comments, and quotes what it replaces", async () => {
+  const repo = project();
+  await repo.run("init", "--plan", "shop", "--action", "acme/stepsync@v1");
+  await repo.run("set-context", "Sell hats: #1 first\nNo cookies");
+  expect((await repo.run("brief")).out).toMatch(/Context: Sell hats: #1 first\n *No cookies/);
+  expect(repo.read()).toContain("# The goal and its constraints.");
+  expect((await repo.run("set-context", "Sell socks")).out).toContain("Sell hats");
+});
+
+test("save starts a ready step, under the rules of start", async () => {
+  const steps = [{ id: "a" }, { id: "b", deps: ["a"] }, { id: "c" }];
+  const repo = project({ [PLAN]: planText(steps, { max_in_progress: 1 }) });
+  expect((await repo.run("save", "a")).code).toBe(2);
+  expect((await repo.states()).a).toBe("ready");
+  expect((await repo.run("save", "a", "--notes", "Cents")).out).toContain("and started it");
+  for (const id of ["b", "c"]) expect((await repo.run("save", id, "--notes", "Cents")).code).toBe(1);
+  expect(await repo.states()).toEqual({ a: "in_progress", b: "blocked", c: "ready" });
+});
+
+test("the decisions of every dependency reach the brief, in a crowded plan and after long summaries", async () => {
+  const ids = ["a", "b", "c", "d", "e", "f"];
+  const crowd = Array.from({ length: 200 }, (_, index) => ({
+    id: `old-${index}`,
+    status: "done",
+    summary: "Older work",
+  }));
+  const repo = project({
+    [PLAN]: planText([...ids.map((id) => ({ id })), { id: "report", deps: ids }, ...crowd]),
+  });
+  for (const id of ids) {
+    await repo.run("save", id, "--notes", `Empty cells are skipped in ${id}`);
+    await repo.run("complete", id, "It reads the file and adds it all up. ".repeat(6));
+  }
+  const { out } = await repo.run("brief");
+  for (const id of ids) expect(out).toContain(`Empty cells are skipped in ${id}`);
+  expect((await repo.run("show", "a")).out).toContain("Empty cells are skipped in a");
+});
+
+test("a plan from Claude's plan mode is named for its title, has its context, and is the one that commands mean", async () => {
+  const file = ".claude/plans/vectorized-sprout.md";
+  const text =
+    "# Plan: Column stats\n\n## Context\n\nSum a CSV.\n\n## Steps\n\n### 1. Parse\n\n### 2. Report\n";
+  const home = project({ [file]: text }, scratchFolder());
+  const repo = project({ [PLAN]: planText([]) });
+  await repo.run("import", join(home.root, file));
+  expect((await repo.run("brief")).out).toContain(
+    "Plan: column-stats, 0/2 done\nContext: Sum a CSV.\nCurrent step: 1. Parse",
+  );
+});
