@@ -1,14 +1,14 @@
-import { userInfo } from "node:os";
 import { type Invocation, mayWrite, type Report } from "../shared/commands/command.ts";
 import { type Context, Draft } from "../shared/commands/draft.ts";
 import { UsageError } from "../shared/commands/refusal.ts";
 import { runCommand } from "../shared/commands/run.ts";
+import { undoLines } from "../shared/commands/undo.ts";
 import { openWorkspace } from "../shared/formats/open-workspace.ts";
 import { withProgress } from "../shared/pending/overlay.ts";
 import { planName } from "../shared/plan/project-file.ts";
 import { chosenPlan, keepChoice } from "./chosen-plan.ts";
-import { git } from "./git.ts";
 import { type GivenFile, givenFile } from "./given-file.ts";
+import { identity } from "./identity.ts";
 import { fetchedProgress } from "./pending/fetched.ts";
 import { withPendingNote } from "./pending/note.ts";
 import { readPast, rememberSave } from "./recall/past.ts";
@@ -25,8 +25,7 @@ export function localContext(root: string, { env }: Pick<Terminal, "env">): Cont
   const now = new Date();
   return {
     prefix: "stepsync",
-    actor: () => env.STEPSYNC_OWNER || git(root, "config", "user.name") || userInfo().username,
-    owner: env.STEPSYNC_OWNER || undefined,
+    ...identity(root, env),
     today: new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10),
     here: plan ? { plan } : undefined,
     past: (session) => readPast(root, env, session),
@@ -80,10 +79,11 @@ export async function runLocally(
   if (file && invocation.command.namesPlan)
     throw new UsageError(`${invocation.command.name} is about the repository's plans, and takes no --file.`);
   const root = file?.root ?? findRoot(terminal.cwd);
-  const work = (draft: Draft): { report: Report; draft: Draft } => ({
-    report: runCommand(draft, invocation),
-    draft,
-  });
+  const work = (draft: Draft): { report: Report; draft: Draft } => {
+    const before = draft.workspace;
+    const report = runCommand(draft, invocation);
+    return { report: { ...report, lines: () => [...report.lines(), ...undoLines(before, draft)] }, draft };
+  };
   const outcome = mayWrite(invocation)
     ? await changePlans(root, terminal, work, file)
     : work(await openDraft(root, terminal, file));

@@ -1,3 +1,4 @@
+import { callerNames } from "../../shared/commands/caller.ts";
 import type { Draft } from "../../shared/commands/draft.ts";
 import { ownedByAnother } from "../../shared/plan/next.ts";
 import { inState, isClosed, type PlanView, type StepView } from "../../shared/plan/state.ts";
@@ -18,8 +19,8 @@ export function findFocus(root: string, { workspace, context }: Draft): Focus {
   const plans = chosen.length > 0 ? chosen : open;
   let started = plans.flatMap((plan) => inState(plan, "in_progress"));
   if (started.length > 1) {
-    const actor = context.actor();
-    started = started.filter((step) => !ownedByAnother(step, actor));
+    const names = plans.flatMap((plan) => callerNames(context, plan));
+    started = started.filter((step) => !ownedByAnother(step, names));
   }
   const step = started.length > 1 ? (lastSaved(root, started) ?? started[0]) : started[0];
   return { open, plan: step?.plan ?? (plans.length === 1 ? plans[0] : undefined), step };

@@ -55,6 +55,8 @@ export interface Command<P extends Params = Params> extends Grammar<P> {
   terminalOnly?: true;
   /** It is about a whole plan of the repository, which its first word names. */
   namesPlan?: true;
+  /** Its STEP may be a list, as in `complete 7, 15`. It is then run for each. */
+  takesSeveral?: true;
   /** It records a checkpoint, which hosts keep or show. */
   savesCheckpoint?: true;
   /**

@@ -1,4 +1,5 @@
 import { comparePlans } from "../plan/compare.ts";
+import { dated } from "../plan/dates.ts";
 import type { Edit } from "../plan/edit.ts";
 import type { FileChange, Files } from "../plan/files.ts";
 import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
@@ -23,12 +24,16 @@ export interface Context {
   /** How commands are written there. */
   prefix: "stepsync" | "/project";
   actor(): string;
+  /** Other names that a plan may have for that person. */
+  aliases?(): string[];
   /** Set if the caller has said who they are, as agents that share a plan do. Others' steps are then passed over. */
   owner?: string | undefined;
   /** YYYY-MM-DD */
   today: string;
   /** The issue that the comment is on, or the plan chosen with `switch`. */
   here?: Target | undefined;
+  /** The steps that the pull request closes, if the comment is on one. */
+  closes?: Target[];
   /** The options that every hint repeats, such as `--file`. */
   options?: string | undefined;
   /** What an issue mirrors. Absent offline. */
@@ -81,7 +86,7 @@ export class Draft {
   edit(plan: PlanView, edits: Edit[]): PlanView {
     let edited: PlanFile;
     try {
-      edited = plan.file.edit(edits);
+      edited = plan.file.edit(dated(plan, edits, this.context.today));
     } catch (thrown) {
       throw thrown instanceof Uneditable ? new Refusal(thrown.message) : thrown;
     }

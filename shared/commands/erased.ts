@@ -5,8 +5,10 @@ import { type Line, shorten } from "../render/text.ts";
 
 const MAX_QUOTED = 2000;
 
-/** A checkpoint is quoted by its parts, and a change of status is the command's point. */
-const QUOTED_FIELDS = FIELDS.filter(({ name }) => name !== "status" && name !== "checkpoint");
+/** A checkpoint is quoted by its parts, and a change of status, with its day, is the command's point. */
+const QUOTED_FIELDS = FIELDS.filter(
+  ({ name }) => !["status", "started", "finished", "checkpoint"].includes(name),
+);
 
 /** Each line of text in a value, however deep. */
 function rowsOf(value: unknown): string[] {

@@ -1,5 +1,7 @@
 import { type StepFields, storedDependencies } from "../plan/edit.ts";
+import { equal } from "../plan/field-changes.ts";
 import { NO } from "../plan/field-types.ts";
+import { DEFAULT_DEPENDENCY_TYPE, type Step } from "../plan/model.ts";
 import { withoutBlanks } from "../plan/schema.ts";
 import { idFrom, type PlanView } from "../plan/state.ts";
 import { FIELDS, type FieldName } from "../plan/step-fields.ts";
@@ -14,12 +16,19 @@ export type Field = (typeof FIELDS)[number];
 
 export const SETTABLE = FIELDS.filter(({ readOnly }) => !readOnly);
 
+/** Those that `add` takes, beside the name. */
+export const INITIAL_FIELDS = SETTABLE.filter(({ name, about }) =>
+  about === "work" ? name !== "name" : name === "owner",
+);
+
 /** Where a command takes a value in another form than the file does. */
 const TYPED_AS: Partial<Record<FieldName, Partial<Param>>> = {
   deps: { help: DEPS_HELP },
   issue: { value: "NUMBER" },
   outputs: { help: OUTPUTS_HELP },
   parent: { value: "STEP", help: "The step that it is part of" },
+  started: { value: "YYYY-MM-DD" },
+  finished: { value: "YYYY-MM-DD" },
   verify: { value: "COMMAND", help: "A command that passes when it is done" },
 };
 
@@ -56,4 +65,16 @@ function written(draft: Draft, plan: PlanView, { name, type }: Field, text: stri
   if (NO.test(text)) return undefined;
   const fix = type.words ? ` Use one of ${type.words.join(", ")}.` : "";
   throw new UsageError(line`${code(name)} cannot be ${code(text)}.${fix}`);
+}
+
+/** The text that gives a field the value that it has in `step`. */
+export function asTyped({ name, type }: Field, step: Step): string {
+  if (name === "deps")
+    return step.deps
+      .map(({ id, type }) => (type === DEFAULT_DEPENDENCY_TYPE && !id.includes(":") ? id : `${id}:${type}`))
+      .join(",");
+  const { value } = withoutBlanks({ value: type.write(step[name]) });
+  if (!value || typeof value !== "object") return String(value || "");
+  const plain = Array.isArray(value) ? value.join(",") : "";
+  return equal(type.fromText?.(plain), value) ? plain : JSON.stringify(value);
 }

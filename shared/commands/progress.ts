@@ -6,6 +6,7 @@ import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { checkpointLines, labelled, progressText } from "../render/steps.ts";
 import { code, type Line, line, series } from "../render/text.ts";
+import { starterOf } from "./caller.ts";
 import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
@@ -116,7 +117,8 @@ function withNotes(summary: string, { checkpoint }: StepView): string {
 
 export const start = defineCommand({
   name: "start",
-  aliases: ["continue", "继续", "开始"],
+  aliases: ["continue", "claim", "继续", "开始"],
+  takesSeveral: true,
   summary: "Begin or resume a step, and show its checkpoint",
   writes: true,
   isOvertaken: onceDone,
@@ -125,12 +127,13 @@ export const start = defineCommand({
     owner: OWNER,
     force: forceFlag("Start it although it is blocked, held or another's"),
   },
-  run: ({ step, owner, force }, draft) => startStep(draft, step, owner ?? draft.context.actor(), force),
+  run: ({ step, owner, force }, draft) => startStep(draft, step, owner ?? starterOf(draft, step), force),
 });
 
 export const complete = defineCommand({
   name: "complete",
-  aliases: ["done", "完成"],
+  aliases: ["done", "finish", "完成"],
+  takesSeveral: true,
   summary: "Finish a step whose outputs exist and whose dependencies are done",
   writes: true,
   confirmable: true,
@@ -141,15 +144,19 @@ export const complete = defineCommand({
     force: forceFlag("Skip the checks, and record missing outputs as waived"),
   },
   run({ step, summary, force }, draft) {
-    if (summary && isSlip(step, summary))
-      throw new UsageError(
-        line`${code(summary)} does not read as a summary. Complete one step at a time, and write options with two dashes.`,
-      );
+    refuseSlip(step, summary ?? "", "a summary");
     return completeStep(draft, step, summary, force);
   },
 });
 
-/** `complete 3 and 5` and `complete 3 -f` */
+export function refuseSlip(step: StepView, text: string, meant: string): void {
+  if (!isSlip(step, text)) return;
+  throw new UsageError(
+    line`${code(text)} does not read as ${meant}. Name only steps that are there, and write options with two dashes.`,
+  );
+}
+
+/** `complete 3 and 99` and `complete 3 -f` */
 function isSlip({ plan, id }: StepView, summary: string): boolean {
   const words = (summary.split("\n", 1)[0] ?? "")
     .normalize("NFKC")

@@ -4,6 +4,7 @@ import { bestMatch } from "../recall/match.ts";
 import { candidatesOf, unsavedSteps } from "../recall/memory.ts";
 import { DEFAULT_BUDGET, LEAST_BUDGET, renderBrief } from "../render/brief.ts";
 import { NO_MATCH, renderRecalled } from "../render/recalled.ts";
+import { callerNames } from "./caller.ts";
 import { defineCommand } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { UsageError } from "./refusal.ts";
@@ -13,7 +14,8 @@ import { withWarnings } from "./warnings.ts";
 function briefFor({ workspace, context }: Draft, plan: PlanView, budget = DEFAULT_BUDGET): string {
   const { prefix, here, owner, options } = context;
   const onIssue = here?.step && here.plan === plan.name ? plan.byId.get(here.step) : undefined;
-  const own = inState(plan, "in_progress").length > 1 ? nextStep(plan, context.actor())?.step : undefined;
+  const own =
+    inState(plan, "in_progress").length > 1 ? nextStep(plan, callerNames(context, plan))?.step : undefined;
   const step = onIssue ?? own;
   return renderBrief(workspace, plan, { prefix, budget, owner, options, ...(step && { step }) });
 }

@@ -1,18 +1,38 @@
 import { fullId } from "../plan/state.ts";
-import { code, line } from "../render/text.ts";
+import { stepWord } from "../render/command-words.ts";
+import { code, line, series } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { type Args, type Invocation, mayWrite, type Params, type Report } from "./command.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft, Target } from "./draft.ts";
 import { findStep, looksLikeStep, stepByFullId } from "./find-step.ts";
 import type { GivenCommand } from "./given.ts";
 import { bindWords, positionals } from "./grammar.ts";
 import { UsageError } from "./refusal.ts";
+import { onePerStep } from "./several.ts";
 
 /** Runs one command on a draft. Throws a `Refusal`, after which the draft must be thrown away. */
 export function runCommand(draft: Draft, invocation: Invocation): Report {
-  const { command, options, below } = invocation;
+  draft.planOption = planOptionOf(invocation);
+  // Looking steps up leaves notes in the running command's record.
+  draft.given.push({ name: "", options: {}, steps: [] });
+  const each = onePerStep(draft, invocation);
+  draft.given.pop();
+  const reports = each.map((one) => runOnce(draft, one));
+  const last = reports.at(-1) as Report;
+  if (reports.length === 1) return last;
+  return {
+    lines: () => reports.flatMap((report) => report.lines()),
+    data: () => ({ ...last.data(), each: reports.map((report) => report.data()) }),
+  };
+}
+
+const planOptionOf = ({ options: { plan } }: Invocation): string | undefined =>
+  typeof plan === "string" ? plan : undefined;
+
+function runOnce(draft: Draft, invocation: Invocation): Report {
+  const { command, below } = invocation;
   const more = below ? command.readBelow?.(below) : undefined;
-  draft.planOption = typeof options.plan === "string" ? options.plan : undefined;
+  draft.planOption = planOptionOf(invocation);
   const given: GivenCommand = { name: command.name, options: {}, steps: [...(invocation.steps ?? [])] };
   draft.given.push(given);
   const bound = bindWords(withOwnStep(draft, invocation, more), draft.context.prefix, more);
@@ -40,13 +60,15 @@ function finishRecord(draft: Draft, invocation: Invocation, given: GivenCommand)
     });
 }
 
-/** On a step's own issue, the step may be left out. */
+/** On a step's own issue, or a pull request that closes one step, the step may be left out. */
 function withOwnStep(draft: Draft, invocation: Invocation, more: Record<string, string> = {}): Invocation {
   const { command, words, options } = invocation;
-  const { here } = draft.context;
+  const { here: issue, closes = [] } = draft.context;
   const [[name, param] = [], ...others] = positionals(command);
-  if (!here?.step || param?.kind !== "step" || options[name ?? ""] !== undefined || options.plan)
-    return invocation;
+  if (param?.kind !== "step" || options[name ?? ""] !== undefined || options.plan) return invocation;
+  if (closes.length > 1 && words.length === 0 && param.required) throw whichOf(draft, command.name, closes);
+  const here = issue ?? (closes.length === 1 ? closes[0] : undefined);
+  if (!here?.step) return invocation;
 
   const plan = choosePlan(draft.workspace, here.plan, undefined);
   const needed = others.filter(
@@ -60,8 +82,19 @@ function withOwnStep(draft: Draft, invocation: Invocation, more: Record<string, 
     looksLikeStep(plan, word, words.length === 1);
   const named = first !== undefined && words.length > needed && isStep(first);
   if (!named) return { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
-  if (words.length > 1 && others[0]?.[1].kind === "words") refuseTwoReadings(draft, first, here.step);
+  if (issue && words.length > 1 && others[0]?.[1].kind === "words")
+    refuseTwoReadings(draft, first, here.step);
   return invocation;
+}
+
+function whichOf(draft: Draft, verb: string, closes: Target[]): UsageError {
+  const hints = closes.flatMap(({ plan, step }) => {
+    const found = stepByFullId(draft.workspace, `${plan}/${step}`);
+    return found ? draft.hint(`${verb} ${stepWord(found)}`, found.plan) : [];
+  });
+  return new UsageError(
+    line`This pull request closes several steps. Name those that you mean: ${series(hints)}.`,
+  );
 }
 
 /** In "complete docs are updated", "docs" may be a step or the start of the summary. */

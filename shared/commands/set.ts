@@ -1,8 +1,9 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { parseStatus, STATUSES } from "../plan/model.ts";
 import { nearest } from "../plan/problem.ts";
-import type { StepView } from "../plan/state.ts";
+import { isClosed, type StepView } from "../plan/state.ts";
 import { FIELDS, type FieldName } from "../plan/step-fields.ts";
+import { stepData } from "../render/steps.ts";
 import { code, type Line, line, series } from "../render/text.ts";
 import {
   type Command,
@@ -19,7 +20,7 @@ import { fieldParams, fieldValues, SETTABLE } from "./field-values.ts";
 import { DEPS_HELP, OUTPUTS_HELP } from "./lists.ts";
 import { OWNER } from "./progress.ts";
 import { UsageError } from "./refusal.ts";
-import { changeStatus } from "./status-changes.ts";
+import { backTo, changeStatus } from "./status-changes.ts";
 import { stepReport } from "./step-report.ts";
 
 const PLAIN_FIELDS = SETTABLE.filter(({ name }) => name !== "status");
@@ -41,11 +42,19 @@ function setStep(draft: Draft, step: StepView, options: Options): Report {
     );
 
   const owner = typeof options.owner === "string" ? edited.owner : undefined;
-  const report = changeStatus(draft, edited, options.status, owner, options.force === true);
-  const alone = draft.workspace.plans.includes(edited.plan) && lines.length > 0;
+  const status = parseStatus(options.status);
+  const reopens = isClosed(edited.stored) && status !== edited.status && status !== "pending";
+  const open = reopens ? draft.editStep(edited, [setFields(edited, backTo(edited, "pending"))]) : edited;
+  const report = changeStatus(draft, open, options.status, owner, options.force === true);
+  const changed = draft.plan().byId.get(step.id) ?? step;
+  if (changed.status === step.status && lines.length > 0)
+    return stepReport(draft, changed, [...lines, ...report.lines().slice(1)]);
+  // A change of status clears some fields and dates others, and what was asked for outranks that.
+  const after = draft.editStep(changed, [setFields(changed, fields)]);
   return {
     ...report,
-    lines: () => (alone ? [...lines, ...report.lines().slice(1)] : [...report.lines(), ...lines]),
+    lines: () => [...report.lines(), ...lines],
+    data: () => ({ ...report.data(), step: stepData(draft.files, after) }),
   };
 }
 
@@ -96,6 +105,7 @@ const spelling = (name: string, field: FieldName, summary: string, param: Partia
     spellingOf: set.name,
     writes: true,
     params: { step: STEP, [field]: { kind: "words", required: true, help: summary, ...param } },
+    ...(field === "owner" && { takesSeveral: true as const }),
     ...(field === "notes" && { readBelow: (notes: string) => ({ notes }) }),
     run: ({ step, ...options }, draft) => setStep(draft, step as StepView, options as Options),
   });
@@ -121,9 +131,8 @@ export const SPELLINGS: Command[] = [
       force: forceFlag("As for start and complete"),
     },
     run({ step, status, owner, force }, draft) {
-      // Unlike `set`, it takes another's step over only by force.
-      const starts = parseStatus(status) === "in_progress";
-      return starts
+      // Unlike `set`, it reopens nothing, and takes another's step over only by force.
+      return owner === undefined || parseStatus(status) === "in_progress"
         ? changeStatus(draft, step, status, owner, force)
         : setStep(draft, step, { status, owner, force });
     },

@@ -4,11 +4,14 @@ import { parseStatus, type Status } from "../plan/model.ts";
 import { unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
+import { labelled } from "../render/steps.ts";
 import { type Line, line, series, stateName } from "../render/text.ts";
-import { defineCommand, onceDone, type Report, STEP } from "./command.ts";
+import { starterOf } from "./caller.ts";
+import { choosePlan } from "./choose-plan.ts";
+import { type Command, defineCommand, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
-import { completeStep, startStep } from "./progress.ts";
+import { completeStep, refuseSlip, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -37,7 +40,7 @@ function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: St
 }
 
 /** A waiver holds for one completion only. */
-const backTo = (step: StepView, status: Status): StepFields => ({
+export const backTo = (step: StepView, status: Status): StepFields => ({
   status,
   ...(step.status === "done" ? { waived: undefined } : {}),
 });
@@ -52,22 +55,52 @@ function cancelStep(draft: Draft, step: StepView): Report {
   return change(draft, step, "Canceled", { status: "canceled" });
 }
 
-export const reopen = defineCommand({
-  name: "reopen",
-  summary: "Make a done, canceled or deferred step pending again",
-  writes: true,
-  params: { step: STEP },
-  run: ({ step }, draft) =>
+/** A change of status that may come with a reason, which is kept as a dated remark on the step. */
+const withReason = (
+  grammar: Pick<Command, "name" | "aliases" | "summary">,
+  verb: string,
+  act: (draft: Draft, step: StepView) => Report,
+): Command =>
+  defineCommand({
+    ...grammar,
+    writes: true,
+    takesSeveral: true,
+    params: { step: STEP, reason: { kind: "words", help: "Why, kept as a remark on the step" } },
+    readBelow: (reason) => ({ reason }),
+    run({ step, reason = "" }, draft) {
+      refuseSlip(step, reason, "a reason");
+      const before = draft.workspace;
+      const report = act(draft, step);
+      if (!reason.trim()) return report;
+      const saves = draft.workspace !== before && !step.plan.file.takes;
+      if (saves) {
+        const { today: date, actor } = draft.context;
+        const comment = { date, author: actor(), text: `${verb}: ${reason.trim()}` };
+        draft.edit(choosePlan(draft.workspace, step.plan.name, undefined), [
+          { kind: "comment", step: step.id, comment },
+        ]);
+      }
+      const said = saves ? labelled("Reason", reason.trim()) : [["The reason is not saved."]];
+      return { ...report, lines: () => [...report.lines(), ...said] };
+    },
+  });
+
+export const reopen = withReason(
+  { name: "reopen", summary: "Make a done, canceled or deferred step pending again" },
+  "Reopened",
+  (draft, step) =>
     change(
       draft,
       step,
       "Reopened",
       isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {},
     ),
-});
+);
 
 export const hold = defineCommand({
   name: "hold",
+  aliases: ["block", "pause"],
+  takesSeveral: true,
   summary: "Keep a step from starting, and say why",
   writes: true,
   isOvertaken: onceDone,
@@ -81,29 +114,23 @@ export const hold = defineCommand({
   },
 });
 
-export const release = defineCommand({
-  name: "release",
-  summary: "Lift a step's hold",
-  writes: true,
-  params: { step: STEP },
-  run: ({ step }, draft) => change(draft, step, "Released", { hold: undefined }),
-});
+export const release = withReason(
+  { name: "release", aliases: ["unblock"], summary: "Lift a step's hold" },
+  "Released",
+  (draft, step) => change(draft, step, "Released", { hold: undefined }),
+);
 
-export const defer = defineCommand({
-  name: "defer",
-  summary: "Put a step off; it still counts toward the total",
-  writes: true,
-  params: { step: STEP },
-  run: ({ step }, draft) => deferStep(draft, step),
-});
+export const defer = withReason(
+  { name: "defer", summary: "Put a step off; it still counts toward the total" },
+  "Deferred",
+  deferStep,
+);
 
-export const cancel = defineCommand({
-  name: "cancel",
-  summary: "Give a step up; it leaves the total",
-  writes: true,
-  params: { step: STEP },
-  run: ({ step }, draft) => cancelStep(draft, step),
-});
+export const cancel = withReason(
+  { name: "cancel", summary: "Give a step up; it leaves the total" },
+  "Canceled",
+  cancelStep,
+);
 
 /** Gives a step the status that `word` names, under the rules of the matching command. */
 export function changeStatus(
@@ -115,7 +142,7 @@ export function changeStatus(
 ): Report {
   const status = parseStatus(word);
   if (!status) throw new UsageError(unknownStatus(word).join(" "));
-  if (status === "in_progress") return startStep(draft, step, owner ?? draft.context.actor(), force);
+  if (status === "in_progress") return startStep(draft, step, owner ?? starterOf(draft, step), force);
   if (status === "done") return completeStep(draft, step, undefined, force);
   if (status === "deferred") return deferStep(draft, step);
   if (status === "canceled") return cancelStep(draft, step);

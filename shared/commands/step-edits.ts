@@ -5,14 +5,10 @@ import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Options, STEP } from "./command.ts";
-import { fieldParams, fieldValues, SETTABLE } from "./field-values.ts";
+import { fieldParams, fieldValues, INITIAL_FIELDS } from "./field-values.ts";
 import { findStep } from "./find-step.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
-
-const INITIAL_FIELDS = SETTABLE.filter(({ name, about }) =>
-  about === "work" ? name !== "name" : name === "owner",
-);
 
 export const add = defineCommand({
   name: "add",
@@ -47,6 +43,7 @@ export const add = defineCommand({
 
 export const remove = defineCommand({
   name: "remove",
+  takesSeveral: true,
   summary: "Take a step out of the plan",
   writes: true,
   isOvertaken: (step) => !step,

@@ -6,7 +6,8 @@ import { inState, type PlanView, type State } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { renderGraph } from "../render/mermaid.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
-import { type Line, line, series, stateName } from "../render/text.ts";
+import { type Line, line, plainText, series, stateName } from "../render/text.ts";
+import { callerNames, starterOf } from "./caller.ts";
 import { type Command, defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { overPlans } from "./over-plans.ts";
@@ -79,14 +80,12 @@ export const next = defineCommand({
 
 function nextReport(draft: Draft, start: boolean, given: string | undefined): Report {
   const plan = draft.plan();
-  const owner = given ?? (start ? draft.context.actor() : draft.context.owner);
+  const owner = given ?? (start ? callerNames(draft.context, plan) : draft.context.owner);
   const choice = nextStep(plan, owner);
   if (!choice) {
-    const why = plan.complete
-      ? "All steps are done. 🎉"
-      : "No step is ready: the rest are taken, blocked, held or deferred.";
-    if (start) throw new Refusal(why);
-    return { lines: () => [[why]], data: () => ({ plan: plan.name, step: null, reason: why }) };
+    const lines = whyNone(draft, plan);
+    if (start) throw new Refusal(...lines);
+    return { lines: () => lines, data: () => ({ plan: plan.name, step: null, reason: plainText(lines) }) };
   }
   const { step, reason } = choice;
   if (!start) {
@@ -100,11 +99,20 @@ function nextReport(draft: Draft, start: boolean, given: string | undefined): Re
       { reason },
     );
   }
-  const started = startStep(draft, step, owner ?? "", false);
+  const started = startStep(draft, step, given ?? starterOf(draft, step), false);
   return {
     lines: () => [...started.lines(), [`It was next because ${reason}.`]],
     data: () => ({ ...started.data(), reason }),
   };
+}
+
+function whyNone(draft: Draft, plan: PlanView): Line[] {
+  if (plan.complete) return [["All steps are done. 🎉"]];
+  const others = inState(plan, "ready");
+  if (!others[0]) return [["No step is ready: the rest are taken, blocked, held or deferred."]];
+  const whose = others.map((step) => line`${step} belongs to ${step.owner}`);
+  const takeOver = draft.hint(`start ${stepWord(others[0])} --force`, plan);
+  return [line`The ready steps are others': ${series(whose, 10)}.`, line`To take one over, use ${takeOver}.`];
 }
 
 export const graph = defineCommand({

@@ -4,7 +4,7 @@ import { FIELDS } from "./step-fields.ts";
 
 const WORK_FIELDS = FIELDS.filter(({ about }) => about === "work");
 
-const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+export const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** All that says what a plan's work is. */
 const workOf = ({

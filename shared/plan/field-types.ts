@@ -48,6 +48,15 @@ const fieldType = <Value, Written, Schema extends z.ZodMiniType>(
 
 const same = <Value>(value: Value): Value => value;
 
+/** A command can give any list or checkpoint exactly, as JSON. */
+function parsedJson(text: string): unknown {
+  try {
+    return /^[[{]\s*"/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 const hasOtherKeys = (fields: object, known: string[]): boolean =>
   Object.keys(fields).some((key) => !known.includes(key));
 
@@ -83,6 +92,18 @@ export const oneLine = fieldType({
   read: asLine,
   write: same<string>,
   extend: (target, then, now) => target || (then ? "" : now),
+});
+
+/** YYYY-MM-DD. These keys were once free for any use, so anything else reads as no day. */
+export const day = fieldType({
+  schema: z.optional(z.unknown()),
+  read(stored) {
+    const [, year, month = "", date = ""] =
+      /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/.exec(String(stored).trim()) ?? [];
+    const text = year ? `${year}-${month.padStart(2, "0")}-${date.padStart(2, "0")}` : "";
+    return Number.isNaN(Date.parse(text)) ? "" : text;
+  },
+  write: same<string>,
 });
 
 export const title: typeof oneLine = { ...oneLine, freeText: true };
@@ -129,7 +150,7 @@ const list = (form: string, split: (text: string) => string[]): FieldType<string
     read: (stored) =>
       typeof stored === "string" && stored ? split(stored.trim()) : asList(stored).map(asText),
     write: same<string[]>,
-    fromText: splitList,
+    fromText: (text) => parsedJson(text) ?? splitList(text),
     extend: extendList,
     short: true,
   });
@@ -147,6 +168,7 @@ export const keepsCommands = (then: string[], now: string[]): boolean =>
   then.every((command, index) => now[index] === command);
 
 export const commands = fieldType({
+  fromText: (text) => parsedJson(text) ?? text,
   schema: listOf(textSchema, "a shell command, or a list of them"),
   read: (stored) => asList(stored).map(asText).filter(Boolean),
   write: (all: string[]) => (all.length > 1 ? all : (all[0] ?? "")),
@@ -194,6 +216,7 @@ export const checkpointSchema = z.looseObject({
 });
 
 export const checkpoint = fieldType({
+  fromText: (text) => parsedJson(text) ?? text,
   schema: z.optional(
     z.union([checkpointSchema, z.string(), z.null()], {
       error: '"done", "remaining" and "notes", each as text',

@@ -75,10 +75,16 @@ function mergeTexts(texts: Versions<string>, mergeLines: LineMerge): Merged {
   }
 }
 
+const DAY = /^ +(started|finished): ["']?\d{4}-\d\d-\d\d["']?\s*$/;
+
 function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge): Merged {
   const texts = each(pieces, textOf);
   if (texts.theirs === texts.base || texts.theirs === texts.ours) return { text: texts.ours, clean: true };
   if (texts.ours === texts.base) return { text: texts.theirs, clean: true };
+
+  // Both sides started or completed the step, on different days.
+  if (DAY.test(texts.ours) && DAY.test(texts.theirs))
+    return { text: texts.ours.localeCompare(texts.theirs) > 0 ? texts.ours : texts.theirs, clean: true };
 
   const { base, ours, theirs } = each(pieces, splitPiece);
   const splits =

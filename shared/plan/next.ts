@@ -2,6 +2,7 @@ import { depthFirst } from "./graph.ts";
 import { PRIORITIES, type Priority } from "./model.ts";
 import { ancestorsOf } from "./nesting.ts";
 import { holdsUp } from "./order.ts";
+import { sameOwner } from "./owners.ts";
 import { inState, isClosed, type PlanView, type StepView } from "./state.ts";
 
 export interface Choice {
@@ -72,11 +73,12 @@ export const activeSteps = (plan: PlanView): StepView[] => [
   ...rankReady(plan).map(({ step }) => step),
 ];
 
-export const ownedByAnother = (step: StepView, owner: string): boolean =>
-  step.owner !== "" && step.owner.toLowerCase() !== owner.toLowerCase();
+/** `owner` may be several names of one person. */
+export const ownedByAnother = (step: StepView, owner: string | string[]): boolean =>
+  step.owner !== "" && ![owner].flat().some((name) => sameOwner(step.owner, name));
 
 /** The step in progress, else the best ready one. Given an `owner`, other people's steps are passed over. */
-export function nextStep(plan: PlanView, owner?: string): Choice | undefined {
+export function nextStep(plan: PlanView, owner?: string | string[]): Choice | undefined {
   const free = (step: StepView): boolean => owner === undefined || !ownedByAnother(step, owner);
   const started = underWay(plan).filter(free);
   const step = (owner === undefined ? undefined : started.find((each) => each.owner)) ?? started[0];

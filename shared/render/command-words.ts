@@ -4,9 +4,10 @@ import { fullId, type StepView } from "../plan/state.ts";
 export const quoted = (word: string): string =>
   /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-/** The shortest way to name a step in a command. */
-export function stepWord(step: StepView): string {
-  const { plan, number } = step;
-  const unambiguous = (plan.byId.get(String(number))?.number ?? number) === number;
-  return unambiguous ? quoted(String(number)) : quoted(fullId(step));
-}
+/** A step's name in a hint. It is the id, since by the time that someone uses it a position may mean another step. */
+export const stepWord = (step: StepView): string =>
+  quoted(
+    /^(#?\d+[.:]?|-.*|.*\/.*)$/s.test(step.id.normalize("NFKC")) && !step.plan.byNumber
+      ? fullId(step)
+      : step.id,
+  );

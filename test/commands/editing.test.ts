@@ -54,7 +54,7 @@ test.each([
   [["start", "9"], 2, "It has 3 steps"],
   [["start", "#4"], 2, "--remote"],
   [["start"], 2, "STEP is missing"],
-  [["start", "1", "2"], 2, "one word too many"],
+  [["start", "1", "now"], 2, "one word too many"],
   [["start", "1", "--froce"], 2, "Did you mean --force?"],
   [["start", "1", "--owner"], 2, "needs a value"],
   [["compleet", "1"], 2, "stepsync complete"],

@@ -41,7 +41,7 @@ test.each([
   const before = repo.read();
   const { code, err } = await repo.run(...words.split(" "));
   expect([code, repo.read()]).toEqual([1, before]);
-  expect(err).toMatch(/It is held: Legal\n.*stepsync release 1/);
+  expect(err).toMatch(/It is held: Legal\n.*stepsync release cart/);
 });
 
 test("resuming a step leaves its hold", async () => {
@@ -89,7 +89,12 @@ test.each([
 ])("complete leaves a person's own key in %j", async (checkpoint) => {
   const repo = project({ [PLAN]: `steps:\n- id: cart\n  ${checkpoint}\n` });
   await repo.run("complete", "1");
-  expect(stored(repo)).toEqual({ id: "cart", status: "done", checkpoint: { risks: "Tax" } });
+  expect(stored(repo)).toEqual({
+    id: "cart",
+    status: "done",
+    finished: expect.any(String),
+    checkpoint: { risks: "Tax" },
+  });
 });
 
 test.each(["remove b --force", "set-deps c a"])(
@@ -155,7 +160,7 @@ describe("in a comment", () => {
     expect(parse(repo.plan(".claude/projects/blog.yaml")).context).toBe("Write weekly.");
   });
 
-  test.each(["cancel", "start 2", "status", "set-outputs a.md"])(
+  test.each(["move 1 2", "start 2", "status", "set-outputs a.md"])(
     "%s says that it did not use them",
     async (words) => {
       expect((await say(`/project ${words}\nAs we agreed.`)).reply).toContain("were not used");
@@ -172,7 +177,7 @@ describe("in a comment", () => {
     "在 2027年1月1日，stepsync 写道：\n> Build cart",
   ])("%j is nobody's text", async (rest) => {
     const { steps, reply } = await say(`/project complete\n\n${rest}\n\n/project status\n\n${rest}`);
-    expect(steps[0]).toEqual({ id: "cart", name: "Build cart", status: "done" });
+    expect(steps[0]).toEqual({ id: "cart", name: "Build cart", status: "done", finished: "2026-01-01" });
     expect(reply).not.toContain("not used");
   });
 });

@@ -37,7 +37,7 @@ describe("start", () => {
 
   test("never restarts a done step", async () => {
     const result = await shop([{ id: "cart", status: "done" }]).run("start", "1", "--force");
-    expect(result).toMatchObject({ code: 1, err: expect.stringContaining("stepsync reopen 1") });
+    expect(result).toMatchObject({ code: 1, err: expect.stringContaining("stepsync reopen cart") });
   });
 });
 
@@ -55,6 +55,7 @@ describe("complete", () => {
       id: "cart",
       name: "Build cart",
       status: "done",
+      finished: expect.stringMatching(/^\d{4}-\d\d-\d\d$/),
       summary: "Cart works",
     });
     expect((await repo.run("complete", "1", "Other words")).code).toBe(0);

@@ -12,8 +12,11 @@ test.each([
   ["complete 1 --force=no", 1, "missing"],
   ["complete 1 --force False", 1, "missing"],
   ["complete 1 --force=maybe", 2, "takes no value"],
-  ["complete 2 3", 2, "one step at a time"],
-  ["complete docs and ship", 2, "one step at a time"],
+  ["complete 2 9", 2, "only steps that are there"],
+  ["complete 2, 9", 2, "only steps that are there"],
+  ["cancel 2 and 9", 2, "only steps that are there"],
+  ["complete 2, 3 tests added", 2, "where the list of steps ends"],
+  ["complete 2, 1", 1, "missing"],
   ["complete 2 -f", 2, "two dashes"],
   ["status shop", 2, "--plan"],
 ])("%s changes nothing", async (words, code, said) => {
@@ -49,7 +52,7 @@ test("an agent that says who it is passes over another's step, and cannot replac
   expect((await repo.run("next")).out).toContain("belongs to first");
   expect((await second("next")).out).toContain("step 2");
   for (const view of ["brief", "status"])
-    expect((await second(view)).out).toContain("Next: `stepsync start 2`");
+    expect((await second(view)).out).toContain("Next: `stepsync start docs`");
   expect(await second("save", "1", "--done", "Mine")).toMatchObject({ code: 1 });
 });
 
@@ -67,7 +70,7 @@ test("another tool's file is offered by doctor, and named in its brief's command
 
   expect((await repo.run("doctor")).out).toContain('sources: ["feature_list.json"]');
   expect((await repo.run("brief", "--file", "feature_list.json")).out).toContain(
-    "complete 1 --file feature_list.json",
+    "complete cart --file feature_list.json",
   );
 });
 

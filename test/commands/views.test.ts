@@ -26,7 +26,7 @@ test("status is the default command", async () => {
     "🔴 4. Build ship [ship] · blocked, waits on 3",
     "🚫 5. Build gift [gift] · canceled",
     "⏸️ 6. Build tax [tax] · held: legal",
-    "Next: `stepsync start 3`",
+    "Next: `stepsync start pay`",
     "",
   ]);
 });
@@ -49,7 +49,7 @@ test("status --json has the documented shape", async () => {
 test("a step that still says blocked is ready everywhere once its dependencies are done", async () => {
   const repo = shop();
   expect(ids(await repo.json("ready"))).toEqual(["docs", "pay"]);
-  expect((await repo.run("brief")).out).toContain("stepsync start 3");
+  expect((await repo.run("brief")).out).toContain("stepsync start pay");
   expect(ids(await repo.json("blocked"))).toEqual(["ship"]);
   expect((await repo.json("show", "pay")).step).toMatchObject({ status: "blocked", state: "ready" });
   expect((await repo.run("show")).out).toMatch(/Ready\n.*docs.*\n.*pay.*\n\nWaiting on dependencies/);

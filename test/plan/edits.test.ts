@@ -26,6 +26,8 @@ const CASES = {
   remove: () => [["--force"], [], {}],
   move: () => [["1"], [], {}],
 };
+/** They change with the status. */
+const DAYS = ["started", "finished"];
 /** What a command may change in the steps that depend on its own. */
 const KNOCK_ON = { complete: ["status"], remove: ["deps"] };
 
@@ -74,7 +76,7 @@ async function checkCommand(text, [name, pick, words]) {
       owner === ""
         ? key === "steps" || (key === "sessions" && name === "save")
         : owner === id
-          ? name === "remove" || mayChange.includes(key)
+          ? name === "remove" || mayChange.includes(DAYS.includes(key) ? "status" : key)
           : KNOCK_ON[name]?.includes(key);
     if (!free) expect(after.bytes.get(field), field).toBe(bytes);
   }

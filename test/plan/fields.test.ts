@@ -8,6 +8,8 @@ import { PLAN, planText, project } from "../support/project.ts";
 const PROGRESS = {
   status: "in_progress",
   owner: "ana",
+  started: "2026-01-02",
+  finished: "2026-01-05",
   hold: "Legal",
   met: ["#88"],
   summary: "Half",

@@ -56,7 +56,7 @@ describe.each(Object.entries(WORDS))("in %s", (_, { name, left, prose }) => {
         expect(countTokens(text)).toBeGreaterThan(budget * 0.55);
         expect(text).toContain(`Current step: ${current}. ${name}`);
         expect(text).toContain(`Remaining: ${left}`);
-        expect(text).toMatch(new RegExp(`\nLeft out: .*\nNext: \`stepsync save ${current}\``));
+        expect(text).toMatch(new RegExp(`\nLeft out: .*\nNext: \`stepsync save s${current}\``));
       }
     },
   );
@@ -138,7 +138,7 @@ Done:
 Waiting:
 - 5. Build ship: blocked, waits on 3
 ${CLOSE}
-Next: \`stepsync save 3\`, then \`stepsync complete 3\`
+Next: \`stepsync save pay\`, then \`stepsync complete pay\`
 `);
 });
 

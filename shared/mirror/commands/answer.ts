@@ -25,7 +25,7 @@ import { withIssueTitles } from "./adoption.ts";
 import { commitOnBranch, type Outcome } from "./commit.ts";
 import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
-import { targetsOf } from "./targets.ts";
+import { closedBy, targetsOf } from "./targets.ts";
 
 export interface Answer {
   /** The repository after it. */
@@ -59,7 +59,13 @@ export async function answer(
   const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
   try {
     const invocations = parseCommands(request.commands);
-    const { lines, commit, pending, seen: after } = await obey(github, writer, seen, request, invocations);
+    const {
+      lines,
+      undo,
+      commit,
+      pending,
+      seen: after,
+    } = await obey(github, writer, seen, request, invocations);
     const note = pending && { link: linkTo(seen.repository, pending.branch), waits: pending.waits };
     const onBranch = commit && isOnBranch(seen, thread);
     const text = paragraphs(
@@ -68,6 +74,7 @@ export async function answer(
       onBranch && (byWorkflow ? `${ON_BRANCH} ${NEEDS_APPROVAL}` : ON_BRANCH),
       note && pendingReply(note, pending.branch.refusal, byWorkflow),
       pending?.waits && restored,
+      undo && replyText(undo, mirror.site),
     );
     return {
       seen: after,
@@ -141,6 +148,7 @@ async function obey(
     actor: () => author.login,
     today: new Date(at).toISOString().slice(0, 10),
     here: targets.get(thread.number),
+    closes: closedBy(seen.mirror, thread.number),
     issue: (number) => targets.get(number),
   };
   const by = { login: author.login, isBot: author.isBot };

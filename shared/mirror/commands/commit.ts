@@ -2,6 +2,7 @@ import { type Invocation, mayWrite, type Report } from "../../commands/command.t
 import { type Context, Draft } from "../../commands/draft.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import { runCommand } from "../../commands/run.ts";
+import { undoLines } from "../../commands/undo.ts";
 import { type PastCommit, readBranch, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
@@ -31,6 +32,8 @@ export interface Outcome {
   /** The repository afterwards. */
   seen: Observation;
   lines: Line[];
+  /** How to take it back. It is for the reply, and stays out of the commit. */
+  undo?: Line[];
   /** The last command's, unless the order had been carried out before. */
   data?: object | undefined;
   exitCode?: Report["exitCode"];
@@ -40,7 +43,7 @@ export interface Outcome {
 }
 
 /** An order that has been run in memory. */
-export interface Trial extends Pick<Outcome, "lines" | "data" | "exitCode"> {
+export interface Trial extends Pick<Outcome, "lines" | "undo" | "data" | "exitCode"> {
   draft: Draft;
 }
 
@@ -51,7 +54,8 @@ export const tryOrder = (workspace: Workspace, { invocations, context }: Order):
     const reports = invocations.map((invocation) => runCommand(draft, invocation));
     const last = reports.at(-1);
     const data = context.prefix === "stepsync" ? last?.data() : undefined;
-    return { draft, lines: reports.flatMap((report) => report.lines()), data, exitCode: last?.exitCode };
+    const lines = reports.flatMap((report) => report.lines());
+    return { draft, lines, undo: undoLines(workspace, draft), data, exitCode: last?.exitCode };
   });
 
 /** The commit names the head that it was worked out from, so a lost race throws "stale". */

@@ -31,7 +31,7 @@ export function runRemotely(
     const writer = Writer.open(github, found.repository.id, openJournal(false));
     const seen = mayWrite(invocation) ? await keptUp(github, writer, found, holder) : found;
     const targets = targetsOf(seen.mirror);
-    const context = { ...given, issue: (number: number) => targets.get(number) };
+    const context = { ...given, options: "--remote", issue: (number: number) => targets.get(number) };
     const by = { login: github.viewer, isBot: github.viewerIsBot };
     const outcome = await carryOut(github, writer, seen, {
       key,
@@ -47,7 +47,10 @@ export function runRemotely(
       commit && `Committed to ${seen.repository.name}: ${commit.url}`,
       pending && pendingSentence({ link: addressOf(seen.repository, pending.branch), waits: pending.waits }),
     ];
-    return { ...outcome, lines: [...lines, ...notes.flatMap((note) => (note ? [[note]] : []))] };
+    return {
+      ...outcome,
+      lines: [...lines, ...(outcome.undo ?? []), ...notes.flatMap((note) => (note ? [[note]] : []))],
+    };
   });
 }
 

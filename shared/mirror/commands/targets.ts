@@ -13,3 +13,9 @@ export function targetsOf({ nodes, issues }: Mirror): Map<number, Target> {
     if (issue) targets.set(issue.number, { plan: plan.name, step: kind === "step" ? id : undefined });
   return targets;
 }
+
+/** The steps whose issues an open pull request closes. */
+export const closedBy = ({ nodes }: Mirror, pull: number): Target[] =>
+  nodes.flatMap(({ issue, kind, id, plan }) =>
+    kind === "step" && issue?.pulls.includes(pull) ? { plan: plan.name, step: id } : [],
+  );
