@@ -45,6 +45,9 @@ function findRepo({ cwd, env }: Caller, option: string | undefined): string {
   return repo;
 }
 
+export const namesRepository = ({ cwd, env }: Caller, option: string | undefined): boolean =>
+  Boolean(option || env.GITHUB_REPOSITORY || git(findRoot(cwd), "remote", "get-url", "origin"));
+
 /** Throws a `UsageError` that gives the fix if there is no token or no repository. */
 export function connect(caller: Caller, repoOption: string | undefined): GitHub {
   const repo = findRepo(caller, repoOption);

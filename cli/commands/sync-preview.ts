@@ -6,14 +6,15 @@ import { gates } from "../../shared/plan/model.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, type Line } from "../../shared/render/text.ts";
 
-/** With no token, the issues that the local plans would get. */
-export function preview(workspace: Workspace, ignored: Line[]): Report {
+/** The issues that the local plans would get. `why` says why GitHub's own are not shown. */
+export function preview(workspace: Workspace, why: string, ignored: Line[] = []): Report {
   const depth = (node: Node): number => (node.parent ? 1 + depth(node.parent) : 0);
   const issues = workspace.plans
+    .filter(({ steps }) => steps.length > 0)
     .flatMap((plan) => descendants(buildTree(plan, () => undefined)))
     .map((node) => {
       const step = stepOf(node);
-      const labels = wantedLabels(workspace.files, node).map(({ name }) => name);
+      const labels = wantedLabels(workspace, node).map(({ name }) => name);
       return {
         title: node.title,
         depth: depth(node),
@@ -24,7 +25,7 @@ export function preview(workspace: Workspace, ignored: Line[]): Report {
     });
   return {
     lines: () => [
-      [`There is no GitHub token, so this previews the local plans: ${count(issues.length, "issue")}.`],
+      [`${why}, so this previews the local plans: ${count(issues.length, "issue")}.`],
       ...issues.map(({ title, depth, closed, labels }) => [
         `${"  ".repeat(depth)}${title} (${closed ? "closed" : "open"}; ${labels.join(", ")})`,
       ]),

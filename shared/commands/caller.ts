@@ -1,4 +1,4 @@
-import { likelyLogins, ownerKey, sameOwner } from "../plan/owners.ts";
+import { isNameOf, sameOwner } from "../plan/owners.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Context, Draft } from "./draft.ts";
 
@@ -7,10 +7,7 @@ function isCaller(context: Context, owner: string): boolean {
   const actor = context.actor();
   if (sameOwner(actor, owner)) return true;
   if (context.owner) return false;
-  return (
-    likelyLogins(owner).includes(ownerKey(actor)) ||
-    (context.aliases?.() ?? []).some((alias) => sameOwner(alias, owner))
-  );
+  return isNameOf(owner, actor) || (context.aliases?.() ?? []).some((alias) => sameOwner(alias, owner));
 }
 
 /** The owners in a plan that mean the caller. */

@@ -2,6 +2,7 @@ import { code, line } from "../render/text.ts";
 import { COMMON_PARAMS, type Invocation } from "./command.ts";
 import { COMMAND_LINE } from "./command-line.ts";
 import { parseCommand } from "./grammar.ts";
+import { findMisplaced, misplacedError } from "./misplaced.ts";
 import { messageRows, ownWords } from "./own-words.ts";
 import { rowsInProse } from "./prose.ts";
 import { UsageError } from "./refusal.ts";
@@ -13,6 +14,8 @@ const MAX_COMMANDS = 50;
 export interface WrittenCommand {
   text: string;
   below: string[];
+  /** It follows other words on its line, so it gets a hint and is not run. */
+  misplaced?: true;
 }
 
 /** The commands in a comment: those that start a line, outside quotations, code and HTML. */
@@ -33,11 +36,19 @@ export function findCommands(body: string): WrittenCommand[] {
   return commands;
 }
 
+/** What a new comment calls for an answer to: its commands, or else one that was put in the wrong place. */
+export function findAttempts(body: string): WrittenCommand[] {
+  const commands = findCommands(body);
+  const text = commands.length > 0 ? undefined : findMisplaced(body);
+  return text ? [{ text, below: [], misplaced: true }] : commands;
+}
+
 /** Throws a `UsageError` if any of them is not understood. */
 export function parseCommands(commands: WrittenCommand[]): Invocation[] {
   if (commands.length > MAX_COMMANDS)
     throw new UsageError(`A comment can hold ${MAX_COMMANDS} commands. Split this one.`);
-  return commands.map(({ text, below }) => {
+  return commands.map(({ text, below, misplaced }) => {
+    if (misplaced) throw misplacedError(text);
     const invocation = parseCommand(COMMENT_COMMANDS, COMMON_PARAMS, splitWords(text), "/project");
     const { command } = invocation;
     if (command.terminalOnly) {

@@ -1,16 +1,19 @@
 import type { Files } from "../plan/files.ts";
+import { holdUps } from "../plan/hold-ups.ts";
 import { isWaived, outputExists, outputFiles, whyMissing } from "../plan/outputs.ts";
 import { isMet } from "../plan/outside.ts";
 import { UnreadableFile } from "../plan/problem.ts";
-import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
+import { idFrom, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { verifyText } from "../plan/verify-commands.ts";
-import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
+import { checkpointLines, labelled, planHeading, stepData, stepRow, stepsFrom } from "../render/steps.ts";
 import { code, type Line, line, MARKS, series, shorten, strong } from "../render/text.ts";
 import { defineCommand, STEP } from "./command.ts";
+import { FILTERS, filtered } from "./filters.ts";
 import { overPlans } from "./over-plans.ts";
 import { stepReport } from "./step-report.ts";
 import { withWarnings } from "./warnings.ts";
 
+const MAX_HELD_UP = 200;
 const MAX_SHOWN_FILES = 20;
 const MAX_SHOWN_CHARACTERS = 20_000;
 
@@ -30,35 +33,41 @@ export const show = defineCommand({
   params: {
     step: { kind: "step", help: STEP.help },
     outputs: { kind: "flag", help: "Also print the text of the step's outputs" },
+    ...FILTERS,
   },
-  run({ step, outputs }, draft) {
+  run({ step, outputs, ...filters }, draft) {
     const { files } = draft;
     if (!step) {
       const steps = (plan: PlanView): object[] =>
-        plan.steps.map((each) => ({ ...stepData(files, each), ...detailData(each) }));
+        filtered(draft, plan, filters).map((each) => ({ ...stepData(files, each), ...detailData(each) }));
       return overPlans(
         draft,
-        (plan) => grouped(files, plan),
+        (plan) => grouped(files, plan, filtered(draft, plan, filters)),
         (plan) => ({ context: plan.context, steps: steps(plan), sessions: plan.sessions }),
       );
     }
     const { texts, more } = outputs ? outputTexts(files, step) : { texts: [], more: false };
+    const heldUp = holdUps(draft.workspace.plans)(step);
     const lines = [
-      ...detailLines(files, step),
+      ...detailLines(files, step, heldUp),
       ...texts.flatMap(({ path, text }): Line[] => [[], [strong(path)], { block: text }]),
       ...(more ? [[`Only the first ${MAX_SHOWN_FILES} files are shown.`]] : []),
     ];
     const report = stepReport(draft, step, lines, {
-      step: { ...stepData(files, step), ...detailData(step) },
+      step: {
+        ...stepData(files, step),
+        ...detailData(step),
+        holdsUp: heldUp.map((each) => idFrom(step.plan, each)),
+      },
       ...(outputs && { texts }),
     });
     return withWarnings(draft.workspace, [step.plan], report);
   },
 });
 
-function grouped(files: Files, plan: PlanView): Line[] {
+function grouped(files: Files, plan: PlanView, shown: StepView[]): Line[] {
   const groups = GROUPS.flatMap(([state, heading]): Line[] => {
-    const steps = inState(plan, state);
+    const steps = shown.filter((step) => step.state === state);
     return steps.length === 0 ? [] : [[], [strong(heading)], ...steps.map((step) => stepRow(files, step))];
   });
   return [planHeading(plan), ...labelled("Context", plan.context), ...groups];
@@ -69,7 +78,7 @@ function detailData({ stored }: StepView): object {
   return { ...fields, verify: verifyText(stored), dependencies: deps, checkpoint: checkpoint ?? null };
 }
 
-function detailLines(files: Files, step: StepView): Line[] {
+function detailLines(files: Files, step: StepView, heldUp: StepView[]): Line[] {
   const presence = (output: string): string => {
     if (outputExists(files, output)) return "found";
     return isWaived(step, output) ? "waived" : ["missing", whyMissing(files, output) ?? []].flat().join(": ");
@@ -81,6 +90,9 @@ function detailLines(files: Files, step: StepView): Line[] {
     ...step.children.map((child) => line`Part: ${MARKS[child.state]} ${child}`),
     ...labelled("Issue", step.issue ? `#${step.issue}` : ""),
     ...labelled("Labels", step.labels.join(", ")),
+    ...labelled("Owner", step.state === "in_progress" ? "" : step.owner),
+    ...labelled("Started", step.started),
+    ...labelled("Finished", step.finished),
     ...labelled("Notes", step.notes),
     ...step.links.map(({ id, type, step: target }) =>
       target
@@ -88,6 +100,7 @@ function detailLines(files: Files, step: StepView): Line[] {
         : line`Depends on: ${code(id)}${isMet(step, id) ? " (met)" : ""}`,
     ),
     ...(step.dependents.length > 0 ? [line`Needed by: ${series(step.dependents)}`] : []),
+    ...(heldUp.length > 0 ? [line`Holds up: ${stepsFrom(step.plan, heldUp, MAX_HELD_UP)}`] : []),
     ...step.outputs.map((output) => line`Output: ${code(output)} (${presence(output)})`),
     ...step.verify.map((command) => line`Verify: ${code(command)}`),
     ...labelled("Summary", step.summary),

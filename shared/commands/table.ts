@@ -6,6 +6,7 @@ import { commandHelp, HELP, helpReport, overview } from "./help.ts";
 import { met } from "./met.ts";
 import { list, newPlan, setContext, switchPlan } from "./plans.ts";
 import { complete, start } from "./progress.ts";
+import { report } from "./report.ts";
 import { brief, recall } from "./resume.ts";
 import { save } from "./save.ts";
 import { SPELLINGS, set } from "./set.ts";
@@ -16,7 +17,7 @@ import { blocked, graph, next, ready, status } from "./views.ts";
 
 /** The one table of commands. Comments, the CLI, MCP tools, help and the reference all read it. */
 export const SECTIONS: [heading: string, commands: Command[]][] = [
-  ["Look", [status, next, ready, blocked, show, graph, brief, recall]],
+  ["Look", [status, next, ready, blocked, show, report, graph, brief, recall]],
   ["Work", [start, save, complete, reopen, hold, release, defer, cancel]],
   ["Edit", [add, adopt, remove, move, set, ...SPELLINGS, setContext, met, addComment]],
   ["Plans", [newPlan, list, switchPlan, archive, restore]],

@@ -2,7 +2,7 @@ import { nextStep } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
 import { formatProblem } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
-import { inState, type PlanView, type State } from "../plan/state.ts";
+import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { renderGraph } from "../render/mermaid.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
@@ -10,6 +10,7 @@ import { type Line, line, plainText, series, stateName } from "../render/text.ts
 import { callerNames, starterOf } from "./caller.ts";
 import { type Command, defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { FILTERS, filtered } from "./filters.ts";
 import { overPlans } from "./over-plans.ts";
 import { OWNER, startStep } from "./progress.ts";
 import { Refusal } from "./refusal.ts";
@@ -31,13 +32,13 @@ function nextCommands(draft: Draft, plan: PlanView): Line {
 export const status = defineCommand({
   name: "status",
   summary: "Show progress, each step's state, and what to do next",
-  params: {},
-  run: (_, draft) =>
+  params: FILTERS,
+  run: (filters, draft) =>
     overPlans(
       draft,
       (plan) => [
         planHeading(plan),
-        ...plan.steps.flatMap((step): Line[] => [
+        ...filtered(draft, plan, filters).flatMap((step): Line[] => [
           stepRow(draft.files, step),
           ...(step.state === "done"
             ? labelled("Summary", step.summary, "     ")
@@ -45,7 +46,7 @@ export const status = defineCommand({
         ]),
         nextCommands(draft, plan),
       ],
-      (plan) => ({ steps: plan.steps.map((step) => stepData(draft.files, step)) }),
+      (plan) => ({ steps: filtered(draft, plan, filters).map((step) => stepData(draft.files, step)) }),
     ),
 });
 
@@ -53,16 +54,20 @@ const listing = (state: State, summary: string): Command =>
   defineCommand({
     name: state,
     summary,
-    params: {},
-    run: (_, draft) =>
-      overPlans(
+    params: FILTERS,
+    run(filters, draft) {
+      const listed = (plan: PlanView): StepView[] =>
+        filtered(draft, plan, filters).filter((step) => step.state === state);
+      return overPlans(
         draft,
         (plan) => {
-          const rows = inState(plan, state).map((step) => stepRow(draft.files, step));
-          return [planHeading(plan), ...(rows.length > 0 ? rows : [[`No step is ${stateName(state)}.`]])];
+          const rows = listed(plan).map((step) => stepRow(draft.files, step));
+          const none = `No ${inState(plan, state).length > 0 ? "such " : ""}step is ${stateName(state)}.`;
+          return [planHeading(plan), ...(rows.length > 0 ? rows : [[none]])];
         },
-        (plan) => ({ steps: inState(plan, state).map((step) => stepData(draft.files, step)) }),
-      ),
+        (plan) => ({ steps: listed(plan).map((step) => stepData(draft.files, step)) }),
+      );
+    },
   });
 
 export const ready = listing("ready", "List the steps that can start now");

@@ -1,4 +1,4 @@
-import { findCommands } from "../commands/comment.ts";
+import { findAttempts } from "../commands/comment.ts";
 import type { Delivery, Payload } from "../github/events.ts";
 import { isOutsider } from "../github/people.ts";
 import { AWAITED } from "../render/labels.ts";
@@ -62,7 +62,7 @@ function pushJob({ ref, before, after, deleted, repository }: Payload<"push">): 
 }
 
 function commentJob({ issue, comment, repository }: Payload<"issue_comment">): Job | undefined {
-  if (commentMarkerOf(comment.body) || findCommands(comment.body).length === 0) return undefined;
+  if (commentMarkerOf(comment.body) || findAttempts(comment.body).length === 0) return undefined;
   const { node_id: id, id: number, body, created_at, user } = comment;
   const isBot = user?.type === "Bot";
   const author = {

@@ -32,3 +32,10 @@ const DAY_MS = 86_400_000;
 
 export const daysBetween = (earlier: string, later: string): number =>
   Math.round((Date.parse(later) - Date.parse(earlier)) / DAY_MS);
+
+/** The done steps that have a day, latest first. */
+export const lastFinished = (steps: StepView[]): StepView[] =>
+  steps
+    .filter(({ status, finished }) => status === "done" && finished)
+    .reverse()
+    .sort((a, b) => b.finished.localeCompare(a.finished));

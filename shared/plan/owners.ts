@@ -21,3 +21,6 @@ export function likelyLogins(fullName: string): string[] {
     ...["", "-", "_", "."].map((joint) => first + joint + last),
   ];
 }
+
+export const isNameOf = (fullName: string, login: string): boolean =>
+  likelyLogins(fullName).includes(ownerKey(login));

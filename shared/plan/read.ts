@@ -24,6 +24,15 @@ const stepTypos = typoFinder(
   Object.fromEntries(FIELDS.flatMap(({ name, mistakenAs = [] }) => mistakenAs.map((key) => [key, name]))),
 );
 
+/** Keys that other trackers act on, and that have no field here. */
+const INERT_KEYS = new Map([
+  ...["due", "due_date", "due_on", "deadline", "start_date"].map(
+    (key) => [key, "Keep dates on a Projects board"] as const,
+  ),
+  ...["reviewer", "reviewers"].map((key) => [key, "Ask for reviews on the pull request"] as const),
+  ["blocks", 'Add this step to the "deps" of those that it blocks'],
+]);
+
 export interface ReadPlan {
   plan: Plan;
   problems: Problem[];
@@ -54,6 +63,17 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     const step = readStep(fields, document.place(at).line);
     indexes.set(step, index);
     problems.push(...stepTypos(document, at, fields));
+    for (const key in fields) {
+      const instead = INERT_KEYS.get(key);
+      if (instead)
+        problems.push(
+          warning(
+            document.place([...at, key]),
+            `"${key}" does nothing here.`,
+            `${instead}, or call the key "x-${key}" to keep it as a note.`,
+          ),
+        );
+    }
     problems.push(...checkpointTypos(document, [...at, "checkpoint"], fields.checkpoint));
     if (!step.id) complain(at, "This step has no id.", 'Give it one, such as "id: cart".');
     const status = asText(fields.status as string | undefined);

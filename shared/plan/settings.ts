@@ -22,6 +22,8 @@ export interface Settings {
   bots: string[];
   /** Whether to merge a pull request of ours that holds only progress. */
   autoMerge: boolean;
+  /** Whether a step's issue gets a `needs:` label for each step that it waits on. */
+  needsLabels: boolean;
   writesPerMinute: number;
   writesPerHour: number;
 }
@@ -31,6 +33,7 @@ export const DEFAULT_SETTINGS: Settings = {
   sources: [],
   bots: [],
   autoMerge: false,
+  needsLabels: true,
   writesPerMinute: 80,
   writesPerHour: 500,
 };
@@ -56,6 +59,7 @@ function settingsSchema() {
       ),
       bots: listOf(z.string(), "a list of logins"),
       auto_merge: z.nullish(z.stringbool({ error: "true or false" })),
+      needs_labels: z.nullish(z.stringbool({ error: "true or false" })),
       writes_per_minute: pace,
       writes_per_hour: pace,
     },
@@ -82,6 +86,7 @@ export function readSettings(files: Files): Settings {
     })),
     bots: asList(stored.bots).map((login) => login.toLowerCase().replace(/\[bot\]$/, "")),
     autoMerge: stored.auto_merge ?? false,
+    needsLabels: stored.needs_labels ?? true,
     writesPerMinute: Number(stored.writes_per_minute ?? DEFAULT_SETTINGS.writesPerMinute),
     writesPerHour: Number(stored.writes_per_hour ?? DEFAULT_SETTINGS.writesPerHour),
   };

@@ -34,8 +34,14 @@ const STEP_FIELDS = {
     type: types.status,
     about: "progress",
     help: "Whether a pending or blocked step is ready follows from its dependencies",
+    mistakenAs: ["state", "done", "completed"],
   },
-  phase: { type: types.title, about: "work", help: "The group that it belongs to" },
+  phase: {
+    type: types.title,
+    about: "work",
+    help: "The group that it belongs to",
+    mistakenAs: ["milestone", "sprint", "iteration"],
+  },
   parent: {
     type: types.oneLine,
     about: "work",
@@ -47,7 +53,7 @@ const STEP_FIELDS = {
     about: "work",
     help: "How soon it should be chosen. Default: its parent's, or normal.",
   },
-  labels: { type: types.labels, about: "work", help: "Its labels" },
+  labels: { type: types.labels, about: "work", help: "Its labels", mistakenAs: ["label", "tags"] },
   issue: {
     type: types.issueNumber,
     about: "work",
@@ -99,7 +105,7 @@ const STEP_FIELDS = {
   started: { type: types.day, about: "progress", help: "The day when its owner started it" },
   finished: { type: types.day, about: "progress", help: "The day when it was completed" },
   hold: { type: types.reason, about: "progress", help: "Why it must not start yet" },
-  notes: { type: types.prose, about: "work", help: "Its description" },
+  notes: { type: types.prose, about: "work", help: "Its description", mistakenAs: ["description", "body"] },
   summary: { type: types.prose, about: "progress", help: "What was done, for later sessions" },
   checkpoint: {
     type: types.checkpoint,

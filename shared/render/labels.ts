@@ -52,10 +52,10 @@ export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MI
 
 export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");
 
-export function stepLabels(step: StepView, outputsLost: boolean): LabelSpec[] {
+export function stepLabels(step: StepView, outputsLost: boolean, withNeeds: boolean): LabelSpec[] {
   const state = BY_STATE[step.state];
   const waits =
-    state && step.plan.steps.length <= MAX_STEPS_WITH_NEEDS
+    withNeeds && state && step.plan.steps.length <= MAX_STEPS_WITH_NEEDS
       ? step.waitsOn.filter(({ through }) => !through).slice(0, 50)
       : [];
   return [

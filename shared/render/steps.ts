@@ -52,6 +52,13 @@ export function stepRow(files: Files, step: StepView): Span[] {
   return line`${MARKS[step.state]} ${indent}${number}${step.name} [${step.id}] · ${stateText(files, step)}`;
 }
 
+/** Steps by name, and those of another plan with its name too. */
+export const stepsFrom = (plan: PlanView, steps: StepView[], most: number): Span[] =>
+  series(
+    steps.map((step) => (step.plan === plan ? step : line`${step} of "${step.plan.name}"`)),
+    most,
+  );
+
 /** A field under its label. Text of several lines starts on the next one. */
 export function labelled(label: string, text: string, indent = ""): Line[] {
   const rows = text.split(/\r\n?|\n/);

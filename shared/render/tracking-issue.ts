@@ -1,7 +1,10 @@
-import { activeSteps } from "../plan/next.ts";
+import { lastFinished } from "../plan/dates.ts";
+import { stuckAmong } from "../plan/hold-ups.ts";
+import { activeSteps, underWay } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
 import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
+import { stepWord } from "./command-words.ts";
 import { details, escapeInline, inlineCode, section } from "./markdown.ts";
 import {
   type Blocks,
@@ -20,7 +23,7 @@ import {
 } from "./page.ts";
 import type { PendingNote } from "./pending.ts";
 import { stateText } from "./steps.ts";
-import { MARKS, shorten } from "./text.ts";
+import { count, MARKS, shorten } from "./text.ts";
 
 /** One of the issues that stand between a long plan and its steps. */
 export interface GroupRow {
@@ -56,6 +59,8 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
     tracking.awaiting && awaitingNote(tracking.awaiting),
     plan.context && excerpt(site, plan.path, plan.context, 6000, { under: false }),
     section("Next", nextList(site, plan, tracking)),
+    section("Stuck", stuckList(site, plan)),
+    section("Finished last", finishedList(site, plan)),
     section(
       "Steps",
       tracking.groups.length > 0 ? groupTable(tracking.groups) : stepTable(site, plan, tracking),
@@ -71,15 +76,18 @@ export function trackingBody(site: Site, plan: PlanView, tracking: Tracking): Bl
 }
 
 /** Another tool's file can hold little but a step's being done. */
-function commandTable({ file }: PlanView): string {
+function commandTable({ file, steps }: PlanView): string {
+  const step = steps.find((each) => !isClosed(each)) ?? steps[0];
+  const id = step && step.id.length <= 60 ? stepWord(step) : "STEP";
   const own = [
-    ["start 2", "claim step 2 and see its checkpoint"],
-    ["save 2", "record a checkpoint, from `Done:`, `Remaining:` and `Notes:` lines below it"],
+    [`start ${id}`, "claim that step and see its checkpoint"],
+    [`save ${id}`, "record a checkpoint, from `Done:`, `Remaining:` and `Notes:` lines below it"],
     ["add Write the docs", "add a step"],
   ];
   const commands = [
     ...(file.takes ? [] : own),
-    ["complete 2", "finish step 2, if its outputs exist"],
+    [`complete ${id}`, "finish that step, if its outputs exist"],
+    ["report", "see what finished this week, who is on what, and what is stuck"],
     ["help", "see the rest"],
   ];
   return table(
@@ -103,9 +111,43 @@ function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
   const underReview = plan.steps.filter(
     (step) => step.state === "blocked" && tracking.pullsOf(step).length > 0,
   );
-  const items = [...active, ...underReview].map((step) => stepItem(site, step) + pullNote(tracking, step));
-  return items.length > 0 ? rows(items, tracking.groups.length > 0 ? 30 : 5) : "Nothing is ready to start.";
+  const items = [...active, ...underReview].map(
+    (step) =>
+      stepItem(site, step) +
+      whoAndWhen(step, step.state === "in_progress" && step.started && `since ${step.started}`) +
+      pullNote(tracking, step),
+  );
+  return items.length > 0
+    ? rows(items, tracking.groups.length > 0 ? 30 : Math.max(5, underWay(plan).length))
+    : "Nothing is ready to start.";
 }
+
+/** Days are given as dates, never as ages, so that the passing of one changes nothing here. */
+function whoAndWhen({ owner }: StepView, when: string | false): string {
+  const parts = [escapeInline(shorten(owner, 100)), when].filter(Boolean);
+  return parts.length > 0 ? ` · ${parts.join(", ")}` : "";
+}
+
+function stuckList(site: Site, plan: PlanView): string {
+  const items = stuckAmong(plan.steps, site.workspace.plans).stuck.map(({ step, why, holdsUp }) =>
+    [
+      stepItem(site, step),
+      escapeInline(shorten(why, 100)),
+      holdsUp.length > 0 && `holds up ${count(holdsUp.length, "step")}`,
+    ]
+      .filter(Boolean)
+      .join(" · "),
+  );
+  return rows(items, 5);
+}
+
+const finishedList = (site: Site, plan: PlanView): string =>
+  rows(
+    lastFinished(plan.steps)
+      .slice(0, 3)
+      .map((step) => stepItem(site, step) + whoAndWhen(step, step.finished)),
+    3,
+  );
 
 function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
   const row = (step: StepView): string[] => {

@@ -36,6 +36,8 @@ test("the agent calls an uninstalled stepsync, and the next run gets its checkpo
       name: "Build cart",
       notes: "Round to cents",
       status: "done",
+      started: expect.any(String),
+      finished: expect.any(String),
       summary: "Fixes #12 for @maintainer",
     }),
   );

@@ -25,7 +25,7 @@ test.each([
 
   expect(await tell(shop, body)).toEqual([expect.stringContaining("Completed step 2")]);
 
-  expect(shop.plan()).toBe(before.replace("Build search\n", "Build search\n    status: done\n"));
+  expect(shop.plan()).toBe(before.replace("Build search\n", "Build search\n    status: done\n    finished: 2026-01-01\n"));
   expect(shop.tracking().comments[0].reactions).toHaveLength(1);
 });
 
@@ -186,6 +186,7 @@ test("every command of the table works as a comment", async () => {
     ready: ["ready", "Build search"],
     blocked: ["blocked", "waits on 2"],
     next: ["next", "in progress"],
+    report: ["report", "In progress"],
     graph: ["graph", "```mermaid"],
     brief: ["brief", "RECOVERED DATA"],
     save: ["checkpoint 1 --remaining “Tax rules”", "Saved"],
@@ -223,7 +224,7 @@ test("every command of the table works as a comment", async () => {
   for (const [words, said] of Object.values(script)) {
     expect(await tell(shop, `/project ${words}`), words).toEqual([expect.stringContaining(said)]);
   }
-  expect(shop.tracking("blog").state).toBe("open");
+  expect(shop.plan(".claude/projects/blog.yaml")).toContain("blog");
   await shop.expectSettled();
 });
 

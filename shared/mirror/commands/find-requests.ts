@@ -1,4 +1,4 @@
-import { findCommands } from "../../commands/comment.ts";
+import { findAttempts, findCommands } from "../../commands/comment.ts";
 import type { GitHub } from "../../github/client.ts";
 import { type Comment, listRecentThreads, readThread, type Thread } from "../../github/threads.ts";
 import type { Settings } from "../../plan/settings.ts";
@@ -100,7 +100,9 @@ function commentRequests(
     (comment) => {
       const { id: key, createdAt: at, author, body } = comment;
       const heard = !commentMarkerOf(body) && (!author.isBot || isNamedBot(settings, author));
-      const commands = heard ? findCommands(body) : [];
+      // A hint is of use only at once.
+      const find = told.includes(comment) ? findAttempts : findCommands;
+      const commands = heard ? find(body) : [];
       return commands.length > 0 ? { key, at, author, thread, commands, comment } : [];
     },
   );

@@ -26,7 +26,7 @@ const distinct = <Named extends { name: string }>(labels: Named[]): Map<string, 
 /** Every label that some issue should have, by `labelKey`. */
 export const allWantedLabels = ({ nodes, notices, workspace, awaited }: Mirror): Map<string, LabelSpec> =>
   distinct([
-    ...nodes.flatMap((node) => wantedLabels(workspace.files, node)),
+    ...nodes.flatMap((node) => wantedLabels(workspace, node)),
     ...[...awaited.values()].flatMap(({ isWanted }) => (isWanted ? AWAITED : [])),
     ...notices.flatMap(({ plan, issue }) => (issue ? [] : [planLabel(plan), TRACKING])),
   ]);

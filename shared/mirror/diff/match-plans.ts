@@ -37,7 +37,10 @@ const RETIRING_ORDER: Node["kind"][] = ["step", "group", "plan"];
 export function matchPlans(state: State): Matching {
   const { workspace, settingsProblems, issues } = state;
   const families = new Families(workspace, issues);
-  const matched = workspace.plans.map((plan) => matchPlan(state, plan, families));
+  // A plan gets its first issue with its first step.
+  const matched = workspace.plans
+    .map((plan) => matchPlan(state, plan, families))
+    .filter(({ root, leftovers }) => root.issue || root.plan.steps.length + leftovers.length > 0);
   const roots = matched.map(({ root }) => root);
   const leftovers = matched.flatMap((each) => each.leftovers);
   const notices = workspace.invalid.map(

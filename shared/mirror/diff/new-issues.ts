@@ -57,7 +57,7 @@ function create(mirror: Mirror, nodes: Node[]): Change[] {
     const above = mirror.features.subIssues ? node.parent?.issue : undefined;
     const siblings = added.get(node.parent) ?? 0;
     added.set(node.parent, siblings + 1);
-    const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace.files, node);
+    const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace, node);
     return {
       kind: "create",
       ...newBody(mirror, node),

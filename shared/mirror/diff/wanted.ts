@@ -1,5 +1,5 @@
+import type { Workspace } from "../../plan/workspace.ts";
 import type { Closure } from "../../github/issues.ts";
-import type { Files } from "../../plan/files.ts";
 import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
@@ -44,11 +44,11 @@ export function wantedClosure(node: Node): Closure | undefined {
 export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
   step.state === "blocked" && step.links.some(isBroken) && !marker.closed;
 
-export function wantedLabels(files: Files, node: Node): LabelSpec[] {
+export function wantedLabels({ files, settings }: Workspace, node: Node): LabelSpec[] {
   const step = stepOf(node);
   // It goes first, since with a plan's label alone the issue could pass for one that we made.
   const adopted = node.issue?.adoption ? [ADOPTED] : [];
-  if (step) return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0)];
+  if (step) return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0, settings.needsLabels)];
   return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
 }
 
@@ -69,7 +69,7 @@ const keyOf = ({ issue, plan, id }: Node): string => issue?.marker.key ?? finger
 
 export function wanted(mirror: Mirror, node: Node): Wanted {
   const { kind, id, plan } = node;
-  const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.workspace.files, node) };
+  const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.workspace, node) };
   const identity = { kind, plan: plan.name, id };
   const step = stepOf(node);
   if (step) {
