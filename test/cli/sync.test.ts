@@ -106,3 +106,18 @@ test("ten `next --start --remote` at once claim ten different steps", async () =
   );
   expect(shop.repo.issues()).toHaveLength(11);
 });
+
+test.each([
+  ["no plan", {}],
+  ["another plan", { ".claude/projects/blog.yaml": planText([{ id: "post" }]) }],
+])("with a token, a dry run previews a local plan while GitHub has %s", async (_, pushed) => {
+  const { env, github } = await served(pushed);
+  const { code, out } = await project(files).runWith({ env }, "sync", "--dry-run");
+  expect([code, github.writes]).toEqual([0, []]);
+  expect(out).toMatch(/does not have "shop" yet.*3 issues.*Build pay \(open/s);
+});
+
+test("with a token and no remote, a dry run previews the local plan", async () => {
+  const { out } = await project(files).runWith({ env: { GITHUB_TOKEN: "unused" } }, "sync", "--dry-run");
+  expect(out).toMatch(/no origin remote.*Build pay \(open/s);
+});

@@ -77,3 +77,67 @@ test("branches that complete a step on different days merge", async () => {
   expect((await repo.run("merge-driver", "base", "ours", "theirs")).code).toBe(0);
   expect(repo.read("ours")).toBe(repo.read("theirs"));
 });
+
+test.each([
+  ["I'll take this one. /project start", "start"],
+  ["Merged, thanks! /project complete cart.", "complete cart"],
+  ["@ana /project hold waiting on legal", "hold waiting on legal"],
+  ["On it 👍 /Project start", "start"],
+  ["我来做。/project 开始", "开始"],
+])("%j gets one hint, and changes nothing", async (body, words) => {
+  const shop = await synced(STEPS);
+  const { number } = shop.step("cart");
+  expect(await shop.say(number, body)).toEqual([
+    expect.stringContaining(`\`/project ${words}\` on a line of its own`),
+  ]);
+  await shop.handle(shop.github.webhooks.last("issue_comment"));
+  expect([shop.plan(), shop.step("cart").comments.length]).toEqual([planText(STEPS), 2]);
+});
+
+test.each([
+  "You can use /project start to claim it",
+  "Just comment /project start.",
+  "Run this: /project start",
+  "Nice. /project start is what you want",
+  "Odd. /project complete doesn't work",
+  "Which one? /project start?",
+  "Done. `/project complete`",
+  "> I'll take it. /project start",
+  "```\nMine. /project start\n```",
+  "1. /project start",
+  "Moved. /project files are elsewhere",
+])("%j only mentions a command", async (body) => {
+  const shop = await synced([{ id: "cart" }]);
+  expect(await shop.say(1, body)).toEqual([]);
+  expect(shop.github.requests).toEqual([]);
+});
+
+test.each([
+  ["assignee", 'Did you mean "owner"?'],
+  ["Due Date", "Projects board"],
+  ["milestone", 'Did you mean "phase"?'],
+  ["tags", 'Did you mean "labels"?'],
+])("the key %s gets a warning", async (key, said) => {
+  const repo = project({ [PLAN]: planText([{ id: "cart", [key]: "x", "x-due": "y" }]) });
+  expect((await repo.json("status")).warnings).toEqual([
+    expect.objectContaining({ fix: expect.stringContaining(said) }),
+  ]);
+});
+
+test("an empty plan gets no issue until it has a step", async () => {
+  const shop = await synced([]);
+  expect(shop.repo.issues()).toEqual([]);
+  await shop.expectSettled();
+  await shop.push({ [PLAN]: planText([{ id: "cart" }]) });
+  expect(shop.tracking().subIssues).toHaveLength(1);
+});
+
+test("needs_labels: false takes those labels away, and keeps the links", async () => {
+  const shop = await synced(STEPS);
+  await shop.push({ ".github/stepsync.yml": "needs_labels: false\n" });
+  expect(shop.step("pay")).toMatchObject({
+    labels: ["plan:shop", "project:blocked"],
+    blockedBy: [shop.step("cart").number],
+  });
+  await shop.expectSettled();
+});

@@ -98,7 +98,7 @@ describe("--file", () => {
     const path = join(folder, "list.txt");
     writeFileSync(path, "- [ ] Pack\n- [ ] Go\n");
     const repo = project({ [PLAN]: planText([{ id: "a" }]) });
-    expect((await repo.run("status", "--file", path)).out).toContain(`stepsync complete 1 --file ${path}`);
+    expect((await repo.run("status", "--file", path)).out).toContain(`stepsync complete pack --file ${path}`);
     await repo.run("complete", "2", "--file", path);
     expect(readFileSync(path, "utf8")).toBe("- [ ] Pack\n- [x] Go\n");
   });

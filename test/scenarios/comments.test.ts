@@ -25,7 +25,9 @@ test.each([
 
   expect(await tell(shop, body)).toEqual([expect.stringContaining("Completed step 2")]);
 
-  expect(shop.plan()).toBe(before.replace("Build search\n", "Build search\n    status: done\n    finished: 2026-01-01\n"));
+  expect(shop.plan()).toBe(
+    before.replace("Build search\n", "Build search\n    status: done\n    finished: 2026-01-01\n"),
+  );
   expect(shop.tracking().comments[0].reactions).toHaveLength(1);
 });
 

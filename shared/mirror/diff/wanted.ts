@@ -1,10 +1,10 @@
-import type { Workspace } from "../../plan/workspace.ts";
 import type { Closure } from "../../github/issues.ts";
 import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
 import { isBroken } from "../../plan/outside.ts";
 import { isClosed, type Link, type StepView } from "../../plan/state.ts";
+import type { Workspace } from "../../plan/workspace.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
 import { ADOPTED, type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
 import type { Marker } from "../../render/marker.ts";
@@ -48,7 +48,8 @@ export function wantedLabels({ files, settings }: Workspace, node: Node): LabelS
   const step = stepOf(node);
   // It goes first, since with a plan's label alone the issue could pass for one that we made.
   const adopted = node.issue?.adoption ? [ADOPTED] : [];
-  if (step) return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0, settings.needsLabels)];
+  if (step)
+    return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0, settings.needsLabels)];
   return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
 }
 
