@@ -31,7 +31,7 @@ describe("sources", () => {
     ]);
     expect((await repo.run("check")).code).toBe(0);
     expect((await repo.run("brief", "--plan", "beads")).out).toContain("Charge the card");
-    expect((await repo.run("brief", "--plan", "shop")).out).toContain("stepsync complete 3 --plan shop");
+    expect((await repo.run("brief", "--plan", "shop")).out).toContain("stepsync complete task-3 --plan shop");
   });
 
   test("the usual places are found", () => {

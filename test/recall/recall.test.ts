@@ -107,7 +107,7 @@ test("in a comment, the plan's sessions tell which checkpoint is the newest", as
   const draft = new Draft(workspace, { prefix: "/project", actor: () => "maintainer", today: "2026-05-03" });
   const run = (...words) => runCommand(draft, parseCommand(COMMENT_COMMANDS, {}, words, "/project")).data();
   expect(run("recall", "continue").text).toMatch(/Age: 2 days\nStep: Build pay/);
-  expect(run("brief").brief).toContain("Next: `/project save 1`");
+  expect(run("brief").brief).toContain("Next: `/project save cart`");
 });
 
 const BLOCK =
