@@ -1,6 +1,7 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { NO } from "../plan/field-types.ts";
 import { parseStatus, type Status } from "../plan/model.ts";
+import { ancestorsOf } from "../plan/nesting.ts";
 import { unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
@@ -19,7 +20,10 @@ function change(draft: Draft, step: StepView, verb: string, fields: StepFields):
   const { status, ...others } = fields;
   const after = draft.editStep(step, [setFields(step, status === step.status ? others : fields)]);
   if (after === step)
-    return stepReport(draft, step, [line`Nothing to do: ${step} is ${stateName(step.state)}.`]);
+    return stepReport(draft, step, [
+      line`Nothing to do: ${step} is ${stateName(step.state)}.`,
+      ...sharedFrom(step),
+    ]);
   const lines: Line[] = [line`${verb} ${after}.`, ...erasedLines(step, after)];
   if (after.state === "ready" || after.state === "blocked")
     lines.push([`It is ${after.state}${after.owner && `, and belongs to ${after.owner}`}.`]);
@@ -32,10 +36,18 @@ function change(draft: Draft, step: StepView, verb: string, fields: StepFields):
   return stepReport(draft, after, lines);
 }
 
+/** Names the step above whose hold, deferral or cancellation this one shares. */
+function sharedFrom(step: StepView): Line[] {
+  const source = ancestorsOf(step).find(({ stored }) =>
+    step.state === "held" ? stored.hold : step.state !== step.status && stored.status === step.state,
+  );
+  return source ? [line`It is part of ${source}, which is ${step.state}.`] : [];
+}
+
 function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: Status): void {
-  if (!isClosed(step) || step.status === allowed) return;
+  if (!isClosed(step) || step.state === allowed) return;
   throw new Refusal(
-    line`Cannot ${verb} ${step}: it is ${step.status}. First use ${draft.hint(`reopen ${stepWord(step)}`, step.plan)}.`,
+    line`Cannot ${verb} ${step}: it is ${step.state}. First use ${draft.hint(`reopen ${stepWord(step)}`, step.plan)}.`,
   );
 }
 

@@ -1,7 +1,9 @@
 import { keepsCommands } from "./field-types.ts";
 import { gates, type Step } from "./model.ts";
 import { isWaived, listsOutput } from "./outputs.ts";
+import { isOwnFormat } from "./plan-file.ts";
 import type { Place } from "./problem.ts";
+import { matchByText, withSameIds } from "./same-task.ts";
 import { inState, type PlanView, type StepView } from "./state.ts";
 import { placeOf } from "./validate.ts";
 
@@ -52,7 +54,11 @@ export function resembles(now: { name: string }[], then: { name: string }[]): bo
 
 export function comparePlans(before: PlanView | undefined, after: PlanView | undefined): PlanChange {
   const steps = after?.steps ?? [];
-  const earlier = matchSteps(steps, before?.steps ?? []);
+  const then = before?.steps ?? [];
+  const earlier =
+    after && !isOwnFormat(after.file)
+      ? withSameIds(matchByText(steps, then), steps, then)
+      : matchSteps(steps, then);
   return {
     before,
     after,

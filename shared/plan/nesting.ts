@@ -9,6 +9,10 @@ export function ancestorsOf(step: StepView): StepView[] {
   return ancestors;
 }
 
+/** Its children, their children and so on, each after its parent. */
+export const stepsBelow = ({ children }: StepView): StepView[] =>
+  children.flatMap((child) => [child, ...stepsBelow(child)]);
+
 export const isWithin = (step: StepView | undefined, parent: StepView): boolean =>
   step !== undefined && ancestorsOf(step).includes(parent);
 

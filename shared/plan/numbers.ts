@@ -1,3 +1,4 @@
+import { isOwnFormat } from "./plan-file.ts";
 import type { PlanView } from "./view.ts";
 
 const NUMBER = /^\d+(?:\.\d+)*[a-z]?$/;
@@ -12,8 +13,7 @@ const asNumber = (text: string): number | string => (/^[1-9]\d{0,14}$/.test(text
  */
 export function numberSteps(plan: PlanView): void {
   const { steps, file } = plan;
-  const isOwn = file.format === "project" || file.format === "stepsync";
-  if (isOwn && !steps.some(({ id, parent }) => parent && NUMBER.test(id))) return;
+  if (isOwnFormat(file) && !steps.some(({ id, parent }) => parent && NUMBER.test(id))) return;
   const numbers = steps.map(({ id }) =>
     plan.byId.has(id.replace(PREFIX, "")) ? id : id.replace(PREFIX, ""),
   );

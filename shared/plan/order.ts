@@ -1,3 +1,4 @@
+import { grouped } from "./grouped.ts";
 import type { PlanView, Stage, StepView } from "./view.ts";
 
 /** Whether a step's parent, and whatever comes after it in an ordered plan, has to wait for it. */
@@ -7,9 +8,10 @@ export const holdsUp = ({ state, optional }: StepView): boolean =>
 /** Gives each step the nearest unfinished stages before its own. */
 export function putInOrder({ order, steps }: PlanView): void {
   if (!order) return;
-  const phases = new Map<string, StepView[]>();
-  for (const step of steps.filter(({ parentStep }) => !parentStep))
-    (phases.get(step.phase) ?? phases.set(step.phase, []).get(step.phase))?.push(step);
+  const phases = grouped(
+    steps.filter(({ parentStep }) => !parentStep),
+    ({ phase }) => phase,
+  );
   chain(
     "phase",
     [...phases].flatMap(([phase, members]) => (phase || order === "steps" ? [members] : [])),

@@ -21,6 +21,9 @@ export interface PlanFile {
   edit(edits: Edit[]): PlanFile;
 }
 
+/** Whether it is in our own format, wherever it lies. */
+export const isOwnFormat = ({ format }: PlanFile): boolean => format === "project" || format === "stepsync";
+
 /** Its message gives the cause and the fix. */
 export class Uneditable extends Error {}
 

@@ -43,12 +43,15 @@ export function stateText(files: Files, step: StepView): Span[] {
   return series(parts);
 }
 
+/** Empty for a step that has none in a numbered file. */
+export const numberOf = ({ number, plan }: StepView): string =>
+  (plan.byNumber?.has(String(number)) ?? true) ? String(number) : "";
+
 /** One line for a step in a list. */
 export function stepRow(files: Files, step: StepView): Span[] {
   const { byNumber, steps } = step.plan;
   const indent = "  ".repeat(ancestorsOf(step).length);
-  const padded = String(step.number).padStart(byNumber ? 0 : String(steps.length).length);
-  const number = byNumber && !byNumber.has(padded) ? "" : `${padded}. `;
+  const number = numberOf(step) && `${numberOf(step).padStart(byNumber ? 0 : String(steps.length).length)}. `;
   return line`${MARKS[step.state]} ${indent}${number}${step.name} [${step.id}] · ${stateText(files, step)}`;
 }
 

@@ -1,5 +1,7 @@
 import { lastFinished } from "../plan/dates.ts";
+import { grouped } from "../plan/grouped.ts";
 import { stuckAmong } from "../plan/hold-ups.ts";
+import { ancestorsOf, stepsBelow } from "../plan/nesting.ts";
 import { activeSteps, underWay } from "../plan/next.ts";
 import { lostOutputs } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
@@ -22,7 +24,7 @@ import {
   table,
 } from "./page.ts";
 import type { PendingNote } from "./pending.ts";
-import { stateText } from "./steps.ts";
+import { numberOf, stateText } from "./steps.ts";
 import { count, MARKS, shorten } from "./text.ts";
 
 /** One of the issues that stand between a long plan and its steps. */
@@ -102,7 +104,7 @@ const pullNote = ({ pullsOf }: Tracking, step: StepView): string =>
     .join("");
 
 const stepItem = (site: Site, step: StepView): string =>
-  `${MARKS[step.state]} **${step.number}.** ${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
+  `${MARKS[step.state]} ${numberOf(step) && `**${numberOf(step)}.** `}${shortName(step)} ${reference(site.issueOf(step))}`.trimEnd();
 
 function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
   if (plan.complete)
@@ -155,24 +157,30 @@ function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
       typeof span === "string" ? shorten(span, 100) : span,
     );
     return [
-      String(step.number),
-      shortName(step),
+      numberOf(step),
+      "↳ ".repeat(ancestorsOf(step).length) + shortName(step),
       `${MARKS[step.state]} ${spans(site, state)}`,
       reference(site.issueOf(step)) + pullNote(tracking, step),
     ];
   };
-  const phaseRows = (phase: string): string[][] => {
-    const steps = plan.steps.filter((step) => step.phase === phase);
+  // In a long plan, a parent's own issue lists its children.
+  const family = (step: StepView): StepView[] => [step, ...stepsBelow(step)];
+  const rowsOf = (top: StepView[]): string[][] =>
+    (plan.steps.length > 100 ? top : top.flatMap(family)).map(row);
+  const phases = grouped(
+    plan.steps.filter(({ parentStep }) => !parentStep),
+    ({ phase, name, children }) => (children.length > 0 && phase === name ? "" : phase),
+  );
+  const body = [...phases].flatMap(([phase, top]) => {
+    if (phases.size === 1 && !phase) return rowsOf(top);
     const name = escapeInline(shorten(phase.trim() || "No phase", 120));
-    return [["", `**${name}**`, `**${tally(steps)} done**`, ""], ...steps.map(row)];
-  };
-  const phases = [...new Set(plan.steps.map(({ phase }) => phase))];
-  const body = phases.some(Boolean) ? phases.flatMap(phaseRows) : plan.steps.map(row);
+    return [["", `**${name}**`, `**${tally(top.flatMap(family))} done**`, ""], ...rowsOf(top)];
+  });
   return body.length === 0 ? "There are none yet." : table(["", "Step", "State", "Issue"], body);
 }
 
 function tally(steps: StepView[]): string {
-  const counted = steps.filter(({ status }) => status !== "canceled");
+  const counted = steps.filter(({ state }) => state !== "canceled");
   return `${counted.filter(({ status }) => status === "done").length}/${counted.length}`;
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { findSources } from "../../shared/formats/discover.ts";
+import { findPlaces } from "../../shared/formats/discover.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { listedFiles } from "../../shared/plan/listed-files.ts";
 import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
@@ -28,6 +28,12 @@ describe("sources", () => {
       "TODO 1/6",
       "taskmaster 2/8",
       "beads 1/5",
+      "bread 1/5",
+      "add-oven 1/3",
+      "rye 2/6",
+      "checkout 1/2",
+      "importer 0/2",
+      "prd 1/3",
     ]);
     expect((await repo.run("check")).code).toBe(0);
     expect((await repo.run("brief", "--plan", "beads")).out).toContain("Charge the card");
@@ -36,7 +42,9 @@ describe("sources", () => {
 
   test("the usual places are found", () => {
     const paths = Object.values(SAMPLES).map(([path]) => path);
-    const found = findSources(listedFiles([...paths, "specs/001-shop/old/tasks.md"], () => ""));
+    const found = findPlaces(listedFiles([...paths, "specs/001-shop/old/tasks.md"], () => "")).flatMap(
+      ([, each]) => each,
+    );
     expect(found.sort()).toEqual(paths.filter((path) => path !== "TODO.md").sort());
   });
 

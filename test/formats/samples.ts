@@ -12,6 +12,12 @@ export const SAMPLES = {
   checklist: ["TODO.md", fixture("checklist.md")],
   taskmaster: [".taskmaster/tasks/tasks.json", fixture("taskmaster.json")],
   beads: [".beads/issues.jsonl", fixture("beads.jsonl")],
+  kiro: [".kiro/specs/bread/tasks.md", fixture("kiro.md")],
+  openspec: ["openspec/changes/add-oven/tasks.md", fixture("openspec.md")],
+  conductor: ["conductor/tracks/rye/plan.md", fixture("conductor.md")],
+  cursor: [".cursor/plans/checkout.plan.md", fixture("cursor.md")],
+  headings: ["docs/plans/importer.md", fixture("headings.md")],
+  ralph: ["prd.json", fixture("prd.json")],
 };
 
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");

@@ -1,12 +1,8 @@
-import { resembles } from "../../plan/compare.ts";
 import type { PlanView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
-import { namedIssue, namedSteps } from "./match-steps.ts";
+import { mostlyMirror } from "./match-steps.ts";
 import { isLive, type OurIssue } from "./state.ts";
-import type { Node } from "./tree.ts";
-
-/** The tracking issue, a group and a volume can stand above a step. */
-const MAX_DEPTH = 3;
+import { MAX_LEVELS, type Node } from "./tree.ts";
 
 export const ofKind = (issues: OurIssue[], kind: Node["kind"]): OurIssue[] =>
   issues.filter(({ marker }) => marker.kind === kind && marker.retired !== "twin");
@@ -78,6 +74,12 @@ export class Families {
     return own && isLive(own) ? own : (ofKind(this.named(name), "plan")[0] ?? own);
   }
 
+  /** Issues are found through those above them, so those are retired last. */
+  deepestFirst(issues: OurIssue[]): OurIssue[] {
+    const depths = new Map(issues.map((issue) => [issue, this.#lineage(issue).length]));
+    return issues.toSorted((a, b) => (depths.get(b) ?? 0) - (depths.get(a) ?? 0));
+  }
+
   #claimable(): string[] {
     return [...this.orphans].filter((name) => !this.#archive.has(name));
   }
@@ -88,13 +90,13 @@ export class Families {
     if (isWhole && live(theirs, "plan").length > 0) return false;
     if (steps.some((issue) => this.#lineage(issue).at(-1)?.marker.plan === name)) return true;
     const mirrored = new Set(steps.map(({ marker }) => marker.id));
-    const unmirrored = namedSteps(plan).filter(({ id }) => !mirrored.has(id));
-    return resembles(unmirrored, live(theirs, "step").map(namedIssue));
+    const unmirrored = plan.steps.filter(({ id }) => !mirrored.has(id));
+    return mostlyMirror(plan, unmirrored, live(theirs, "step"));
   }
 
   /** An issue and those above it. */
   #lineage(issue: OurIssue, depth = 0): OurIssue[] {
-    const parent = depth < MAX_DEPTH ? this.parentOf(issue) : undefined;
+    const parent = depth < MAX_LEVELS - 1 ? this.parentOf(issue) : undefined;
     return parent ? [issue, ...this.#lineage(parent, depth + 1)] : [issue];
   }
 }

@@ -1,8 +1,9 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
+import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Change, OurIssue } from "./state.ts";
-import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
+import { type Node, stepOf } from "./tree.ts";
 import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
 
 export function madeLink({ issues }: Mirror, { marker }: OurIssue, blocker: IssueRef): boolean {
@@ -49,19 +50,15 @@ export function diffLinks(mirror: Mirror, nodes: Node[]): Change[] {
 /** Puts issues under their parents, as far as there is room. One that a person put under an issue of their own stays there. */
 export function diffParents(mirror: Mirror): Change[] {
   if (!mirror.features.subIssues) return [];
-  const sizes = new Map([...mirror.issues.values()].map(({ id, children }) => [id, children.length]));
-  const resize = (id: string, by: number): unknown => sizes.set(id, (sizes.get(id) ?? 0) + by);
+  const hierarchy = new Hierarchy(mirror.issues.values());
   // Steps move first, which is what makes room for groups.
   const nodes = mirror.nodes.toSorted((a, b) => Number(b.kind === "step") - Number(a.kind === "step"));
   return nodes.flatMap(({ issue, parent: above }): Change[] => {
     const parent = above?.issue;
-    if (!issue || !parent || issue.parent?.id === parent.id || (issue.parent && !sizes.has(issue.parent.id)))
-      return [];
+    if (!issue || !parent || issue.parent?.id === parent.id) return [];
+    if (issue.parent && !hierarchy.isOurs(issue.parent)) return [];
     if (issue.parent && issue.marker.had?.includes(issue.parent.number)) return [];
-    if ((sizes.get(parent.id) ?? 0) >= MAX_SUB_ISSUES) return [];
-    resize(parent.id, 1);
-    if (issue.parent) resize(issue.parent.id, -1);
-    return [{ kind: "attach", issue, parent }];
+    return hierarchy.tryAttach(issue.id, parent) ? [{ kind: "attach", issue, parent }] : [];
   });
 }
 

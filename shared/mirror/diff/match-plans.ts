@@ -52,7 +52,7 @@ export function matchPlans(state: State): Matching {
     const [tracking] = ofKind(family, "plan");
     // With invalid settings, nobody can tell whether the plan has gone.
     if (settingsProblems.length === 0) {
-      for (const issue of RETIRING_ORDER.flatMap((kind) => ofKind(family, kind)))
+      for (const issue of RETIRING_ORDER.flatMap((kind) => families.deepestFirst(ofKind(family, kind))))
         leftovers.push({ issue, original: undefined, root: undefined });
     } else if (tracking) notices.push({ plan: name, issue: tracking, problems: settingsProblems });
   }
@@ -95,8 +95,8 @@ function matchPlan(state: State, plan: PlanView, families: Families): { root: No
 
   const used = new Set(nodes.flatMap(({ issue }) => issue ?? []));
   const originals = new Map([...used].map((issue) => [identityOf(issue), issue]));
-  const leftovers = family
-    .filter((issue) => !used.has(issue))
+  const leftovers = families
+    .deepestFirst(family.filter((issue) => !used.has(issue)))
     .map((issue) => ({ issue, original: originals.get(identityOf(issue)), root }));
   return { root, leftovers };
 }

@@ -1,9 +1,10 @@
 import { type LabelSpec, planLabel, TRACKING } from "../../render/labels.ts";
 import { issueTitle } from "../../render/step-issue.ts";
+import { Hierarchy } from "./hierarchy.ts";
 import { newBody, newNotice } from "./issue.ts";
 import { type Mirror, missingNodes } from "./mirror.ts";
 import type { Change } from "./state.ts";
-import { MAX_SUB_ISSUES, mostUsefulFirst, type Node, stepOf } from "./tree.ts";
+import { mostUsefulFirst, type Node, stepOf } from "./tree.ts";
 import { closureOf, wantedLabels } from "./wanted.ts";
 
 /** For new plans, and for plans that have been invalid from the start. */
@@ -23,7 +24,7 @@ export function newTrackingIssues(mirror: Mirror): Change[] {
   return [...create(mirror, roots), ...notices];
 }
 
-/** The issues of as many steps as `room` can finish. Groups that they go into are made first. */
+/** The issues of as many steps as `room` can finish. Their groups and parents are made first. */
 export function newIssues(mirror: Mirror, room: number): Change[] {
   const missing = missingNodes(mirror);
   const steps = missing.filter(({ kind }) => kind === "step");
@@ -36,10 +37,9 @@ export function newIssues(mirror: Mirror, room: number): Change[] {
     left -= writesToMake(node);
     return fits;
   });
-  const parents = new Set(
-    chosen.flatMap(({ parent }) => (parent && !parent.issue ? highestMissing(parent) : [])),
-  );
-  return create(mirror, parents.size > 0 ? [...parents] : chosen);
+  const first = [...new Set(chosen.map(highestMissing))];
+  const groups = first.filter(({ kind }) => kind !== "step");
+  return create(mirror, groups.length > 0 ? groups : first);
 }
 
 const highestMissing = (node: Node): Node =>
@@ -52,17 +52,16 @@ function writesToMake(node: Node): number {
 }
 
 function create(mirror: Mirror, nodes: Node[]): Change[] {
-  const added = new Map<Node | undefined, number>();
-  return nodes.map((node) => {
+  if (nodes.length === 0) return [];
+  const hierarchy = new Hierarchy(mirror.issues.values());
+  return nodes.map((node, index) => {
     const above = mirror.features.subIssues ? node.parent?.issue : undefined;
-    const siblings = added.get(node.parent) ?? 0;
-    added.set(node.parent, siblings + 1);
     const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace, node);
     return {
       kind: "create",
       ...newBody(mirror, node),
       labels,
-      parent: above && above.children.length + siblings < MAX_SUB_ISSUES ? above : undefined,
+      parent: above && hierarchy.tryAttach(`new ${index}`, above) ? above : undefined,
     };
   });
 }

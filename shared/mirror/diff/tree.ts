@@ -1,9 +1,13 @@
+import { grouped } from "../../plan/grouped.ts";
 import { fingerprint } from "../../plan/names.ts";
+import { stepsBelow } from "../../plan/nesting.ts";
 import type { PlanView, State, StepView } from "../../plan/state.ts";
 import type { Marker } from "../../render/marker.ts";
 import type { OurIssue } from "./state.ts";
 
 export const MAX_SUB_ISSUES = 100;
+/** GitHub's limit on nesting, taken to count the tracking issue. */
+export const MAX_LEVELS = 8;
 /** Groups start below the limit, so that steps can be inserted without moving others. */
 const GROUP_SIZE = 80;
 
@@ -13,7 +17,7 @@ export interface Node {
   id: string;
   title: string;
   plan: PlanView;
-  /** The step itself, or all the steps below. */
+  /** The step itself, if it is one, and then all the steps below. */
   steps: StepView[];
   parent: Node | undefined;
   children: Node[];
@@ -49,37 +53,66 @@ export function mostUsefulFirst(steps: Node[]): Node[] {
 /** A node and all below it, parents first. */
 export const descendants = (root: Node): Node[] => [root, ...root.children.flatMap(descendants)];
 
-/** `groupOf` gives the id of the group that a step's issue is in now. */
-export function buildTree(plan: PlanView, groupOf: (step: StepView) => string | undefined): Node {
-  const leaf = (step: StepView): Node => ({ ...node(plan, "step", step.id, step.name, []), steps: [step] });
-  if (plan.steps.length <= MAX_SUB_ISSUES) return node(plan, "plan", "", plan.title, plan.steps.map(leaf));
+/** Gives the id of the group that a step's issue is in now. */
+type GroupOf = (step: StepView) => string | undefined;
 
-  const groups = [...byPhase(plan)].flatMap(([phase, steps]) => {
-    const prefix = phase ? fingerprint(phase) : "part";
-    const parts = split(steps, (step) => {
-      const [, owner, part] = /^(.+)-(\d+)$/.exec(groupOf(step) ?? "") ?? [];
+export function buildTree(plan: PlanView, groupOf: GroupOf): Node {
+  const top = plan.steps.filter(({ parentStep }) => !parentStep);
+  // Phases can make many groups of few steps, so a long plan may always need volumes.
+  const levels = MAX_LEVELS - 1 - (top.length > MAX_SUB_ISSUES ? 3 : 1);
+  const members = top.map((step) => stepNode(step, levels, groupOf));
+  return node(plan, "plan", "", plan.title, inGroups(members, undefined, groupOf));
+}
+
+/** The levels that so many issues take up below one parent, with their groups and volumes. */
+function levelsFor(issues: number): number {
+  if (issues <= MAX_SUB_ISSUES) return Math.min(issues, 1);
+  return issues <= GROUP_SIZE * (MAX_SUB_ISSUES - 1) ? 2 : 3;
+}
+
+/** Where the `levels` left below it are too few, all the steps below it stand side by side. */
+function stepNode(step: StepView, levels: number, groupOf: GroupOf): Node {
+  const left = levels - levelsFor(step.children.length);
+  const nests = step.children.every((child) => levelsFor(stepsBelow(child).length) <= left);
+  const members = nests
+    ? step.children.map((child) => stepNode(child, left, groupOf))
+    : stepsBelow(step).map((below) => withChildren(below, []));
+  return withChildren(step, inGroups(members, step, groupOf));
+}
+
+function withChildren(step: StepView, children: Node[]): Node {
+  const made = node(step.plan, "step", step.id, step.name, children);
+  made.steps.unshift(step);
+  return made;
+}
+
+/** The sub-issues of a plan, or of the step `parent`: the members themselves, if there is room. */
+function inGroups(members: Node[], parent: StepView | undefined, groupOf: GroupOf): Node[] {
+  const plan = members[0]?.plan;
+  if (!plan || members.length <= MAX_SUB_ISSUES) return members;
+  const [scope, whole] = parent ? [`${fingerprint(parent.id)}.`, parent.name] : ["", plan.title];
+
+  const groups = [...(parent ? new Map([["", members]]) : byPhase(members))].flatMap(([phase, nodes]) => {
+    const prefix = scope + (phase ? fingerprint(phase) : "part");
+    const parts = split(nodes, ({ steps: [step] }) => {
+      const [, owner, part] = /^(.+)-(\d+)$/.exec((step && groupOf(step)) ?? "") ?? [];
       return owner === prefix ? Number(part) - 1 : undefined;
     });
-    return parts.map(([index, members]) => {
-      const title = [phase || plan.title, ...(phase && parts.length === 1 ? [] : [`part ${index + 1}`])].join(
-        ", ",
-      );
-      return node(plan, "group", `${prefix}-${index + 1}`, title, members.map(leaf));
+    return parts.map(([index, children]) => {
+      const title = phase && parts.length === 1 ? phase : `${phase || whole}, part ${index + 1}`;
+      return node(plan, "group", `${prefix}-${index + 1}`, title, children);
     });
   });
-  if (groups.length <= MAX_SUB_ISSUES) return node(plan, "plan", "", plan.title, groups);
-  const volumes = split(groups, () => undefined).map(([index, members]) =>
-    node(plan, "group", `volume-${index + 1}`, `${plan.title}, volume ${index + 1}`, members),
+  if (groups.length <= MAX_SUB_ISSUES) return groups;
+  return split(groups, () => undefined).map(([index, children]) =>
+    node(plan, "group", `${scope}volume-${index + 1}`, `${whole}, volume ${index + 1}`, children),
   );
-  return node(plan, "plan", "", plan.title, volumes);
 }
 
 /** Phases so small that they would double the issues are no use as groups. */
-function byPhase({ steps }: PlanView): Map<string, StepView[]> {
-  const phases = new Map<string, StepView[]>();
-  for (const step of steps)
-    (phases.get(step.phase) ?? phases.set(step.phase, []).get(step.phase))?.push(step);
-  return phases.size > Math.min(1000, steps.length / 2) ? new Map([["", steps]]) : phases;
+function byPhase(members: Node[]): Map<string, Node[]> {
+  const phases = grouped(members, (member) => stepOf(member)?.phase ?? "");
+  return phases.size > Math.min(1000, members.length / 2) ? new Map([["", members]]) : phases;
 }
 
 /** Splits in order. An item stays in its present part while that is near where it would go, and has room. */

@@ -94,6 +94,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         key: keyOf(node),
         links: blockersOf(mirror, step).map(keyOf),
         outside: standingsOf(mirror, step),
+        ...(node.children.length > 0 && { children: childNumbers(mirror, node) }),
       },
     };
   }

@@ -29,6 +29,11 @@ const LOOK_AHEAD = 10;
 const marked = (issues: { number: number; body: string }[]): number[] =>
   issues.filter(({ body }) => hasMarker(body)).map(({ number }) => number);
 
+/** The plan counts too: a run that died may have made a step's children without listing them. */
+const childrenExpected = ({ kind, plan, id, children = {} }: Marker, { plans }: Workspace): number =>
+  Object.keys(children).length ||
+  (kind === "step" ? (plans.find(({ name }) => name === plan)?.byId.get(id)?.children.length ?? 0) : 0);
+
 /** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
 export class IssueFinder {
   readonly adopted: AdoptedFinder;
@@ -84,7 +89,7 @@ export class IssueFinder {
     const unexpanded = (): OurIssue[] =>
       [...this.#issues.values()].filter(
         ({ number, marker }) =>
-          marker.kind !== "step" &&
+          (marker.kind !== "step" || childrenExpected(marker, workspace) > 0) &&
           !this.#expanded.has(number) &&
           (active.has(marker.plan) || !marker.retired),
       );
@@ -195,7 +200,7 @@ export class IssueFinder {
     const { kind, plan } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
     const [subIssues, newest] = await Promise.all([
-      readSubIssues(this.#github, parent.number, children.length || 80),
+      readSubIssues(this.#github, parent.number, children.length || childrenExpected(parent.marker, workspace) || 80),
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
       this.#takeAdopted(adopted),
     ]);

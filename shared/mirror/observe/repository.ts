@@ -134,10 +134,10 @@ async function findMirror(
   return match(github, seen);
 }
 
-/** A tracking issue that may have been there before, or a group that its parent still lists. */
+/** A tracking issue that may have been there before, or a group or parent step that is still listed above. */
 const isLostParent = (node: Node): boolean =>
   node.kind === "plan" ||
-  (node.kind === "group" && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
+  (node.children.length > 0 && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
 function match(github: GitHub, { repository, main, finder, pending }: Omit<Observation, "mirror">): Mirror {
   const issues = finder.found();
