@@ -155,6 +155,8 @@ describe("numbered headings", () => {
   test.each([
     ["## Task 1: Mix\n```sh\nstir\n## Task 2: Bake\n", /Task 2 stands inside code/],
     ["## Task 1: Mix\n## Later\n- [ ] Bake\n", /outside the numbered tasks/],
+    ["- [ ] Mix\n\n<details>\n- [ ] Bake\n</details>\n", /part of HTML/],
+    ["- [ ] Mix\n\n        - [ ] Bake\n", /indented code/],
     ["---\nstatus: completed\n---\n## Task 1: Mix\n", /front matter says "completed"/],
   ])("%j has a warning", async (text, warning) => {
     expect((await imported("plan.md", text)).warnings).toEqual([expect.stringMatching(warning)]);
@@ -197,6 +199,7 @@ test.each([
   ["sprint-status.yaml", "development_status:\n  epic-1: backlog\n", /of BMAD/],
   ["1.2.story.md", "# Story 1.2: Pay\n\n## Tasks / Subtasks\n- [ ] One\n", /of BMAD/],
   ["design.md", `# Design\n\n## Approach\nWords.\n\n${BOXES}`, /only boxes in this file are criteria/],
+  ["plan.md", "# Plan\n\n## Findings\n### 1. Flour\n### 2. Ovens\n", /not a plan/],
   ["plan.md", "# Plan\n\n## 1. Overview\nWords.\n\n## 2. Storage\nMore.\n", /not a plan/],
 ])("%s is refused, and not taken for a checklist (%#)", async (path, text, message) => {
   const repo = project({ [path]: text });

@@ -51,7 +51,7 @@ test.each([
 
 test("init offers every tool's plans, as a pattern where there are several, and no other document", async () => {
   const more = { ".kiro/specs/cake/tasks.md": BOX, "docs/plans/design.md": "Words.\n" };
-  const { out } = await project({ ...Object.fromEntries(Object.values(SAMPLES)), ...more }).run("init");
+  const { out } = await project({ ...Object.fromEntries(Object.values(SAMPLES)), ...more }).spawn(["init"]);
   const offered = JSON.parse(/sources: (\[.*\])/.exec(out)[1]);
   const paths = Object.values(SAMPLES).map(([path]) => path.replace("specs/bread", "specs/*"));
   expect(offered.sort()).toEqual(paths.filter((path) => path !== "TODO.md").sort());

@@ -110,7 +110,11 @@ test.each([
   const { reconciled } = await shop.sync();
 
   const [{ steps }] = reconciled.latest.main.workspace.plans;
-  expect(shop.tracking().subIssues.map((number) => shop.repo.issue(number).state)).toEqual(
+  const statesBelow = ({ subIssues }) =>
+    subIssues
+      .map((number) => shop.repo.issue(number))
+      .flatMap((issue) => [issue.state, ...statesBelow(issue)]);
+  expect(statesBelow(shop.tracking())).toEqual(
     steps.map(({ status }) => (["done", "canceled"].includes(status) ? "closed" : "open")),
   );
   expect(shop.repo.texts().flatMap(({ mentions }) => mentions)).toEqual([]);

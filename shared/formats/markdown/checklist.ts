@@ -57,7 +57,16 @@ export function readChecklist(input: Input, outline: Outline, dialect: Dialect):
     context,
     order: dialect.order,
     entries: nestByNumber([...entries.values()]),
-    problems: unknownMarks(input.path, items),
+    problems: [
+      ...unknownMarks(input.path, items),
+      ...outline.buriedBoxes.map((row) =>
+        warning(
+          { file: input.path, line: row + 1 },
+          "This box is part of HTML or of indented code, so it is no step.",
+          "Put a blank line above it, or indent it less.",
+        ),
+      ),
+    ],
     leftOut: () =>
       paragraphs.some(({ text }) => !context.includes(text)) ? ["the text between the lists"] : [],
     write: (changes) => tick(input, items, dialect, changes),

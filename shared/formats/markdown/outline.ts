@@ -44,6 +44,8 @@ export interface Outline {
   paragraphs: Paragraph[];
   /** Every paragraph, in lists and quotes too. Code is left out. */
   prose: Paragraph[];
+  /** The first row with a box in each block of HTML or indented code, where it was seldom meant to be. */
+  buriedBoxes: number[];
 }
 
 const FRONT_MATTER = /^\n*---\n(?=\s*(?:#.*\n\s*)?["']?[\w-]+["']?:)[\s\S]*?\n(?=---(?:\n|$))/;
@@ -62,7 +64,15 @@ export function parseOutline(text: string): Outline {
   const frontMatter = FRONT_MATTER.exec(whole)?.[0] ?? "";
   const source = frontMatter && frontMatter.replace(/[^\n]+/g, "") + whole.slice(frontMatter.length + 3);
   const rows = (source || whole).split("\n");
-  const outline: Outline = { rows, frontMatter, headings: [], items: [], paragraphs: [], prose: [] };
+  const outline: Outline = {
+    rows,
+    frontMatter,
+    headings: [],
+    items: [],
+    paragraphs: [],
+    prose: [],
+    buriedBoxes: [],
+  };
   const tokens = parser.parse(withoutInnerFences(rows).join("\n"), {});
   const lists: { hasBox: boolean }[] = [];
   const candidates: { item: Item; list: { hasBox: boolean }; textEnd: number }[] = [];
@@ -72,6 +82,10 @@ export function parseOutline(text: string): Outline {
   tokens.forEach(({ type, content, map, level }, index) => {
     if (type.endsWith("_list_open")) lists.push({ hasBox: false });
     if (type.endsWith("_list_close")) lists.pop();
+    if (map && (type === "code_block" || (type === "html_block" && !/^\s*<(!--|pre)/.test(content)))) {
+      const offset = content.split("\n").findIndex((row) => /^\s*[-*+] \[[ xX~-]\] /.test(row));
+      if (offset >= 0) outline.buriedBoxes.push(map[0] + offset);
+    }
     if (type !== "inline" || !map) return;
     const [row, textEnd] = map;
     const [container, block, list] = [tokens[index - 2], tokens[index - 1], lists.at(-1)];

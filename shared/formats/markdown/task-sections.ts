@@ -29,6 +29,7 @@ export const FILE_LINE = /^[*_]*(?:create|modify|test)[*_]*[:：][*_]*[ \t]*(.+)
 
 const CRITERIA =
   /criteria|criterion|definition of done|done when|acceptance|verification|完了条件|验收|完成标准|成功标准/i;
+const WORK = /plan|steps|tasks|implement|to.?do|changes|fixes|improvements|\bwork\b/i;
 /** The sections of a design document, which is often numbered too. */
 export const CHAPTER =
   /^(\w+ )?(overview|introduction|background|summary|context|(non-)?goals?|objectives?|motivation|scope|problem( statement)?|findings|risks|references|sources|questions)$/i;
@@ -36,6 +37,10 @@ export const CHAPTER =
 /** Whether a box says when work counts as done, and is not itself work. */
 export const isCriterion = ({ headings, leadIn }: Item): boolean =>
   CRITERIA.test(headings.at(-1)?.text ?? "") || (leadIn.length < 60 && CRITERIA.test(leadIn));
+
+/** Findings and options are numbered too. A heading in another script gets the benefit of the doubt. */
+const isUnderWork = (heading: Heading | undefined): boolean =>
+  !heading || WORK.test(heading.text) || !/[a-z]/i.test(heading.text);
 
 type Labelled = Pick<TaskSection, "heading" | "kind" | "id" | "name">;
 
@@ -59,6 +64,7 @@ export function taskSections(outline: Outline): TaskSection[] {
   const tasks = all.filter((label) => {
     const above = label.heading.above.filter((each) => each !== title && !labels.get(each));
     if (label.kind !== "task" && above.some(({ text }) => /criteria|checklist$/i.test(text))) return false;
+    if (!label.kind && !isUnderWork(above.at(-1))) return false;
     if (outer(label).some(({ kind }) => kind === "task")) return label.kind === "task";
     if (hasTasks) return label.kind === "task" || label.kind === "phase";
     return label.kind || !hasWords || outer(label).some(({ kind }) => kind);
@@ -109,7 +115,6 @@ export function headingsAreTasks(path: string, outline: Outline, sections: TaskS
     CHAPTER.test(labelOf(each)?.name ?? ""),
   );
   if (opensWithChapter || sections.some(({ boxes }) => !boxes.every(isCriterion))) return false;
-  const saysSo = /plan|steps|tasks|implementation|todo/i;
   const around = [path.split("/").slice(-2).join("/"), ...first.heading.above.map(({ text }) => text)];
-  return around.some((text) => saysSo.test(text)) && (work.length === 0 || /(^|\/)plans\//.test(path));
+  return around.some((text) => WORK.test(text)) && (work.length === 0 || /(^|\/)plans\//.test(path));
 }
