@@ -200,7 +200,7 @@ export class IssueFinder {
     const { kind, plan } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
     const [subIssues, newest] = await Promise.all([
-      readSubIssues(this.#github, parent.number, children.length || childrenExpected(parent.marker, workspace) || 80),
+      readSubIssues(this.#github, parent.number, childrenExpected(parent.marker, workspace) || 80),
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
       this.#takeAdopted(adopted),
     ]);
