@@ -1,6 +1,6 @@
 import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import { LABEL, type Label } from "./labels.ts";
-import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
+import { ACTOR, type Actor, type RawActor, toActor, type User } from "./people.ts";
 
 export interface IssueRef {
   id: string;
@@ -19,6 +19,9 @@ export interface Issue extends IssueRef {
   createdAt: number;
   author: Actor;
   labels: Label[];
+  assignees: User[];
+  /** Who saved the last few versions of its body, newest first. One that was never edited has none. */
+  versions: { id: string; actor: Actor }[];
   parent: (IssueRef & { isElsewhere?: boolean }) | undefined;
   blockedBy: IssueRef[];
   /** This repository's open pull requests that will close it. */
@@ -34,6 +37,8 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
   createdAt: string;
   author: RawActor;
   labels: Nodes<Label>;
+  assignees: Nodes<User>;
+  userContentEdits: Nodes<{ id: string; editor: RawActor }> | null;
   parent?: (IssueRef & { repository: { id: string } }) | null;
   blockedBy?: Nodes<IssueRef>;
   pulls?: Nodes<{ number: number; state: string; repository: { id: string } }>;
@@ -41,7 +46,8 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
 
 const issueFields = ({ features }: GitHub): string => `
   id number title body state stateReason locked createdAt repository { id } author ${ACTOR}
-  labels(first: 100) { nodes { ${LABEL} } }
+  labels(first: 100) { nodes { ${LABEL} } } assignees(first: 10) { nodes { id login } }
+  userContentEdits(first: 5) { nodes { id editor ${ACTOR} } }
   ${features.subIssues ? "parent { id number repository { id } }" : ""}
   ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
   ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
@@ -62,6 +68,8 @@ const toIssue = (raw: RawIssue): Issue => ({
   createdAt: Date.parse(raw.createdAt),
   author: toActor(raw.author),
   labels: nodesOf(raw.labels),
+  assignees: nodesOf(raw.assignees),
+  versions: nodesOf(raw.userContentEdits).map(({ id, editor }) => ({ id, actor: toActor(editor) })),
   parent: raw.parent
     ? {
         id: raw.parent.id,

@@ -1,4 +1,4 @@
-import type { GitHub } from "./client.ts";
+import { type GitHub, literal, nodesOf } from "./client.ts";
 import { failedAs } from "./errors.ts";
 
 export interface Actor {
@@ -6,6 +6,11 @@ export interface Actor {
   login: string;
   isBot: boolean;
   id: string | undefined;
+}
+
+export interface User {
+  id: string;
+  login: string;
 }
 
 export const ACTOR = "{ __typename login ... on User { id } }";
@@ -44,3 +49,12 @@ export const hasWriteAccess = (github: GitHub, username: string): Promise<boolea
       throw thrown;
     }
   });
+
+/** The account of that login, given in lower case, if the repository's issues can be assigned to it. */
+export async function readAssignable(github: GitHub, login: string): Promise<User | undefined> {
+  // The query also finds names and parts of logins.
+  const users = await github.read<{ nodes: (User | null)[] }>(
+    `assignableUsers(query: ${literal(login)}, first: 100) { nodes { id login } }`,
+  );
+  return nodesOf(users).find((user) => user.login.toLowerCase() === login);
+}

@@ -4,11 +4,19 @@ import type { GitHub } from "./client.ts";
 import { failedAs, GitHubError } from "./errors.ts";
 import type { Closure, IssueRef } from "./issues.ts";
 import type { Label } from "./labels.ts";
+import type { User } from "./people.ts";
 import type { MergeMethod } from "./pulls.ts";
 
 /** Everything that stepsync writes through GraphQL. Each is one mutation. */
 export type Write =
-  | { kind: "create"; title: string; body: string; labels: Label[]; parent: IssueRef | undefined }
+  | {
+      kind: "create";
+      title: string;
+      body: string;
+      labels: Label[];
+      parent: IssueRef | undefined;
+      assignee?: User | undefined;
+    }
   | {
       kind: "update";
       issue: IssueRef;
@@ -23,7 +31,7 @@ export type Write =
   | { kind: "attach" | "detach"; issue: IssueRef; parent: IssueRef }
   | { kind: "reorder"; issue: IssueRef; parent: IssueRef; side: "after" | "before"; sibling: IssueRef }
   | { kind: "link" | "unlink"; issue: IssueRef; blocker: IssueRef }
-  | { kind: "assign"; issue: IssueRef; user: string }
+  | { kind: "assign" | "unassign"; issue: IssueRef; user: User }
   | { kind: "comment"; issue: IssueRef; body: string }
   | { kind: "edit-comment"; issue: IssueRef; comment: string; body: string }
   /** Posts or edits the comment that holds an adopted issue's marker. */
@@ -75,6 +83,7 @@ interface Inputs {
   disablePullRequestAutoMerge: Schema.DisablePullRequestAutoMergeInput;
   enablePullRequestAutoMerge: Schema.EnablePullRequestAutoMergeInput;
   mergePullRequest: Schema.MergePullRequestInput;
+  removeAssigneesFromAssignable: Schema.RemoveAssigneesFromAssignableInput;
   removeBlockedBy: Schema.RemoveBlockedByInput;
   removeLabelsFromLabelable: Schema.RemoveLabelsFromLabelableInput;
   removeSubIssue: Schema.RemoveSubIssueInput;
@@ -93,10 +102,17 @@ const NO_COMMIT = "0".repeat(40);
 function toMutation(write: Write, repositoryId: string): Mutation {
   switch (write.kind) {
     case "create": {
-      const { title, body, labels, parent } = write;
+      const { title, body, labels, parent, assignee } = write;
       return [
         "createIssue",
-        { repositoryId, title, body, labelIds: labels.map(({ id }) => id), parentIssueId: parent?.id },
+        {
+          repositoryId,
+          title,
+          body,
+          labelIds: labels.map(({ id }) => id),
+          parentIssueId: parent?.id,
+          assigneeIds: assignee && [assignee.id],
+        },
         "issue { id number }",
       ];
     }
@@ -133,7 +149,11 @@ function toMutation(write: Write, repositoryId: string): Mutation {
         { issueId: write.issue.id, blockingIssueId: write.blocker.id },
       ];
     case "assign":
-      return ["addAssigneesToAssignable", { assignableId: write.issue.id, assigneeIds: [write.user] }];
+    case "unassign":
+      return [
+        write.kind === "assign" ? "addAssigneesToAssignable" : "removeAssigneesFromAssignable",
+        { assignableId: write.issue.id, assigneeIds: [write.user.id] },
+      ];
     case "comment":
       return ["addComment", { subjectId: write.issue.id, body: write.body }];
     case "edit-comment":

@@ -30,6 +30,8 @@ export const CATCH_UP: Job = { ...NO_JOB, mirror: true, thorough: true };
 
 const PULL_ACTIONS = ["opened", "synchronize", "reopened", "edited", "closed", "ready_for_review"];
 const ISSUE_ACTIONS = ["closed", "reopened", "deleted", "transferred"];
+/** Our own writes cause these too, so a bot's are left to the next run. */
+const EDIT_ACTIONS = ["edited", "assigned", "unassigned"];
 
 /** The job that an event calls for, or none if it is no concern of ours. It takes no request to tell. */
 export function jobFor(event: string, given: object): Job | undefined {
@@ -37,17 +39,19 @@ export function jobFor(event: string, given: object): Job | undefined {
   const { name, payload } = { name: event.replace(/_target$/, ""), payload: given } as Delivery;
   if (name === "push") return pushJob(payload);
   if (name === "issue_comment" && payload.action === "created") return commentJob(payload);
-  if (name === "issues" && ISSUE_ACTIONS.includes(payload.action)) {
-    const { body, labels } = payload.issue;
-    const ours =
-      hasMarker(body ?? "") ||
-      labels?.some((label) => label?.name.startsWith("plan:") || label?.name === AWAITED.name);
-    return ours ? { ...NO_JOB, mirror: true } : undefined;
-  }
+  if (name === "issues") return issueJob(payload);
   if (name !== "pull_request" || !PULL_ACTIONS.includes(payload.action)) return undefined;
   const { action, pull_request: pull } = payload;
   // The tracking issue shows which pull requests close a step, and that does not change with a push.
   return { ...NO_JOB, mirror: action !== "synchronize", pulls: action === "closed" ? [] : [pull.number] };
+}
+
+function issueJob({ action, issue: { body, labels }, sender }: Payload<"issues">): Job | undefined {
+  const matters = ISSUE_ACTIONS.includes(action) || (EDIT_ACTIONS.includes(action) && sender.type !== "Bot");
+  const ours =
+    hasMarker(body ?? "") ||
+    labels?.some((label) => label?.name.startsWith("plan:") || label?.name === AWAITED.name);
+  return matters && ours ? { ...NO_JOB, mirror: true } : undefined;
 }
 
 function pushJob({ ref, before, after, deleted, repository }: Payload<"push">): Job | undefined {

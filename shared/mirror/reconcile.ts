@@ -17,14 +17,15 @@ import type { Writer } from "./write/writer.ts";
  */
 export function reconcile(run: RunContext, unleased: Writer, claim: Claim): Promise<Pace | undefined> {
   return withLease(run.github, unleased, claim, async (leased) => {
-    const { seen, requests } = await observe(run, "all");
+    const observed = await observe(run, "all");
+    const { seen, requests } = observed;
     const { settings } = seen.main.workspace;
     await registerApp(run.github, leased);
 
     const turns = await takeTurns(run, leased.within({ pace: settings }), seen, requests);
 
     const writer = leased.within(mirrorLimits(turns.seen.mirror, requests, turns.replies.length));
-    let state = await observeState(run, turns, writer);
+    let state = await observeState(run, observed, turns, writer);
     for (let changes = diff(state); changes.length > 0; changes = diff(state))
       state = await apply(writer, state, changes);
     remember(run, { ...turns.seen, mirror: mirrorOf(state) });

@@ -11,6 +11,8 @@ export interface LabelSpec {
 const MAX_NAME = 50;
 /** Past this, `needs:` labels would swamp the repository's own. */
 const MAX_STEPS_WITH_NEEDS = 100;
+/** An issue can have 100 labels in all. */
+const MAX_PLANNED = 30;
 /** Ends the description of each label that we made. */
 export const SIGNATURE = " (stepsync)";
 export const NEEDS = "needs:";
@@ -25,6 +27,8 @@ const folded = (name: string): string =>
 
 /** Labels with one key are taken for the same. */
 export const labelKey = ({ name }: { name: string }): string => folded(name);
+
+export const labelPrint = (label: { name: string }): string => fingerprint(labelKey(label));
 
 function label(name: string, color: string, description: string): LabelSpec {
   // Commas separate labels in GitHub's filters.
@@ -52,6 +56,15 @@ export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MI
 
 export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");
 
+/** A step's own `labels`. They cannot pose as the ones that stepsync goes by. */
+export function plannedLabels({ labels }: StepView): LabelSpec[] {
+  const specs = labels.map((name) => ({ ...label(name, "ededed", ""), description: "" }));
+  const reserved = new Set([TRACKING, ADOPTED, AWAITED, ...STATE_LABELS].map(labelKey));
+  return [...new Map(specs.map((spec) => [labelKey(spec), spec]))]
+    .flatMap(([key, spec]) => (reserved.has(key) || key.startsWith("stepsync:") ? [] : spec))
+    .slice(0, MAX_PLANNED);
+}
+
 export function stepLabels(step: StepView, outputsLost: boolean, withNeeds: boolean): LabelSpec[] {
   const state = BY_STATE[step.state];
   const waits =
@@ -63,6 +76,7 @@ export function stepLabels(step: StepView, outputsLost: boolean, withNeeds: bool
     ...(state ? [state] : []),
     ...(outputsLost ? [OUTPUTS_MISSING] : []),
     ...waits.map((link) => label(NEEDS + needsName(step, link), "f9d0c4", "Waits on this step")),
+    ...plannedLabels(step),
   ];
 }
 

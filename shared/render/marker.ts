@@ -38,6 +38,22 @@ const issueMarker = z.object({
   stateChanges: z.optional(z.int()),
   /** In an adopted issue: the blockers and the parent that it came with, which stay when it is let go. */
   had: z.optional(z.array(z.int32())),
+  /** Fingerprints of the title and of a step's notes as we left them. Without `title`, edits do not flow back yet. */
+  title: z.optional(z.string()),
+  text: z.optional(z.string()),
+  /** When an older issue got `title`. What people did to it before then asks for nothing. */
+  since: z.optional(z.number()),
+  /** The owner's login, and the assignees that we left: only the owner, if they are one. All in lower case. */
+  owner: z.optional(z.string()),
+  assignees: z.optional(z.array(z.string())),
+  /** The steps' issues that block it by links of people's own. */
+  blockers: z.optional(z.array(z.int32())),
+  /** People's issues that hang from a tracking issue, and are not to be adopted. */
+  guests: z.optional(z.array(z.int32())),
+  /** Fingerprints of the labels that it has because its step lists them. */
+  labels: z.optional(z.array(z.string())),
+  /** Who wrote this body, and a fingerprint of the id of the version that they had seen, if it had been edited. */
+  look: z.optional(z.object({ by: z.string(), saw: z.optional(z.string()) })),
   /** The latest pull request for the plan's pending commands, or 0 if GitHub would not open one. */
   pull: z.optional(z.int32()),
   /** The Apps that have written here, in case their labels are deleted. */

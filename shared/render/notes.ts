@@ -23,6 +23,16 @@ export function delimitNotes({ markdown, rounds }: Defused, cut: boolean): strin
   return `<!-- stepsync:notes${json === "{}" ? "" : ` ${json}`} -->\n\n${markdown}\n\n${CLOSING}`;
 }
 
+const DELIMITED = /^<!-- stepsync:notes(?: \{.*\})? -->$[\s\S]*?<!-- \/stepsync notes -->/m;
+
+/** The notes as a body has them, with their delimiters. */
+export const delimitedNotes = (body: string): string => DELIMITED.exec(body)?.[0] ?? "";
+
+/** A body with other text in place of the notes and their delimiters. */
+export const withNotes = (body: string, text: string): string => body.replace(DELIMITED, () => text);
+
+export const withoutDelimiters = (body: string): string => body.replace(OPENING, "").replace(CLOSING, "");
+
 export interface Notes {
   /** The person's text, with their edits on the issue and without our defusing. */
   text: string;

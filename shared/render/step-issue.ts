@@ -98,11 +98,12 @@ export const checkpointComment = (site: Site, step: StepView, checkpoint: Checkp
     ),
   );
 
-export function freedComment(site: Site, step: StepView): string {
+/** `owner` is a login that GitHub gave, never a plan's text. */
+export function freedComment(site: Site, step: StepView, owner: string | undefined): string {
   const blockers = blockersOf(step);
   const why =
     blockers.length > 0
       ? line`All that it waited on is done: ${series(blockers, 10)}.`
       : line`It no longer waits on anything.`;
-  return `⬜ **This step is unblocked and ready to start.** ${spans(site, why)}`;
+  return `⬜ **This step is unblocked and ready to start.** ${spans(site, why)}${owner ? ` It is yours, @${owner}.` : ""}`;
 }

@@ -26,11 +26,11 @@ const LATER_CHANGES = {
 };
 
 test.each(Object.keys(LATER_CHANGES))(
-  "text typed inside our part of a body is kept when %s",
+  "text typed inside our part of a body, but outside the notes, is kept when %s",
   async (change) => {
     const shop = await synced(SHOP);
     const { number, body } = shop.step("cart");
-    const typed = body.replace("Then add tax.", `Then add tax.\n\n${TYPED}`).replaceAll("\n", "\r\n");
+    const typed = body.replace("<sub>Step", `${TYPED}\n\n<sub>Step`).replaceAll("\n", "\r\n");
     shop.maintainer.edit(number, { body: typed });
     LATER_CHANGES[change](shop);
 

@@ -47,8 +47,11 @@ export function record(state: State, done: Done[]): State {
       for (const issue of issues.values())
         edit(issue, () => ({ labels: without(issue.labels, [write.label]) }));
     } else if (write.kind === "attach") adopt(write.parent, write.issue);
-    else if (write.kind === "detach") adopt(undefined, write.issue);
-    else if (write.kind === "reorder")
+    else if (write.kind === "detach") {
+      adopt(undefined, write.issue);
+      // A person's issue is known only as its parent's child.
+      edit(write.parent, ({ children }) => ({ children: without(children, [write.issue]) }));
+    } else if (write.kind === "reorder")
       edit(write.parent, ({ children }) => ({ children: moved(children, write) }));
     else if ("issue" in write)
       edit(write.issue, (issue) => ({
@@ -85,6 +88,10 @@ function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
     case "label":
     case "unlabel":
       return { labels: labelsAfter(issue.labels, write) };
+    case "assign":
+      return { assignees: [...issue.assignees, write.user] };
+    case "unassign":
+      return { assignees: without(issue.assignees, [write.user]) };
     case "link":
       return { blockedBy: [...issue.blockedBy, refOf(write.blocker)] };
     case "unlink":
@@ -120,7 +127,7 @@ function moved(children: IssueRef[], { issue, side, sibling }: Write & { kind: "
 
 function newIssue(
   { viewer }: State,
-  { title, body, labels }: Write & { kind: "create" },
+  { title, body, labels, assignee }: Write & { kind: "create" },
   made: IssueRef,
 ): OurIssue {
   const parts = parseBody(body);
@@ -129,6 +136,8 @@ function newIssue(
     title,
     body,
     labels,
+    assignees: assignee ? [assignee] : [],
+    versions: [],
     parts,
     marker: parts.marker as Marker,
     author: { login: viewer, isBot: false, id: undefined },

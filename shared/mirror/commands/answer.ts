@@ -7,15 +7,13 @@ import { failedAs } from "../../github/errors.ts";
 import type { Thread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
-import { comparePlans } from "../../plan/compare.ts";
 import { UnreadableFile } from "../../plan/problem.ts";
-import type { Workspace } from "../../plan/workspace.ts";
 import { paragraphs } from "../../render/markdown.ts";
 import { markComment } from "../../render/marker.ts";
 import { BRANCH_RULES, pendingReply } from "../../render/pending.ts";
+import { putBackNote } from "../../render/put-back.ts";
 import { commitLink, NEEDS_APPROVAL, ON_BRANCH, replyText } from "../../render/reply.ts";
 import { code, type Line, line } from "../../render/text.ts";
-import type { Mirror } from "../diff/mirror.ts";
 import { WORKFLOW_BOT } from "../observe/apps.ts";
 import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
@@ -23,6 +21,7 @@ import { linkTo } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
 import { withIssueTitles } from "./adoption.ts";
 import { commitOnBranch, type Outcome } from "./commit.ts";
+import { commandsFor, onlyTicksBoxes } from "./edit-commands.ts";
 import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
 import { closedBy, targetsOf } from "./targets.ts";
@@ -39,7 +38,7 @@ export interface Answer {
   saved: boolean;
 }
 
-/** Carries a request out or refuses it. Either way there is one reply. */
+/** Carries a request out or refuses it. Either way there is at most one reply. */
 export async function answer(
   github: GitHub,
   writer: Writer,
@@ -47,7 +46,7 @@ export async function answer(
   request: Request,
 ): Promise<Answer> {
   const { mirror } = seen;
-  const { key, thread, closing } = request;
+  const { key, thread, closing, edit } = request;
   const reply = (text: string): Write[] =>
     thread.locked
       ? []
@@ -57,8 +56,16 @@ export async function answer(
     request.comment && !thread.locked ? [{ kind: "react", comment: key, content }] : [];
   const byWorkflow = github.viewer === WORKFLOW_BOT;
   const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
+  const unchanged = (writes: Write[]): Answer => ({
+    seen,
+    writes,
+    pull: undefined,
+    committed: false,
+    saved: false,
+  });
   try {
-    const invocations = parseCommands(request.commands);
+    const invocations = edit ? commandsFor(edit, seen.pending.proposed) : parseCommands(request.commands);
+    if (invocations.length === 0) return unchanged([]);
     const {
       lines,
       undo,
@@ -79,8 +86,8 @@ export async function answer(
     return {
       seen: after,
       writes: [
-        ...assignments(mirror, request, seen.pending.accepted, after.pending.accepted),
-        ...reply(text),
+        // People tick boxes by the dozen, and each reply would notify everyone on the issue.
+        ...(edit && !pending && onlyTicksBoxes(edit) ? [] : reply(text)),
         ...(commit && !onBranch ? [] : verdict("THUMBS_UP")),
       ],
       pull: onBranch ? thread.number : undefined,
@@ -89,16 +96,11 @@ export async function answer(
     };
   } catch (thrown) {
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
-    return {
-      seen,
-      writes: [
-        ...reply(paragraphs(`❌ ${replyText(causeOf(thrown), mirror.site)}`, undone, restored)),
-        ...verdict("CONFUSED"),
-      ],
-      pull: undefined,
-      committed: false,
-      saved: false,
-    };
+    const cause = `❌ ${replyText(causeOf(thrown), mirror.site)}`;
+    return unchanged([
+      ...reply(paragraphs(cause, undone, restored, edit && putBackNote(edit))),
+      ...verdict("CONFUSED"),
+    ]);
   }
 }
 
@@ -169,29 +171,3 @@ async function obey(
 /** A command on a pull request goes to its branch, unless that is a fork's, the default one or one of ours. */
 const isOnBranch = ({ main }: Observation, { pull }: Thread): boolean =>
   pull !== undefined && !pull.fromFork && pull.branch !== main.name && !pull.branch.startsWith(BRANCH_FOLDER);
-
-/** Whoever starts a step is assigned its issue. GitHub ignores those who cannot be. */
-function assignments(
-  { site, issues }: Mirror,
-  { author }: Request,
-  before: Workspace,
-  after: Workspace,
-): Write[] {
-  const user = author.id;
-  if (!user || before === after) return [];
-  return after.plans.flatMap((plan) => {
-    const { earlier } = comparePlans(
-      before.plans.find(({ name }) => name === plan.name),
-      plan,
-    );
-    const claimed = plan.steps.filter(
-      (step) =>
-        step.status === "in_progress" &&
-        step.owner === author.login &&
-        earlier.get(step)?.owner !== step.owner,
-    );
-    return claimed
-      .flatMap((step) => issues.get(site.issueOf(step) ?? 0) ?? [])
-      .map((issue): Write => ({ kind: "assign", issue, user }));
-  });
-}

@@ -36,6 +36,7 @@ export async function findRequests(
   { mirror, committedAt }: Observation,
   threads: Thread[],
   announced: Announced[],
+  edits: Request[],
 ): Promise<Request[]> {
   const { workspace, issues } = mirror;
   // Before stepsync came, `/project` may have meant something else here.
@@ -46,7 +47,7 @@ export async function findRequests(
   const since = Math.max(github.now() - HORIZON_MS, arrival);
   const comments = threads.flatMap((thread) => commentRequests(thread, announced, since, workspace.settings));
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
-  const all = [...comments, ...closings.flat()].sort(inOrder);
+  const all = [...comments, ...edits, ...closings.flat()].sort(inOrder);
 
   const replies = await Promise.all(
     all.map(({ thread, key }) => findOurComment(github, thread.comments, key)),

@@ -1,7 +1,7 @@
 import type { WrittenCommand } from "../../commands/comment.ts";
 import type { Actor } from "../../github/people.ts";
 import type { Comment, Thread } from "../../github/threads.ts";
-import type { OurIssue } from "../diff/state.ts";
+import type { IssueEdit, OurIssue } from "../diff/state.ts";
 
 /** A comment as its event gave it, which is before any edit. */
 export interface Announced {
@@ -10,9 +10,9 @@ export interface Announced {
   comment: Comment;
 }
 
-/** Something that a person asked for, by a comment or by closing or reopening a step's issue. */
+/** Something that a person asked for, by a comment or by closing, reopening or editing a step's issue. */
 export interface Request {
-  /** The id of the comment or of the event. */
+  /** The id of the comment, the event or the version of the body. */
   key: string;
   at: number;
   author: Actor;
@@ -21,5 +21,7 @@ export interface Request {
   comment?: Comment;
   /** `byMerge`: it came with a merge to the default branch, which took write permission. */
   closing?: { issue: OurIssue; byMerge: boolean };
+  /** Its command is worked out when its turn comes. `isStale`: the plan has changed the same text meanwhile. */
+  edit?: IssueEdit & { isStale: boolean };
   byStranger?: boolean;
 }

@@ -16,7 +16,7 @@ export interface Turns {
   seen: Observation;
   /** To be sent once the issues show the result. */
   replies: Write[];
-  /** The issues that a person has closed or reopened, and that have not had their turn. */
+  /** The issues that a person has closed, reopened or edited, and that have not had their turn. */
   unanswered: Set<number>;
   /** Whether every request has had its turn. */
   finished: boolean;
@@ -47,7 +47,8 @@ export async function takeTurns(
     if (result.pull) run.movedPulls.add(result.pull);
     if (result.saved) break;
     // Without a commit, the reply is the only record of it. After a crash it would run again, out of turn.
-    if (!result.committed && waiting.length > 0) {
+    // And a refused edit must be quoted before it is put back.
+    if (!result.committed && (waiting.length > 0 || request.edit)) {
       for (const write of replies.splice(0)) await writer.add(write);
       await writer.flush();
     }
@@ -63,9 +64,10 @@ export async function takeTurns(
   const done = requests.slice(0, requests.length - waiting.length);
   const answered = new Set(changedByHand(first.mirror).map(({ number }) => number));
   for (const { closing } of waiting) answered.delete(closing?.issue.number ?? 0);
-  const unanswered = new Set(
-    changedByHand(seen.mirror).flatMap(({ number }) => (answered.has(number) ? [] : number)),
-  );
+  const unanswered = new Set([
+    ...changedByHand(seen.mirror).flatMap(({ number }) => (answered.has(number) ? [] : number)),
+    ...waiting.flatMap(({ edit }) => edit?.issue.number ?? []),
+  ]);
   const served = done.filter(({ byStranger }) => byStranger).map(() => github.now());
   return {
     seen,

@@ -1,5 +1,6 @@
 import { untie } from "./adopted.ts";
-import { diffIssue, diffLeftover, diffNotice } from "./issue.ts";
+import { detachRefused } from "./guests.ts";
+import { diffIssue, diffLeftover, diffNotice, withLook } from "./issue.ts";
 import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
 import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
 import { type Mirror, mirrorOf, missingNodes } from "./mirror.ts";
@@ -31,7 +32,8 @@ export function diff(state: State): Change[] {
   for (const stage of STAGES) {
     const changes = stage(mirror);
     const labels = labelsToCreate(mirror, changes);
-    if (changes.length > 0) return labels.length > 0 ? labels : changes;
+    if (changes.length > 0)
+      return labels.length > 0 ? labels : changes.map((change) => withLook(mirror, change));
   }
   return [];
 }
@@ -52,6 +54,7 @@ function updates(mirror: Mirror): Change[] {
   if (ties.length > 0) return ties;
   return [
     ...diffStaleLinks(mirror),
+    ...detachRefused(mirror),
     ...mirror.notices.flatMap((notice) => diffNotice(mirror, notice)),
     ...diffNodes(mirror, [...renamedOrRestored, ...stepsOf(mirror)]),
     ...mirror.leftovers.flatMap((leftover) => diffLeftover(mirror, leftover)),

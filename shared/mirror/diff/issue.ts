@@ -1,15 +1,17 @@
 import type { Closure, IssueRef } from "../../github/issues.ts";
+import { fingerprint } from "../../plan/names.ts";
 import { planLabel } from "../../render/labels.ts";
 import { paragraphs } from "../../render/markdown.ts";
-import { type Body, formatBody, MAX_BODY, type Marker, markComment } from "../../render/marker.ts";
+import { type Body, formatBody, MAX_BODY, type Marker, markComment, parseBody } from "../../render/marker.ts";
 import { retiredNote, withNotice } from "../../render/notices.ts";
 import { type Blocks, fileLink, fitBlocks } from "../../render/page.ts";
 import { adoptionRecord, diffAdopted, letGo } from "./adopted.ts";
+import { diffAssignees } from "./assignees.ts";
 import { diffLabels, hasLabel } from "./labels.ts";
 import type { Leftover, Notice } from "./match-plans.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
-import type { Change, OurIssue } from "./state.ts";
+import { type Change, type OurIssue, wasAsked } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
 import { fingerprintsOf, sameText, withTypedTextKept } from "./typed-text.ts";
 import { isUnknown, wanted } from "./wanted.ts";
@@ -25,6 +27,8 @@ function bodyWith(mirror: Mirror, parts: Body, marker: Marker, blocks: Blocks, p
     strangers: undefined,
     sum: undefined,
     paragraphs: undefined,
+    text: undefined,
+    look: undefined,
   };
   const frame = formatBody({ ...parts, marker: lasting, content: "" });
   const content = fitBlocks(blocks, MAX_BODY - MARKER_SLACK - frame.length, fileLink(mirror.site, path));
@@ -66,9 +70,12 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
     apps: issue.marker.apps,
     strangers: issue.marker.strangers,
     ...adoptionRecord(mirror, issue, closure),
+    look: issue.marker.look,
     ...recording,
   };
-  const parts = withTypedTextKept(issue.parts, paragraphs(...blocks));
+  // A locked issue can hold no reply to quote refused notes in.
+  const notesAreSafe = wasAsked(mirror, issue, "notes") && !issue.locked;
+  const parts = withTypedTextKept(issue.parts, paragraphs(...blocks), notesAreSafe);
   const body = (closed: boolean): string =>
     bodyWith(mirror, parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
   const comments = notes
@@ -81,10 +88,20 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
       }),
     );
   return [
-    ...diffLabels(mirror, issue, labels),
+    ...diffLabels(mirror, issue, labels, marker.labels),
+    ...(step ? diffAssignees(mirror, step, issue) : []),
     ...comments,
     ...(issue.adoption ? diffAdopted(issue, body, closure) : diffState(mirror, issue, title, body, closure)),
   ];
+}
+
+/** A new body records which version it replaces. That alone is never worth a write. */
+export function withLook({ issues, viewer }: Mirror, change: Change): Change {
+  if (change.kind !== "update" || !change.body) return change;
+  const [seen] = issues.get(change.issue.number)?.versions ?? [];
+  const parts = parseBody(change.body);
+  const look = { by: viewer, saw: seen && fingerprint(seen.id) };
+  return { ...change, body: formatBody({ ...parts, marker: parts.marker && { ...parts.marker, look } }) };
 }
 
 /** State and marker change in one write, so that a crash cannot make our own closing look like a person's. */

@@ -5,6 +5,7 @@ import {
   AWAITED,
   type LabelSpec,
   labelKey,
+  labelPrint,
   NEEDS,
   PLAN,
   planLabel,
@@ -41,12 +42,21 @@ export function labelsToCreate({ labels }: Mirror, changes: Change[]): Change[] 
   );
 }
 
-export function diffLabels({ labelsSingly }: Mirror, issue: OurIssue, wanted: LabelSpec[]): Change[] {
+/** A step's own label goes on only once the marker says that it is ours. `claiming` are those that it is about to. */
+export function diffLabels(
+  { labelsSingly }: Mirror,
+  issue: OurIssue,
+  wanted: LabelSpec[],
+  claiming: string[] = [],
+): Change[] {
   const keep = distinct(wanted);
   const remove = issue.labels.filter(
     (label) => !keep.has(labelKey(label)) && isOurLabel(label, issue.marker),
   );
-  const add = wanted.filter((spec) => !hasLabel(issue, spec));
+  const unclaimed = claiming.filter((print) => !issue.marker.labels?.includes(print));
+  const add = [...keep.values()].filter(
+    (spec) => !hasLabel(issue, spec) && !unclaimed.includes(labelPrint(spec)),
+  );
   const sets = labelsSingly || add.length === 0 ? add.map((spec) => [spec]) : [add];
   return [
     ...(remove.length > 0 ? [{ kind: "unlabel", issue, labels: remove } as const] : []),
@@ -59,6 +69,7 @@ function isOurLabel(label: Label, marker: Marker): boolean {
   const { name, description } = label;
   if ([...STATE_LABELS, planLabel(marker.plan)].some((spec) => labelKey(spec) === labelKey(label)))
     return true;
+  if (marker.labels?.includes(labelPrint(label))) return true;
   if (description?.endsWith(SIGNATURE)) return name.startsWith(NEEDS) || name.startsWith(PLAN);
   return name.startsWith(NEEDS) && (marker.deps?.includes(fingerprint(name.slice(NEEDS.length))) ?? false);
 }

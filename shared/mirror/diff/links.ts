@@ -1,24 +1,28 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
+import { blockersOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
-import type { Change, OurIssue } from "./state.ts";
+import { type Change, type OurIssue, wasAsked } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
-import { blockersOf, isUnknown, MAX_LINKS } from "./wanted.ts";
+import { isUnknown } from "./wanted.ts";
 
 export function madeLink({ issues }: Mirror, { marker }: OurIssue, blocker: IssueRef): boolean {
   const known = issues.get(blocker.number);
   return known?.id === blocker.id && (marker.links?.includes(known.marker.key ?? "") ?? false);
 }
 
-/** Links that we made for dependencies which have since gone. */
+/** Links that we made for dependencies which have since gone, and people's that the plan refused. */
 export function diffStaleLinks(mirror: Mirror): Change[] {
   return mirror.nodes.flatMap((node) => {
     const [step, issue] = [stepOf(node), node.issue];
-    if (!step || !issue || isUnknown(step, issue)) return [];
+    if (!step || !issue || isUnknown(step, issue) || mirror.unanswered.has(issue.number)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
-    return issue.blockedBy
-      .filter((blocker) => !keep.has(blocker.id) && madeLink(mirror, issue, blocker))
+    const refused = peoplesLinks(mirror, step, issue)
+      .map((link) => link.issue)
+      .filter(({ id }) => wasAsked(mirror, issue, "link", id));
+    return [...issue.blockedBy.filter((blocker) => madeLink(mirror, issue, blocker)), ...refused]
+      .filter((blocker) => !keep.has(blocker.id))
       .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
   });
 }

@@ -48,7 +48,13 @@ export function matchStepIssues({ steps, file }: PlanView, candidates: OurIssue[
 function matchOwn(steps: StepView[], live: OurIssue[]): [StepView, OurIssue][] {
   const known = live.flatMap(({ marker }) => marker.name ?? []);
   const names = new Set(steps.map(({ name }) => fingerprint(name)));
-  return matchMarkers(steps, live, known.length >= 3 && !known.some((name) => names.has(name)));
+  // A step that was renamed on its issue has that title for its name.
+  const titles = live.map(({ title }) => fingerprint(title));
+  return matchMarkers(
+    steps,
+    live,
+    known.length >= 3 && ![...known, ...titles].some((name) => names.has(name)),
+  );
 }
 
 /** Other tools number each new plan from the start, so an id counts only while most of the text is the same. */

@@ -7,6 +7,8 @@ import type { Node } from "./tree.ts";
 /** A state with each plan and step beside its issue. */
 export interface Mirror extends State, Matching {
   site: Site;
+  /** The steps that have issues, by the issue's id. */
+  stepsByIssue: ReadonlyMap<string, Node>;
 }
 
 export const filesUrl = (repositoryUrl: string, ref = "HEAD"): string => `${repositoryUrl}/blob/${ref}`;
@@ -21,11 +23,11 @@ export function mirrorOf(state: State): Mirror {
     // A dry run's issues have negative numbers.
     return number && number > 0 ? number : undefined;
   };
-  return {
-    ...state,
-    ...matching,
-    site: { workspace, standings, filesUrl: filesUrl(state.repositoryUrl), issueOf },
-  };
+  const stepsByIssue = new Map(
+    matching.nodes.flatMap((node) => (node.kind === "step" && node.issue ? [[node.issue.id, node]] : [])),
+  );
+  const site = { workspace, standings, filesUrl: filesUrl(state.repositoryUrl), issueOf };
+  return { ...state, ...matching, stepsByIssue, site };
 }
 
 export const missingNodes = ({ nodes }: Mirror): Node[] => nodes.filter(({ issue }) => !issue);

@@ -1,5 +1,6 @@
 import { type LabelSpec, planLabel, TRACKING } from "../../render/labels.ts";
 import { issueTitle } from "../../render/step-issue.ts";
+import { ownerOf } from "./assignees.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import { newBody, newNotice } from "./issue.ts";
 import { type Mirror, missingNodes } from "./mirror.ts";
@@ -57,9 +58,11 @@ function create(mirror: Mirror, nodes: Node[]): Change[] {
   return nodes.map((node, index) => {
     const above = mirror.features.subIssues ? node.parent?.issue : undefined;
     const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace, node);
+    const step = stepOf(node);
     return {
       kind: "create",
       ...newBody(mirror, node),
+      assignee: step && ownerOf(mirror, step, undefined),
       labels,
       parent: above && hierarchy.tryAttach(`new ${index}`, above) ? above : undefined,
     };

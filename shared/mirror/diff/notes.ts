@@ -1,6 +1,7 @@
 import { fingerprint } from "../../plan/names.ts";
 import { REOPENED_NOTE } from "../../render/notices.ts";
 import { checkpointComment, freedComment } from "../../render/step-issue.ts";
+import { ownerOf } from "./assignees.ts";
 import type { Mirror } from "./mirror.ts";
 import type { OurIssue } from "./state.ts";
 import { type Node, stepOf } from "./tree.ts";
@@ -22,15 +23,16 @@ export function checkpointVersion(node: Node): string | undefined {
 }
 
 /** The notes that an issue's marker does not record yet. */
-export function dueNotes({ site }: Mirror, node: Node): Note[] {
-  const [{ issue }, step] = [node, stepOf(node)];
+export function dueNotes(mirror: Mirror, node: Node): Note[] {
+  const [{ site }, { issue }, step] = [mirror, node, stepOf(node)];
   if (!issue || issue.locked) return [];
   const { marker } = issue;
   const notes: Note[] = [];
   const add = (topic: Note["topic"], content: string, version: string | number = marker.notes ?? 0): void => {
     notes.push({ issue, topic, key: `${topic}-${version}`, content });
   };
-  if (step?.state === "ready" && marker.state === "blocked") add("freed", freedComment(site, step));
+  if (step?.state === "ready" && marker.state === "blocked")
+    add("freed", freedComment(site, step, ownerOf(mirror, step, issue)?.login));
   if (step?.checkpoint && checkpointVersion(node) !== marker.checkpoint)
     add("checkpoint", checkpointComment(site, step, step.checkpoint), checkpointVersion(node));
   if (node.kind === "plan" && issue.closure && !marker.closed && !node.plan.complete)

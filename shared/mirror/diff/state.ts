@@ -1,8 +1,10 @@
 import type { Burst } from "../../github/budget.ts";
 import type { Issue, IssueRef } from "../../github/issues.ts";
 import type { Label } from "../../github/labels.ts";
+import type { User } from "../../github/people.ts";
 import type { Write } from "../../github/writes.ts";
 import type { Problem } from "../../plan/problem.ts";
+import type { StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import type { Obstacle } from "../../render/adopted.ts";
 import type { LabelSpec } from "../../render/labels.ts";
@@ -15,7 +17,7 @@ export interface OurIssue extends Issue {
   marker: Marker;
   parts: Body;
   /** Its sub-issues in order, people's own among them. */
-  children: IssueRef[];
+  children: (IssueRef & { isElsewhere?: boolean })[];
   /** Set if someone else made it. `body`, `parts` and `marker` are then those of our comment on it. */
   adoption?: Adoption;
 }
@@ -29,6 +31,30 @@ interface Adoption {
 }
 
 export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
+
+/** `subject` is the new text, the login, or the id of the blocker's issue. */
+export type Difference = { subject: string } & (
+  | { kind: "title" }
+  /** `cut`: only their start was shown. */
+  | { kind: "notes"; cut: boolean }
+  /** `owner`: whose the step would be. */
+  | { kind: "assign" | "unassign"; owner: string }
+  | { kind: "link" | "unlink"; blocker: StepView }
+);
+
+/** Something on a step's issue that is neither as we left it nor as the plan says. */
+export type StepEdit = Difference & {
+  issue: OurIssue;
+  /** With what awaits merging. */
+  step: StepView;
+};
+
+export type IssueEdit =
+  | StepEdit
+  /** A new title for a tracking issue or a group, which no command changes. */
+  | { kind: "heading"; subject: string; issue: OurIssue; path: string }
+  /** A person's issue under a tracking issue. `subject` is its id. */
+  | { kind: "attach"; subject: string; issue: OurIssue; number: number };
 
 /** How many more writes of each kind a pass can afford. */
 export interface Room {
@@ -59,6 +85,8 @@ export interface Awaiting {
 /** All that a diff goes by. It is plain data, with no way to reach GitHub. */
 export interface State {
   workspace: Workspace;
+  /** The plans with all that awaits merging. It is `workspace` itself if nothing does. */
+  proposed: Workspace;
   /** While there are any, every plan counts as invalid. */
   settingsProblems: Problem[];
   /** By plan. One that is not listed keeps the pull request that its tracking issue records. */
@@ -70,8 +98,12 @@ export interface State {
   standings: ReadonlyMap<string, Standing>;
   /** This repository's issues that steps wait on or that carry our label for it, and whether they should. */
   awaited: ReadonlyMap<number, IssueRef & { labels: Label[]; isWanted: boolean }>;
-  /** The issues that a person has closed or reopened, and that stay so until that has been answered. */
+  /** The issues that a person has closed, reopened or edited, and that stay so until that has been answered. */
   unanswered: ReadonlySet<number>;
+  /** The edits that were put to the plan. Any that it does not have by now were refused. */
+  asked: readonly IssueEdit[];
+  /** Those who are known to be assignable, by their login in lower case. */
+  users: ReadonlyMap<string, User>;
   /** The labels known to exist, by `labelKey`. */
   labels: ReadonlyMap<string, Label>;
   /** The ids of `needs:` labels that no step wants any more, and that only our issues carry. */
@@ -84,16 +116,27 @@ export interface State {
   features: { subIssues: boolean; dependencies: boolean; stateInput: boolean };
   /** The login that writes. */
   viewer: string;
+  now: number;
   room: Room;
   spending: Spending | undefined;
   /** What else the first tracking issue must record for later runs. */
   ledger: Pick<Marker, "apps" | "strangers">;
 }
 
+export const wasAsked = (
+  { asked }: State,
+  { id }: IssueRef,
+  kind: IssueEdit["kind"],
+  subject?: string,
+): boolean =>
+  asked.some(
+    (edit) => edit.issue.id === id && edit.kind === kind && (subject ?? edit.subject) === edit.subject,
+  );
+
 /** A write to the issues. Labels to apply go by name, since an earlier change may have to make them. */
 export type Change =
   | Exclude<Write, { kind: "create" | "label" }>
-  | { kind: "create"; title: string; body: string; labels: LabelSpec[]; parent: IssueRef | undefined }
+  | (Omit<Write & { kind: "create" }, "labels"> & { labels: LabelSpec[] })
   | { kind: "label"; issue: IssueRef; labels: LabelSpec[] };
 
 /** Room for so many writes of any kind. */

@@ -3,22 +3,31 @@ import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
 import { isBroken } from "../../plan/outside.ts";
-import { isClosed, type Link, type StepView } from "../../plan/state.ts";
+import { isClosed, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
-import { ADOPTED, type LabelSpec, planLabel, stepLabels, TRACKING } from "../../render/labels.ts";
+import {
+  ADOPTED,
+  type LabelSpec,
+  labelPrint,
+  planLabel,
+  plannedLabels,
+  stepLabels,
+  TRACKING,
+} from "../../render/labels.ts";
 import type { Marker } from "../../render/marker.ts";
 import type { Blocks } from "../../render/page.ts";
 import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
+import { assigneeRecord } from "./assignees.ts";
+import { blockersOf, keyOf, MAX_LINKS, nativeLinks, peoplesLinks } from "./blockers.ts";
+import { stayingGuests } from "./guests.ts";
 import { adoptionProblems } from "./match-adopted.ts";
 import type { Mirror } from "./mirror.ts";
 import { standingsOf } from "./outside.ts";
-import type { OurIssue } from "./state.ts";
+import { shownText } from "./proposed.ts";
+import { type OurIssue, wasAsked } from "./state.ts";
 import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
-
-/** GitHub's limit, in each direction. */
-export const MAX_LINKS = 50;
 
 /** An issue as the plan says that it should be. */
 export interface Wanted {
@@ -53,25 +62,11 @@ export function wantedLabels({ files, settings }: Workspace, node: Node): LabelS
   return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
 }
 
-/** The dependencies that become GitHub's own blocked-by links. */
-function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[] {
-  if (!features.dependencies) return [];
-  const fits = (blocker: StepView): boolean =>
-    byStep.has(blocker) && blocker.dependents.slice(0, MAX_LINKS).includes(step);
-  return step.links.filter((link) => gates(link) && link.step && fits(link.step)).slice(0, MAX_LINKS);
-}
-
-/** The nodes of the steps that GitHub's own links should show as blocking this one. */
-export const blockersOf = (mirror: Mirror, step: StepView): Node[] =>
-  nativeLinks(mirror, step).flatMap((link) => (link.step && mirror.byStep.get(link.step)) ?? []);
-
-/** What names an issue in its dependents' markers. Unlike a number, it is known before the issue is made. */
-const keyOf = ({ issue, plan, id }: Node): string => issue?.marker.key ?? fingerprint(`${plan.name}/${id}`);
-
 export function wanted(mirror: Mirror, node: Node): Wanted {
-  const { kind, id, plan } = node;
+  const { kind, id, plan, issue } = node;
   const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.workspace, node) };
-  const identity = { kind, plan: plan.name, id };
+  const since = !issue || issue.marker.title ? issue?.marker.since : mirror.now;
+  const identity = { kind, plan: plan.name, id, since };
   const step = stepOf(node);
   if (step) {
     const linked = nativeLinks(mirror, step);
@@ -79,12 +74,15 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
       .filter(gates)
       .slice(0, 4 * MAX_LINKS)
       .map((dependency) => fingerprint(dependency.id));
+    const shown = { ...step, ...shownText(mirror, step, issue) };
+    const title = issueTitle(shown.name);
     return {
       ...common,
       blocks: [
-        node.issue?.adoption && adoptedHeading(step),
-        ...stepBody(mirror.site, step, (link) => linked.includes(link)),
+        issue?.adoption && adoptedHeading(step),
+        ...stepBody(mirror.site, shown, (link) => linked.includes(link)),
       ],
+      title,
       closure: closureOf(step),
       marker: {
         ...identity,
@@ -95,6 +93,10 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         links: blockersOf(mirror, step).map(keyOf),
         outside: standingsOf(mirror, step),
         ...(node.children.length > 0 && { children: childNumbers(mirror, node) }),
+        title: fingerprint(title),
+        ...assigneeRecord(mirror, step, issue),
+        blockers: issue && unlessEmpty(ownLinks(mirror, step, issue)),
+        labels: unlessEmpty(labelsToOwn(step, issue)),
       },
     };
   }
@@ -103,8 +105,11 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
   const awaiting = kind === "plan" ? mirror.awaiting.get(plan.name) : undefined;
   const pullsOf = (each: StepView): number[] =>
     isClosed(each) ? [] : (mirror.byStep.get(each)?.issue?.pulls ?? []);
+  // A tracking issue is written even while a new title on it waits for its answer.
+  const waiting = issue && mirror.unanswered.has(issue.number) ? issue : undefined;
   return {
     ...common,
+    title: waiting?.title ?? common.title,
     blocks:
       kind === "plan"
         ? [
@@ -115,11 +120,29 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
     closure: wantedClosure(node),
     marker: {
       ...identity,
+      title: waiting?.marker.title ?? fingerprint(common.title),
+      guests: unlessEmpty(stayingGuests(mirror, node)),
       children: childNumbers(mirror, node),
       pull: (awaiting ?? node.issue?.marker)?.pull,
     },
   };
 }
+
+const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+/** People's links that stay theirs: they are older than the upgrade, or a bot's. */
+const ownLinks = (mirror: Mirror, step: StepView, issue: OurIssue): number[] =>
+  peoplesLinks(mirror, step, issue)
+    .flatMap((link) => (wasAsked(mirror, issue, "link", link.issue.id) ? [] : link.issue.number))
+    .sort((a, b) => a - b);
+
+/** The step's `labels`, but for those that a person had put on its issue first. */
+const labelsToOwn = (step: StepView, issue: OurIssue | undefined): string[] =>
+  plannedLabels(step)
+    .map(labelPrint)
+    .filter(
+      (print) => issue?.marker.labels?.includes(print) || !issue?.labels.map(labelPrint).includes(print),
+    );
 
 const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
 

@@ -1,22 +1,26 @@
 import type { GitHub } from "../../github/client.ts";
 import { countCarriers, readLabel } from "../../github/labels.ts";
+import { readAssignable } from "../../github/people.ts";
 import { readThread } from "../../github/threads.ts";
 import { labelKey } from "../../render/labels.ts";
 import type { Turns } from "../commands/turns.ts";
 import type { RunContext } from "../context.ts";
+import { keyOfUser, ownersToAssign } from "../diff/assignees.ts";
 import { allWantedLabels, unwantedLabels } from "../diff/labels.ts";
 import { dueNotes, type Note, noteId } from "../diff/notes.ts";
 import type { State } from "../diff/state.ts";
 import type { Writer } from "../write/writer.ts";
 import { knownApps } from "./apps.ts";
+import type { Observed } from "./observe.ts";
 import { findOurComment } from "./trust.ts";
 
 /**
  * The state for a pass's first diff. It takes a request only if there are labels to make or delete, or
- * notes to post, since any of that may have been done already.
+ * notes to post, since any of that may have been done already, or owners to assign.
  */
 export async function observeState(
   { github, journal }: RunContext,
+  { requests, asked }: Observed,
   turns: Turns,
   writer: Writer,
 ): Promise<State> {
@@ -28,7 +32,13 @@ export async function observeState(
   const unknown = [...allWantedLabels(mirror)].filter(([key]) => !mirror.labels.has(key));
   const unwanted = unwantedLabels(mirror);
   const notes = mirror.nodes.flatMap((node) => dueNotes(mirror, node));
-  const [found, totals, posted] = await Promise.all([
+  // A member who starts a step has just given their account, which spares asking for it.
+  const authors = requests.flatMap(({ author: { id, login }, comment, byStranger }) =>
+    id && comment && !byStranger ? { id, login } : [],
+  );
+  const owners = ownersToAssign(mirror).filter((login) => !authors.map(keyOfUser).includes(login));
+  const [assignable, found, totals, posted] = await Promise.all([
+    Promise.all(owners.map((login) => readAssignable(github, login))),
     Promise.all(unknown.map(([, { name }]) => readLabel(github, name))),
     Promise.all(unwanted.map(({ label }) => countCarriers(github, label.name))),
     Promise.all(notes.map((note) => isPosted(github, note))),
@@ -37,6 +47,8 @@ export async function observeState(
   return {
     ...mirror,
     unanswered,
+    asked,
+    users: new Map([...authors, ...assignable].flatMap((user) => (user ? [[keyOfUser(user), user]] : []))),
     ledger: { apps: await knownApps(github), ...(strangers && { strangers }) },
     labelsSingly: journal.labelRefused,
     room: writer.room,

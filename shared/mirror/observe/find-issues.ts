@@ -206,7 +206,11 @@ export class IssueFinder {
     ]);
     this.#issues.set(parent.number, {
       ...parent,
-      children: subIssues.map(({ id, number }) => ({ id, number })),
+      children: subIssues.map(({ id, number, repositoryId }) => ({
+        id,
+        number,
+        isElsewhere: repositoryId !== this.#repositoryId,
+      })),
     });
     await this.take(subIssues);
     this.#strays.push(...newest);

@@ -1,14 +1,21 @@
 import { recentCommits } from "../commands/commit.ts";
+import { editRequests } from "../commands/edits.ts";
 import { findRequests, readThreads } from "../commands/find-requests.ts";
 import type { Request } from "../commands/request.ts";
 import { type RunContext, remember } from "../context.ts";
+import type { IssueEdit } from "../diff/state.ts";
 import { type Observation, observeRepository, type Search, Unavailable } from "./repository.ts";
 
+export interface Observed {
+  seen: Observation;
+  /** Those that have no answer yet. */
+  requests: Request[];
+  /** Every edit that stands for a request, answered or not. */
+  asked: IssueEdit[];
+}
+
 /** Observes the repository, and finds what people have asked for. Throws `Unavailable` if it takes no issues. */
-export async function observe(
-  run: RunContext,
-  search: Search,
-): Promise<{ seen: Observation; requests: Request[] }> {
+export async function observe(run: RunContext, search: Search): Promise<Observed> {
   const { github, announced, thorough } = run;
   // A command will need these commits, and reading them now saves a request.
   const history = (head: string): Promise<unknown> =>
@@ -21,5 +28,7 @@ export async function observe(
   if (isArchived) throw new Unavailable(`${name} is archived, so nothing is mirrored.`);
   if (!hasIssues) throw new Unavailable(`${name} has its issues turned off, so nothing is mirrored.`);
   remember(run, seen);
-  return { seen, requests: await findRequests(github, seen, threads, announced) };
+  const edits = await editRequests(github, seen.mirror);
+  const requests = await findRequests(github, seen, threads, announced, edits);
+  return { seen, requests, asked: edits.flatMap(({ edit }) => edit ?? []) };
 }

@@ -14,6 +14,7 @@ import { type Lease, readLease } from "../write/lease.ts";
 import { loadApps } from "./apps.ts";
 import { IssueFinder } from "./find-issues.ts";
 import { OutsideFinder } from "./outside.ts";
+import { withOverwrittenEdits } from "./overwritten.ts";
 import { observePending } from "./pending.ts";
 import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
 
@@ -123,7 +124,7 @@ async function findMirror(
 ): Promise<Mirror> {
   const workspace = seen.pending.accepted;
   await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
-  const mirror = match(github, seen);
+  const mirror = await match(github, seen);
   if (search === "none") return mirror;
   const absent = missingNodes(mirror);
   // Issues are found through their parents, so where one of those is lost they could be anywhere.
@@ -139,11 +140,15 @@ const isLostParent = (node: Node): boolean =>
   node.kind === "plan" ||
   (node.children.length > 0 && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
-function match(github: GitHub, { repository, main, finder, pending }: Omit<Observation, "mirror">): Mirror {
-  const issues = finder.found();
+async function match(
+  github: GitHub,
+  { repository, main, finder, pending }: Omit<Observation, "mirror">,
+): Promise<Mirror> {
+  const issues = await withOverwrittenEdits(github, finder.found());
   const carried = [...issues.values()].flatMap(({ labels }) => labels);
   return mirrorOf({
     workspace: pending.accepted,
+    proposed: pending.proposed,
     settingsProblems: main.settingsProblems,
     awaiting: awaitingByPlan(repository, pending),
     issues,
@@ -151,6 +156,8 @@ function match(github: GitHub, { repository, main, finder, pending }: Omit<Obser
     standings: new Map(),
     awaited: new Map(),
     unanswered: new Set(),
+    asked: [],
+    users: new Map(),
     labels: new Map(carried.map((label) => [labelKey(label), label])),
     spentLabels: new Set(),
     postedNotes: new Set(),
@@ -158,6 +165,7 @@ function match(github: GitHub, { repository, main, finder, pending }: Omit<Obser
     repositoryUrl: repository.url,
     features: { ...github.features },
     viewer: github.viewer,
+    now: github.now(),
     room: roomFor(0),
     spending: undefined,
     ledger: {},

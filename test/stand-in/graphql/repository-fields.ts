@@ -4,6 +4,7 @@ import { findEntry } from "../git/trees.ts";
 import { effectiveRole } from "../model/access.ts";
 import { fullName, repoPage } from "../model/addresses.ts";
 import { findCommit, treeOf } from "../model/commits.ts";
+import { assignable } from "../model/issue-rules.ts";
 import { findLabel } from "../model/labels.ts";
 import { found } from "../model/refusal.ts";
 import { ifReadable, isTooNew, onlyReadable } from "../model/replicas.ts";
@@ -91,6 +92,13 @@ const Repository: Resolvers<Repo> = {
     const tree = treeOf(repo, findCommit(repo, revision));
     const entry = tree === undefined ? undefined : findEntry(repo.git, tree, path);
     return gitNode(repo, entry?.oid, entry?.path);
+  },
+  assignableUsers(repo, { query, ...page }, { world }) {
+    const found = [...world.accounts].filter(([login]) => login.includes((query ?? "").toLowerCase()));
+    return connection(
+      found.flatMap(([, account]) => assignable(repo, [account])),
+      page,
+    );
   },
   label: (repo, { name }, caller) => ifReadable(caller, findLabel(repo, name)),
   labels: (repo, args, caller) => labelConnection(onlyReadable(caller, repo.labels.values()), args),

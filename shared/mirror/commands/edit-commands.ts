@@ -1,0 +1,59 @@
+import type { Invocation, Options } from "../../commands/command.ts";
+import { findAgain, nameOfStep } from "../../commands/given.ts";
+import { findCommand } from "../../commands/grammar.ts";
+import { Refusal } from "../../commands/refusal.ts";
+import { COMMANDS } from "../../commands/table.ts";
+import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
+import { fullId, type StepView } from "../../plan/state.ts";
+import type { Workspace } from "../../plan/workspace.ts";
+import type { IssueEdit } from "../diff/state.ts";
+import type { Request } from "./request.ts";
+
+const given = (name: string, options: Options): Invocation[] => [
+  { command: findCommand(COMMANDS, name, "/project"), words: [], options },
+];
+
+/**
+ * The command that an edit stands for, given the plans as earlier requests have left them.
+ * Throws a `Refusal` if it would overwrite text that its author has not seen.
+ */
+export function commandsFor(edit: NonNullable<Request["edit"]>, plans: Workspace): Invocation[] {
+  if (edit.kind === "attach") return given("adopt", { issue: String(edit.number) });
+  if (edit.kind === "heading")
+    throw new Refusal(`This title comes from the plan's title or phases. Change it in ${edit.path}.`);
+  const current = (then: StepView): StepView => findAgain(plans, nameOfStep(then)) ?? then;
+  const step = current(edit.step);
+  const command = (name: string, options: Options): Invocation[] =>
+    given(name, { step: fullId(step), ...options });
+  switch (edit.kind) {
+    case "title":
+      if (edit.isStale || step.name !== edit.step.name) throw changedMeanwhile("name");
+      return command("rename", { name: edit.subject });
+    case "notes":
+      if (edit.cut)
+        throw new Refusal(`These notes are too long to be shown whole, so change them in ${step.plan.path}.`);
+      if (edit.isStale || step.notes !== edit.step.notes) throw changedMeanwhile("notes");
+      return command("set-notes", { notes: edit.subject });
+    case "assign":
+    case "unassign":
+      // If the step has got another owner meanwhile, the assignee stays beside them.
+      return step.owner === edit.step.owner ? command("assign", { owner: edit.owner }) : [];
+    case "link":
+    case "unlink": {
+      const blocker = current(edit.blocker);
+      const kept = step.links.filter((link) => link.step !== blocker);
+      const added = edit.kind === "link" ? [{ id: fullId(blocker), type: DEFAULT_DEPENDENCY_TYPE }] : [];
+      return command("set-deps", {
+        deps: [...kept, ...added].map(({ id, type }) => `${id}:${type}`).join("\n"),
+      });
+    }
+  }
+}
+
+const changedMeanwhile = (field: string): Refusal =>
+  new Refusal(`The step's ${field} had changed in the plan too. Make this edit again if you still want it.`);
+
+const unticked = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]").trim();
+
+export const onlyTicksBoxes = (edit: IssueEdit): boolean =>
+  edit.kind === "notes" && unticked(edit.subject) === unticked(edit.step.notes);
