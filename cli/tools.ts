@@ -30,18 +30,25 @@ const sync = defineTool({
 
 const importPlan = defineTool({
   name: "import",
-  summary: "Make a plan from another tool's file",
+  summary: "Make a plan from another tool's file, or from issues",
   params: {
     ...FILE_PARAMS,
     file: {
       kind: "word",
-      required: true,
       help: "Another tool's plan file, such as Taskmaster's, Beads', spec-kit's or plan mode's",
     },
     name: { kind: "option", value: "NAME", help: "The plan's name (default: made from the path)" },
     replace: { kind: "flag", help: "Overwrite the plan of that name" },
+    issues: { kind: "flag", help: "Adopt open issues on GitHub instead, chosen by one of the next three" },
+    label: { kind: "option", value: "NAME", help: "Those with this label" },
+    milestone: { kind: "option", value: "TITLE", help: "Those in this milestone" },
+    parent: { kind: "option", value: "NUMBER", help: "Those below this issue" },
+    repo: REPO,
   },
-  launch: async (args, terminal) => (await import("./commands/import.ts")).importPlan(args, terminal),
+  launch: async (args, terminal) =>
+    args.issues || args.label || args.milestone || args.parent
+      ? (await import("./commands/import-issues.ts")).importIssues(args, terminal)
+      : (await import("./commands/import.ts")).importPlan(args, terminal),
 });
 
 const exportPlan = defineTool({

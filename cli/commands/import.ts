@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { type Draft, refuseWeakening } from "../../shared/commands/draft.ts";
 import { newPlanPath } from "../../shared/commands/plans.ts";
-import { Refusal } from "../../shared/commands/refusal.ts";
+import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import type { SourceFile } from "../../shared/formats/source-file.ts";
 import { storedPlan } from "../../shared/formats/stepsync.ts";
 import { checkSize } from "../../shared/plan/files.ts";
@@ -21,7 +21,7 @@ import type { Terminal } from "../terminal.ts";
 import { findRoot } from "../work-tree.ts";
 
 interface ImportArgs {
-  file: string;
+  file: string | undefined;
   name: string | undefined;
   plan: string | undefined;
   from: string | undefined;
@@ -30,6 +30,10 @@ interface ImportArgs {
 }
 
 export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<Report> {
+  if (!args.file)
+    throw new UsageError(
+      line`FILE is missing. Write ${code("stepsync import FILE")}, or add ${code("--issues")}.`,
+    );
   const source = await findFile(args.file, args.from, args.tag, terminal.cwd).read();
   if (source.problems.some(isError)) throw new UnreadableFile(...source.problems.filter(isError));
   // Plan mode names its files at random.

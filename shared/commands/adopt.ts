@@ -14,7 +14,7 @@ export function issueToAdopt(written: string | undefined): number {
   const number = parseIssueNumber(written ?? "");
   if (number) return number;
   const cause = written ? line`${code(written)} is not an issue's number.` : "ISSUE is missing.";
-  throw new UsageError(line`${cause} Write, for example, ${code("adopt 12")}.`);
+  throw new UsageError(line`${cause} Give one such as ${code("12")}.`);
 }
 
 /** On GitHub, the host fills in the number and the title first, so that a later run gives the same step. */

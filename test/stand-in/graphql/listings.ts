@@ -20,7 +20,13 @@ function paged(listed: Listed[], page: PageArguments) {
   return connection(issues, page, (index) => listed[index]?.rank ?? []);
 }
 
-export function issueConnection(caller: Caller, repo: Repo, args: Arguments, label?: Label) {
+export function issueConnection(
+  caller: Caller,
+  repo: Repo,
+  args: Arguments,
+  label?: Label,
+  milestone?: string,
+) {
   const { labels, states, since, createdBy, ...others } = args.filterBy ?? {};
   rejectOthers("filterBy", others);
   const listed = listIssues(caller, repo, {
@@ -31,8 +37,15 @@ export function issueConnection(caller: Caller, repo: Repo, args: Arguments, lab
     creator: createdBy,
     ...ordering(args.orderBy),
   });
-  return paged(listed, args);
+  return paged(milestone ? listed.filter(({ issue }) => issue.milestone === milestone) : listed, args);
 }
+
+export const milestonesOf = (caller: Caller, repo: Repo) =>
+  [...new Set([...repo.issues.values()].flatMap(({ milestone }) => milestone ?? []))].map((title, index) => ({
+    number: index + 1,
+    title,
+    issues: (args: Arguments) => issueConnection(caller, repo, args, undefined, title),
+  }));
 
 export function pullConnection(caller: Caller, repo: Repo, args: Arguments, label?: Label) {
   const labels = labelGroups(label && [label.name], args.labels);

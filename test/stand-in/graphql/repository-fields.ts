@@ -12,7 +12,7 @@ import { findRepo } from "../model/repositories.ts";
 import type { Account, Caller, Issue, Label, Repo } from "../model/types.ts";
 import { accountPage, slugOf } from "../shapes/accounts.ts";
 import { connection, directed } from "./connections.ts";
-import { issueConnection, labelConnection, pullConnection } from "./listings.ts";
+import { issueConnection, labelConnection, milestonesOf, pullConnection } from "./listings.ts";
 import { entityFields, gitNode, lookUp, type Resolvers, refNode, rejectOthers } from "./resolvers.ts";
 
 const Query: Resolvers<unknown> = {
@@ -102,6 +102,11 @@ const Repository: Resolvers<Repo> = {
   },
   label: (repo, { name }, caller) => ifReadable(caller, findLabel(repo, name)),
   labels: (repo, args, caller) => labelConnection(onlyReadable(caller, repo.labels.values()), args),
+  milestones(repo, { states, query, orderBy, ...page }, caller) {
+    rejectOthers("Repository.milestones", { states, query, orderBy });
+    return connection(milestonesOf(caller, repo), page);
+  },
+  milestone: (repo, { number }, caller) => milestonesOf(caller, repo)[number - 1],
   issue: (repo, { number }, caller) => numbered(caller, repo, number, "an Issue", "Issue"),
   pullRequest: (repo, { number }, caller) => numbered(caller, repo, number, "a PullRequest", "PullRequest"),
   issueOrPullRequest: (repo, { number }, caller) =>

@@ -131,6 +131,10 @@ export function person(caller: Caller, repo: Repo) {
         issue(number),
         issue(number).assignees.filter((user) => user !== world.account(login)),
       ),
+    setMilestone(number: number, title: string) {
+      authorize(caller, repo, "triage");
+      issue(number).milestone = title;
+    },
     lock: (number: number) => setLocked(caller, issue(number), true),
     unlock: (number: number) => setLocked(caller, issue(number), false),
     deleteIssue: (number: number) => deleteIssue(caller, issue(number)),

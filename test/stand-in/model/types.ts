@@ -135,6 +135,8 @@ export interface Issue extends Entity<"Issue" | "PullRequest">, Post {
   locked: boolean;
   labels: Label[];
   assignees: Account[];
+  /** Its title. A milestone exists while an issue has it. */
+  milestone?: string;
   comments: Comment[];
   timeline: TimelineEvent[];
   parent?: Issue;
