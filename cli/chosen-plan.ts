@@ -7,7 +7,7 @@ import { stateFolder } from "./work-tree.ts";
 // The plan that `switch` or `new` chose in a work tree.
 
 /** Agents' sandboxes make the git folder read-only. The choice then goes here, where git does not see it. */
-const SPARE_FOLDER = `${PLANS_FOLDER}/.local`;
+export const SPARE_FOLDER = `${PLANS_FOLDER}/.local`;
 
 /** Dot-files are not plans, so outside git it can sit beside them. */
 function usualFile(root: string): string {

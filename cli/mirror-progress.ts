@@ -6,23 +6,28 @@ import type { Terminal } from "./terminal.ts";
 
 const BAR_WIDTH = 24;
 
+export const mirrorWithProgress = (
+  github: GitHub,
+  terminal: Terminal,
+  options: Pick<ReconcileOptions, "dryRun" | "workIn">,
+): Promise<Reconciled> =>
+  withProgressBar(github, terminal, (onProgress) =>
+    reconcileFully(github, { ...options, patienceMs: PATIENCE_MS, onProgress }),
+  );
+
 /** A terminal gets a bar, redrawn in place. A log gets a line only where a wait needs explaining. */
-export async function mirrorWithProgress(
+export async function withProgressBar<T>(
   github: GitHub,
   { stderr }: Terminal,
-  options: Pick<ReconcileOptions, "dryRun" | "workIn">,
-): Promise<Reconciled> {
+  work: (onProgress: NonNullable<ReconcileOptions["onProgress"]>) => Promise<T>,
+): Promise<T> {
   const redraw = (text: string): unknown => stderr.write(`\r\u001B[K${text}`);
   try {
-    return await reconcileFully(github, {
-      ...options,
-      patienceMs: PATIENCE_MS,
-      onProgress({ written, left, waitMs }) {
-        const waiting = waitMs >= 1000 ? `, waiting ${Math.ceil(waitMs / 1000)} s for GitHub's limit` : "";
-        const text = `${written} written, about ${left} left${waiting}`;
-        if (stderr.isTTY) redraw(`${bar(written / (written + left))} ${text}`);
-        else if (waiting) stderr.write(`${text}\n`);
-      },
+    return await work(({ written, left, waitMs }) => {
+      const waiting = waitMs >= 1000 ? `, waiting ${Math.ceil(waitMs / 1000)} s for GitHub's limit` : "";
+      const text = `${written} written, about ${left} left${waiting}`;
+      if (stderr.isTTY) redraw(`${bar(written / (written + left))} ${text}`);
+      else if (waiting) stderr.write(`${text}\n`);
     });
   } catch (thrown) {
     throw explained(thrown, github);

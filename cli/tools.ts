@@ -28,6 +28,17 @@ const sync = defineTool({
   launch: async (args, terminal) => (await import("./commands/sync.ts")).sync(args, terminal),
 });
 
+const uninstall = defineTool({
+  name: "uninstall",
+  summary: "Leave the issues as ordinary ones, and remove the labels and set-up",
+  params: {
+    repo: REPO,
+    local: { kind: "flag", help: "Change only this clone, and nothing on GitHub" },
+    "dry-run": { kind: "flag", help: "List the changes" },
+  },
+  launch: async (args, terminal) => (await import("./commands/uninstall.ts")).uninstall(args, terminal),
+});
+
 const importPlan = defineTool({
   name: "import",
   summary: "Make a plan from another tool's file, or from issues",
@@ -159,6 +170,7 @@ const mergeDriver = defineTool({
 export const TOOLS: Tool[] = [
   init,
   doctor,
+  uninstall,
   check,
   sync,
   importPlan,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { plain, type Scaffold } from "./scaffold.ts";
@@ -54,3 +54,36 @@ function copyAction(scaffold: Scaffold): void {
   scaffold.put(`${ACTION_FOLDER}/action.yml`, packaged("action.yml").replace(BUNDLE, "index.cjs"));
   scaffold.put(`${ACTION_FOLDER}/index.cjs`, packaged(BUNDLE));
 }
+
+/** A workflow that the user has changed may hold jobs of theirs, so it stays, with all that it needs. */
+export function removeWorkflow(scaffold: Scaffold): void {
+  const { files, notes } = scaffold;
+  const [workflow, schedule] = [files.read(WORKFLOW_PATH), files.read(SCHEDULE_PATH)];
+  const changed = [
+    ...(workflow === undefined || isUntouched(workflow) ? [] : [WORKFLOW_PATH]),
+    ...(schedule === undefined || withoutTime(schedule) === withoutTime(SCHEDULE_TEXT)
+      ? []
+      : [SCHEDULE_PATH]),
+  ];
+  const folder = dirname(WORKFLOW_PATH);
+  const users = (files.list(folder) ?? [])
+    .map((name) => `${folder}/${name}`)
+    .filter((path) => /\.ya?ml$/.test(path) && path !== WORKFLOW_PATH && path !== SCHEDULE_PATH)
+    .filter((path) => [ACTION_FOLDER, WORKFLOW_PATH].some((ours) => files.read(path)?.includes(`./${ours}`)));
+  const [kept] = [...changed, ...users];
+  if (kept)
+    notes.push([`${kept} has your changes, so the workflows and the Action stay. Delete them by hand.`]);
+  else
+    for (const path of [
+      WORKFLOW_PATH,
+      SCHEDULE_PATH,
+      `${ACTION_FOLDER}/action.yml`,
+      `${ACTION_FOLDER}/index.cjs`,
+    ])
+      scaffold.edit(path, undefined);
+}
+
+const withoutTime = (schedule: string): string =>
+  plain(schedule)
+    .replace(/cron: .*/, "")
+    .trim();

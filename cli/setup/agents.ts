@@ -31,7 +31,7 @@ const SHARED_SKILL = ".agents/skills/project/SKILL.md";
 const GEMINI_SETTINGS = ".gemini/settings.json";
 const GEMINI_TIMEOUT_MS = 10_000;
 
-const AGENTS = new Map<string, Agent>([
+export const AGENTS = new Map<string, Agent>([
   [
     "claude",
     {

@@ -1,4 +1,4 @@
-import { getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
 import { lineFinder, type UnreadableFile, unreadable } from "../../shared/plan/problem.ts";
 import { lineEndOf } from "./scaffold.ts";
 
@@ -29,6 +29,16 @@ export class JsonSettings {
   /** Adds a key to the object at `keys`. */
   set(keys: Keys, key: string, value: object): void {
     this.#add(keys, "object", { [key]: value });
+  }
+
+  /** Takes a member out, and with it the lists and objects that held nothing else. Comments stay. */
+  remove(path: (string | number)[]): void {
+    const root = parseTree(this.text.replace(/^\uFEFF/, " "));
+    const value = root && findNodeAtLocation(root, path);
+    const member = value?.parent?.type === "property" ? value.parent : value;
+    if (!member?.parent) return;
+    if (path.length > 1 && member.parent.children?.length === 1) this.remove(path.slice(0, -1));
+    else this.text = withoutMember(this.text, member);
   }
 
   #add(keys: Keys, type: "object" | "array", members: object): void {
@@ -82,4 +92,18 @@ function withMembers(text: string, node: Node, value: object): string {
   const comments = gap.trimEnd();
   const closing = gap.includes("\n") ? "" : lineEnd + margin;
   return head + comments + added.join("") + closing + text.slice(afterLast + comments.length);
+}
+
+/** The comma that goes is the one before the member, or after it if it is the first. */
+function withoutMember(text: string, member: Node): string {
+  const siblings = member.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const withoutComma = (gap: string): string => gap.replace(/^((?:\s|\/\/.*\n|\/\*[\s\S]*?\*\/)*),/, "$1");
+  const from = previous ? previous.offset + previous.length : (member.parent?.offset ?? 0) + 1;
+  const [gap, rest] = [text.slice(from, member.offset), text.slice(member.offset + member.length)];
+  const lead = previous ? withoutComma(gap) : gap;
+  const tail = previous ? rest : withoutComma(rest);
+  // A comment that ends its line needs that line end.
+  const kept = /\/\/.*\s*$/.test(lead) && !/^[ \t]*\r?\n/.test(tail) ? lead : lead.trimEnd();
+  return text.slice(0, from) + kept + tail;
 }

@@ -22,13 +22,28 @@ export function addAttributes(scaffold: Scaffold): void {
 
 export const hasMergeDriver = (root: string): boolean => git(root, "config", SETTING) !== undefined;
 
-/** Returns whether git took the setting. */
-export function setMergeDriver(root: string): boolean {
+export function removeAttributes(scaffold: Scaffold): void {
+  const rest = (scaffold.files.read(".gitattributes") ?? "")
+    .replace(/^(\uFEFF?)[ \t]*[^#\s]\S*[ \t]+merge=stepsync[ \t]*(\r?\n|(?!.))/gm, "$1")
+    .replace(/^([^#\n]*?)[ \t]+merge=stepsync(?!\S)/gm, "$1");
+  scaffold.leave(".gitattributes", rest);
+}
+
+export const hasOwnMergeDriver = (root: string): boolean =>
+  git(root, "config", "--local", SETTING) !== undefined;
+
+export const setMergeDriver = (root: string): boolean => configure(root, SETTING, DRIVER);
+
+export const unsetMergeDriver = (root: string): boolean =>
+  configure(root, "--remove-section", "merge.stepsync");
+
+/** Returns whether git took the change. */
+function configure(root: string, ...change: string[]): boolean {
   const file = git(root, "rev-parse", "--git-path", "config");
   if (file === undefined) return false;
   const settings = resolve(root, file);
   const owner = statSync(settings, { throwIfNoEntry: false });
-  if (git(root, "config", "--local", SETTING, DRIVER) === undefined) return false;
+  if (git(root, "config", "--local", ...change) === undefined) return false;
   // Git replaces the file with one that belongs to whoever runs it.
   if (owner) giveTo(owner, settings);
   return true;

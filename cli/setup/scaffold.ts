@@ -1,7 +1,7 @@
 import type { FileChange, Files } from "../../shared/plan/files.ts";
 import type { Line } from "../../shared/render/text.ts";
 
-/** The files that `init` wants, gathered in memory, so that one unreadable file stops all of them. */
+/** The files that `init` or `uninstall` wants, gathered in memory, so that one unreadable file stops all of them. */
 export class Scaffold {
   readonly files: Files;
   readonly changes: FileChange[] = [];
@@ -14,7 +14,8 @@ export class Scaffold {
 
   /** A file's text, with the changes so far. */
   read(path: string): string | undefined {
-    return this.changes.find((change) => change.path === path)?.text ?? this.files.read(path);
+    const change = this.changes.find((each) => each.path === path);
+    return change ? change.text : this.files.read(path);
   }
 
   /** Makes a file of ours hold `text`, with the line ends and byte-order mark that it has. */
@@ -27,11 +28,18 @@ export class Scaffold {
     );
   }
 
-  /** Makes the file hold exactly `text`. */
-  edit(path: string, text: string): void {
+  /** Makes the file hold exactly `text`, or deletes it. */
+  edit(path: string, text: string | undefined): void {
     const earlier = this.changes.find((change) => change.path === path);
     if (earlier) earlier.text = text;
     else if (text !== this.files.read(path)) this.changes.push({ path, text });
+  }
+
+  /** Leaves `rest` in a file that we shared with the user, or deletes it if that is nothing. */
+  leave(path: string, rest: string): void {
+    const old = this.read(path);
+    if (old !== undefined && rest !== old)
+      this.edit(path, /^\s*(\{\s*\})?\s*$/.test(rest) ? undefined : rest);
   }
 
   /** Adds lines at the end of a file that is the user's, with its line ends. */

@@ -10,7 +10,7 @@ import { emitValue } from "../../shared/plan/yaml/emit.ts";
 import type { Scaffold } from "./scaffold.ts";
 import { sourceOffer } from "./sources.ts";
 
-const SCHEMA_FILE = ".schema.json";
+export const SCHEMA_FILE = ".schema.json";
 
 const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
   name: "The title. The plan's identity is its file's name.",

@@ -16,9 +16,11 @@ export const callerNames = (context: Context, { steps }: PlanView): string[] =>
 
 /** The name under which the caller starts a step: the one that it has, if that means them. */
 export function starterOf({ context, given }: Draft, { owner }: StepView): string {
+  // When the command is run again elsewhere, the caller's other names are not known, so its record keeps this one.
+  const recorded = given.at(-1)?.options ?? {};
+  if (recorded.owner === owner) return owner;
   const actor = context.actor();
   if (!owner || sameOwner(owner, actor) || !isCaller(context, owner)) return actor;
-  // When the command is run again elsewhere, the caller's other names are not known.
-  Object.assign(given.at(-1)?.options ?? {}, { owner });
+  recorded.owner = owner;
   return owner;
 }

@@ -4,6 +4,7 @@ import { ownedByAnother } from "../plan/next.ts";
 import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, line, shorten } from "../render/text.ts";
+import { starterOf } from "./caller.ts";
 import { checkpointSections } from "./checkpoint-sections.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { defineCommand, forceFlag, onceDone, STEP } from "./command.ts";
@@ -35,7 +36,7 @@ export const save = defineCommand({
   },
   run(args, draft) {
     const starts = args.step.state === "ready";
-    if (starts) startStep(draft, args.step, draft.context.actor(), args.force);
+    if (starts) startStep(draft, args.step, starterOf(draft, args.step), args.force);
     const step =
       choosePlan(draft.workspace, args.step.plan.name, undefined).byId.get(args.step.id) ?? args.step;
     if (step.status !== "in_progress") {

@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf } from "./client.ts";
+import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 
 export interface Label {
   id: string;
@@ -13,6 +13,11 @@ export const readLabel = (
   name: string,
 ): Promise<(Label & { createdAt: string | null }) | null> =>
   github.read(`label(name: ${literal(name)}) { ${LABEL} createdAt }`, 0.5);
+
+export const listLabels = (github: GitHub): Promise<Label[]> =>
+  github.readAll((after) =>
+    github.read<Page<Label>>(`labels(first: 100, ${after}) { ${PAGE_INFO} nodes { ${LABEL} } }`),
+  );
 
 export async function listLabelNames(github: GitHub, prefix: string): Promise<string[]> {
   const labels = await github.read<{ nodes: ({ name: string } | null)[] } | null>(

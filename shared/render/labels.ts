@@ -52,6 +52,18 @@ const BY_STATE: Partial<Record<State, LabelSpec>> = {
   deferred: label("project:deferred", "cfd3d7", "Put off until later"),
 };
 
+/** While it exists, no host touches the repository's issues. */
+export const UNINSTALLED: LabelSpec = {
+  name: "stepsync:uninstalled",
+  color: "ededed",
+  description: "Keeps stepsync from making issues. Delete it once its App and workflow are gone.",
+};
+
+/** Whether we made a label for our own use. People have labels such as `needs:triage` too. */
+export const isOurs = ({ name, description }: { name: string; description: string | null }): boolean =>
+  name.startsWith("stepsync:app:") ||
+  (/^(project|plan|needs):/.test(name) && (description?.endsWith(SIGNATURE) ?? false));
+
 export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING, ADOPTED];
 
 export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");

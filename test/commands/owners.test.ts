@@ -21,7 +21,7 @@ test.each([
   ["Ana Díaz", { ...ANA, "github.user": "octo" }],
   ["octo", { ...ANA, "user.email": "octo@example.com" }],
 ])("the step of %s is started by %j, and keeps its owner", async (owner, settings) => {
-  for (const words of ["start pay", "next --start", "set pay status doing"]) {
+  for (const words of ["start pay", "next --start", "set pay status doing", "save pay --done Form"]) {
     const repo = shop(owner, settings);
     expect((await repo.run(...words.split(" "))).code, words).toBe(0);
     expect(parse(repo.read()).steps[0]).toMatchObject({ status: "in_progress", owner });

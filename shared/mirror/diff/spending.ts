@@ -4,7 +4,7 @@ import type { Mirror } from "./mirror.ts";
 import type { Change } from "./state.ts";
 
 /** A marker has room for so many bursts of this account's, and a third as many for each of two others. */
-const MAX_BURSTS = 60;
+export const MAX_BURSTS = 60;
 
 /** The tracking issues, which also hand the count of writes on to later runs whenever they change. */
 export function diffTracking(mirror: Mirror): Change[] {

@@ -1,3 +1,5 @@
+import { readLabel } from "../../github/labels.ts";
+import { UNINSTALLED } from "../../render/labels.ts";
 import { recentCommits } from "../commands/commit.ts";
 import { editRequests } from "../commands/edits.ts";
 import { findRequests, readThreads } from "../commands/find-requests.ts";
@@ -20,11 +22,16 @@ export async function observe(run: RunContext, search: Search): Promise<Observed
   // A command will need these commits, and reading them now saves a request.
   const history = (head: string): Promise<unknown> =>
     Promise.all(announced.map(({ comment }) => recentCommits(github, head, comment.createdAt)));
-  const [seen, threads] = await Promise.all([
+  const [uninstalled, seen, threads] = await Promise.all([
+    readLabel(github, UNINSTALLED.name),
     observeRepository(github, search, history, thorough),
     readThreads(github, announced, thorough),
   ]);
   const { name, isArchived, hasIssues } = seen.repository;
+  if (uninstalled)
+    throw new Unavailable(
+      `stepsync was uninstalled from ${name}. To start afresh, delete the label ${UNINSTALLED.name}.`,
+    );
   if (isArchived) throw new Unavailable(`${name} is archived, so nothing is mirrored.`);
   if (!hasIssues) throw new Unavailable(`${name} has its issues turned off, so nothing is mirrored.`);
   remember(run, seen);

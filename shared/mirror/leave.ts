@@ -1,0 +1,138 @@
+import type { GitHub } from "../github/client.ts";
+import { listLabels, readLabel } from "../github/labels.ts";
+import { describeWrite, type Write } from "../github/writes.ts";
+import { isOurs, UNINSTALLED } from "../render/labels.ts";
+import { formatBody } from "../render/marker.ts";
+import { isMarked, ordinaryBody } from "../render/ordinary.ts";
+import { letGo } from "./diff/adopted.ts";
+import { MAX_BURSTS } from "./diff/spending.ts";
+import type { OurIssue } from "./diff/state.ts";
+import { type Observation, observeRepository, withIssues } from "./observe/repository.ts";
+import { Busy, isHeld, isLeaseWrite, newHolder, withLease } from "./write/lease.ts";
+import { LEAST_USEFUL } from "./write/limits.ts";
+import { persist } from "./write/retry.ts";
+import { type Journal, openJournal, Writer } from "./write/writer.ts";
+
+export interface LeaveOptions {
+  dryRun: boolean;
+  /** The longest that it will wait at a stretch. */
+  patienceMs: number;
+  onProgress?(progress: { written: number; left: number; waitMs: number }): void;
+}
+
+export interface Departure {
+  writes: Write[];
+  /** Set if it stopped short: when to go on, and how many writes are left. */
+  unfinished?: { resumeAt: number; left: number };
+  /** What GitHub refused. */
+  refusals: string[];
+  /** Whether the label that keeps every host away is still needed. */
+  staysFenced: boolean;
+  /** Branches of commands that were never merged. */
+  branches: string[];
+}
+
+/** Turns our issues into ordinary ones, and deletes our labels. Safe to repeat, and to stop at any point. */
+export async function leave(github: GitHub, options: LeaveOptions): Promise<Departure> {
+  const { dryRun, patienceMs, onProgress } = options;
+  const [journal, holder] = [openJournal(dryRun), newHolder()];
+  for (;;) {
+    const { left, ...rest } = await persist(github, patienceMs, () => leaveSome(github, journal, holder));
+    const writes = journal.written.filter((write) => !isLeaseWrite(write));
+    if (left === 0 || rest.refusals.length > 0) return { ...rest, writes };
+    const resumeAt = github.budget.freeAt(github.now(), github.budget.pace, LEAST_USEFUL);
+    const waitMs = resumeAt - github.now();
+    if (waitMs > patienceMs) return { ...rest, writes, unfinished: { resumeAt, left } };
+    onProgress?.({ written: writes.length, left, waitMs });
+    await github.sleep(waitMs);
+  }
+}
+
+/** Looks afresh, and writes as much as the budget allows now. */
+async function leaveSome(
+  github: GitHub,
+  journal: Journal,
+  holder: string,
+): Promise<Omit<Departure, "writes"> & { left: number }> {
+  const [found, fence, labels] = await Promise.all([
+    observeRepository(github, "none"),
+    readLabel(github, UNINSTALLED.name),
+    listLabels(github),
+  ]);
+  const { workspace } = found.main;
+  const writer = Writer.open(github, found.repository.id, journal);
+  if (!fence && !journal.dryRun) {
+    await putUpFence(github, writer, found, holder);
+    return leaveSome(github, journal, holder);
+  }
+
+  await found.finder.search(
+    [UNINSTALLED.name, ...workspace.planFiles.map(({ name }) => name)],
+    workspace,
+    true,
+  );
+  const seen = await withIssues(github, found, "none");
+  const staysFenced = workspace.planFiles.length > 0 || seen.main.settingsProblems.length > 0;
+  // Issues are found through their tracking issue and its labels, so those go last.
+  const issues = [...seen.mirror.issues.values()];
+  const stages: Write[][] = [
+    fence || !staysFenced ? [] : [{ kind: "create-label", ...UNINSTALLED }],
+    issues.filter((issue) => !isTracking(issue)).flatMap((issue) => release(seen, issue)),
+    issues.filter(isTracking).flatMap((issue) => release(seen, issue)),
+    [...labels.filter(isOurs), ...(fence && !staysFenced ? [fence] : [])].map((label) => ({
+      kind: "delete-label",
+      label,
+    })),
+  ];
+
+  let left = stages.flat().length;
+  // One write is kept back, to record the count for the run that goes on.
+  for (const stage of stages) {
+    const affordable = stage.slice(0, Math.max(0, writer.room.updates - 1));
+    for (const write of affordable) await writer.add(write);
+    await writer.flush();
+    left -= affordable.length;
+    if (affordable.length < stage.length || writer.refusals.length > 0) break;
+  }
+  const tracking = issues.find((issue) => isTracking(issue) && isMarked(issue.body));
+  if (tracking && left >= stages.slice(2).flat().length) await recordSpending(github, writer, tracking);
+  return {
+    left,
+    staysFenced,
+    refusals: writer.refusals.map(
+      ({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`,
+    ),
+    branches: seen.pending.branches.map(({ name }) => name),
+  };
+}
+
+const isTracking = ({ marker }: OurIssue): boolean => marker.kind === "plan";
+
+/** It takes the lease, so that no run which began before the fence is still writing after it. */
+async function putUpFence(
+  github: GitHub,
+  writer: Writer,
+  { lease }: Observation,
+  holder: string,
+): Promise<void> {
+  if (isHeld(lease, holder, github.now())) throw new Busy();
+  await withLease(github, writer, { holder, dead: lease }, (leased) =>
+    leased.send({ kind: "create-label", ...UNINSTALLED }),
+  );
+}
+
+function release({ mirror }: Observation, issue: OurIssue): Write[] {
+  if (!issue.adoption)
+    return isMarked(issue.body) ? [{ kind: "update", issue, body: ordinaryBody(issue.body) }] : [];
+  // Deleting a label takes it off every issue.
+  return letGo(mirror, issue).filter(
+    (change) => change.kind === "edit-comment" || change.kind === "delete-comment",
+  );
+}
+
+async function recordSpending(github: GitHub, writer: Writer, issue: OurIssue): Promise<void> {
+  const { bursts } = writer.spending;
+  if (writer.room.updates === 0 || !bursts.at(-1)?.[2]) return;
+  const marker = { ...issue.marker, spent: { [github.viewer]: bursts.slice(-MAX_BURSTS) } };
+  await writer.send({ kind: "update", issue, body: formatBody({ ...issue.parts, marker }) });
+}
