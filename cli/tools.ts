@@ -118,6 +118,17 @@ const run = defineTool({
   launch: async (args, terminal) => (await import("./run/run.ts")).run(args, terminal),
 });
 
+const dispatch = defineTool({
+  name: "dispatch",
+  summary: "Claim a step or hand its work in, for the agents' workflow",
+  params: {
+    job: { kind: "word", required: true, help: "claim or finish" },
+    step: { kind: "word", required: true, help: "The step, as plan/id" },
+    work: { kind: "option", value: "FOLDER", help: "What the agent's job left" },
+  },
+  launch: async (args, terminal) => (await import("./dispatch/dispatch.ts")).dispatch(args, terminal),
+});
+
 const serve = defineTool({
   name: "serve",
   summary: "Run the GitHub App, or register one",
@@ -138,6 +149,7 @@ const init = defineTool({
       value: "NAME",
       help: "Also add the skill, hooks, MCP server and permissions for claude, codex or gemini",
     },
+    dispatch: { kind: "flag", help: "Also have that agent start on GitHub for each ready step" },
     action: {
       kind: "option",
       value: "OWNER/REPO@REF",
@@ -179,6 +191,7 @@ export const TOOLS: Tool[] = [
   hook,
   mcp,
   run,
+  dispatch,
   serve,
   mergeDriver,
 ];

@@ -22,6 +22,9 @@ const COMMON: BuildOptions = {
 /** Every command needs these. The other dependencies stay outside, and load only when they are used. */
 const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
 
+/** The App's libraries, which the agents' workflow has no use for. */
+const SERVER_ONLY = ["probot", "@probot/*", "bullmq", "ioredis", "pino", "prom-client"];
+
 const APP_TYPES = `declare const stepsync: import("probot").ApplicationFunction;\nexport = stepsync;\n`;
 
 /** Builds `dist/` under `root`: the CLI's program, `stepsync.cjs`, which starts it, and the app that the package exports. */
@@ -34,6 +37,8 @@ export async function buildPackage(root: string): Promise<void> {
   await Promise.all([
     bundle("program.cjs", { entryPoints: ["cli/main.ts"] }),
     bundle("stepsync.cjs", { entryPoints: ["cli/bin.ts"], external: ["./program.cjs"] }),
+    // `init --dispatch` copies this into a repository, where it runs with no node_modules.
+    bundle("standalone.cjs", { entryPoints: ["cli/main.ts"], external: SERVER_ONLY }),
     bundle("app.cjs", { stdin: { contents: app, resolveDir: PROJECT_ROOT } }),
   ]);
   writeFileSync(join(root, "dist/app.d.cts"), APP_TYPES);

@@ -4,6 +4,7 @@ import { git } from "../git.ts";
 import { openDraft } from "../local.ts";
 import { addWorkflow } from "../setup/action.ts";
 import { addAgent } from "../setup/agents.ts";
+import { addDispatch, updateDispatch } from "../setup/dispatch.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import { addAttributes, hasMergeDriver, setMergeDriver } from "../setup/merging.ts";
 import { Scaffold } from "../setup/scaffold.ts";
@@ -16,6 +17,7 @@ interface InitArgs {
   plan: string | undefined;
   agent: string | undefined;
   action: string | undefined;
+  dispatch: boolean;
 }
 
 /** Adds what is missing and keeps what is the user's, so it is safe to repeat. */
@@ -28,6 +30,8 @@ export async function init(args: InitArgs, terminal: Terminal): Promise<Report> 
     addWorkflow(scaffold, args.action);
     addAttributes(scaffold);
     for (const agent of new Set(args.agent?.split(/[\s,]+/))) addAgent(scaffold, agent);
+    if (args.dispatch) addDispatch(scaffold, args.agent);
+    else updateDispatch(scaffold);
     save(scaffold.changes);
     return scaffold;
   });

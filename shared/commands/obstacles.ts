@@ -1,3 +1,4 @@
+import { isSpentClaim } from "../plan/claims.ts";
 import type { Files } from "../plan/files.ts";
 import { ancestorsOf } from "../plan/nesting.ts";
 import { ownedByAnother } from "../plan/next.ts";
@@ -21,7 +22,7 @@ const isReadOnly = ({ plan }: StepView): boolean => plan.file.takes === "nothing
 export function obstaclesToStart(step: StepView, owner: string): Line[] {
   if (isReadOnly(step)) return [];
   const obstacles: Line[] = [];
-  if (ownedByAnother(step, owner)) obstacles.push(line`It belongs to ${step.owner}.`);
+  if (ownedByAnother(step, owner) && !isSpentClaim(step)) obstacles.push(line`It belongs to ${step.owner}.`);
   if (step.state === "canceled") obstacles.push(["It is canceled."]);
   const deferred = ancestorsOf(step).find(({ status }) => status === "deferred");
   if (deferred) obstacles.push(line`It is part of ${deferred}, which is deferred.`);

@@ -11,6 +11,7 @@ import { starterOf } from "./caller.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { type Command, defineCommand, onceDone, type Report, STEP } from "./command.ts";
 import type { Draft } from "./draft.ts";
+import { orEndClaim } from "./end-claim.ts";
 import { erasedLines } from "./erased.ts";
 import { completeStep, refuseSlip, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
@@ -126,10 +127,12 @@ export const hold = defineCommand({
   },
 });
 
-export const release = withReason(
-  { name: "release", aliases: ["unblock"], summary: "Lift a step's hold" },
-  "Released",
-  (draft, step) => change(draft, step, "Released", { hold: undefined }),
+export const release = orEndClaim(
+  withReason(
+    { name: "release", aliases: ["unblock"], summary: "Lift a step's hold" },
+    "Released",
+    (draft, step) => change(draft, step, "Released", { hold: undefined }),
+  ),
 );
 
 export const defer = withReason(

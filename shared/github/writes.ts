@@ -1,14 +1,18 @@
 import type * as Schema from "@octokit/graphql-schema";
 import type { FileChange } from "../plan/files.ts";
 import type { GitHub } from "./client.ts";
+import { type DispatchPayload, sendDispatch } from "./dispatch.ts";
 import { failedAs, GitHubError } from "./errors.ts";
 import type { Closure, IssueRef } from "./issues.ts";
 import type { Label } from "./labels.ts";
 import type { User } from "./people.ts";
 import type { MergeMethod } from "./pulls.ts";
 
-/** Everything that stepsync writes through GraphQL. Each is one mutation. */
-export type Write =
+/** Everything that stepsync writes. GraphQL has no way to send a dispatch. */
+export type Write = GraphqlWrite | { kind: "dispatch"; issue: IssueRef; payload: DispatchPayload };
+
+/** Each is one mutation. */
+type GraphqlWrite =
   | {
       kind: "create";
       title: string;
@@ -99,7 +103,7 @@ const REASONS = { completed: "COMPLETED", not_planned: "NOT_PLANNED", duplicate:
 
 const NO_COMMIT = "0".repeat(40);
 
-function toMutation(write: Write, repositoryId: string): Mutation {
+function toMutation(write: GraphqlWrite, repositoryId: string): Mutation {
   switch (write.kind) {
     case "create": {
       const { title, body, labels, parent, assignee } = write;
@@ -229,11 +233,27 @@ const commitInput = ({
   },
 });
 
-/** Sends the writes in one request, once. A batch is no transaction, so each has its own outcome. */
+/**
+ * Sends the writes once: any dispatches, and then the rest in one request. A batch is no transaction,
+ * so each has its own outcome.
+ */
 export async function sendWrites(
   github: GitHub,
   repositoryId: string,
   writes: Write[],
+): Promise<(Made | GitHubError)[]> {
+  const dispatched: (Made | GitHubError)[] = [];
+  for (const { payload } of writes.filter((write) => write.kind === "dispatch"))
+    dispatched.push((await sendDispatch(github, payload)) ?? ({} as Made));
+  const rest = writes.filter((write) => write.kind !== "dispatch");
+  const mutated = rest.length > 0 ? await sendMutations(github, repositoryId, rest) : [];
+  return writes.flatMap(({ kind }) => (kind === "dispatch" ? dispatched : mutated).splice(0, 1));
+}
+
+async function sendMutations(
+  github: GitHub,
+  repositoryId: string,
+  writes: GraphqlWrite[],
 ): Promise<(Made | GitHubError)[]> {
   const mutations = writes.map((write) => toMutation(write, repositoryId));
   const parameters = mutations.map(
@@ -284,6 +304,7 @@ export function describeWrite(write: Write): string {
     return `${write.state === "open" ? "reopen" : "close"} ${name(write.issue)}`;
   if (write.kind === "section")
     return `${write.comment ? "update the" : "post a"} comment on ${name(write.issue)}`;
+  if (write.kind === "dispatch") return `start an agent for ${name(write.issue)}`;
   if (write.kind === "commit") return `commit "${write.headline}" to ${write.branch}`;
   if ("labels" in write)
     return `${write.kind} ${name(write.issue)}: ${write.labels.map((label) => label.name).join(", ")}`;

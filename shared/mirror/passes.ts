@@ -4,7 +4,7 @@ import { failedAs } from "../github/errors.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
 import { count } from "../render/text.ts";
 import { forecast } from "./apply/forecast.ts";
-import { dueRecords } from "./commands/record-met.ts";
+import { dueOwnCommands } from "./commands/own-commands.ts";
 import { acknowledge, openRun, type RunContext, type RunOptions } from "./context.ts";
 import { isBehind } from "./diff/diff.ts";
 import { observe } from "./observe/observe.ts";
@@ -118,7 +118,7 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
   // A holder may be about to write an older plan's state, so a look taken meanwhile proves nothing.
   if (isHeld(seen.lease, holder, github.now())) throw new Busy();
   const hasWork =
-    isBehind(seen.mirror) || dueRecords(seen).length > 0 || needsUpkeep(seen.pending, seen.mirror);
+    isBehind(seen.mirror) || dueOwnCommands(seen).length > 0 || needsUpkeep(seen.pending, seen.mirror);
   if (requests.length === 0 && !seen.lease && !hasWork) return { warnings: [] };
   const pace = paceFor(seen.main.workspace.settings, requests);
   if (github.budget.left(github.now(), pace) >= LEAST_USEFUL)

@@ -24,6 +24,10 @@ export interface Settings {
   autoMerge: boolean;
   /** Whether a step's issue gets a `needs:` label for each step that it waits on. */
   needsLabels: boolean;
+  /** How many steps dispatched agents may have at a time. With 0, none is dispatched. */
+  maxAgents: number;
+  /** How long an agent's claim lasts without activity or an open pull request. */
+  claimMinutes: number;
   writesPerMinute: number;
   writesPerHour: number;
 }
@@ -34,6 +38,8 @@ export const DEFAULT_SETTINGS: Settings = {
   bots: [],
   autoMerge: false,
   needsLabels: true,
+  maxAgents: 0,
+  claimMinutes: 120,
   writesPerMinute: 80,
   writesPerHour: 500,
 };
@@ -45,11 +51,11 @@ function settingsSchema() {
       z.transform((given) => given || undefined),
     ),
   );
-  const pace = z.nullish(
-    z
-      .string({ error: "a whole number from 20" })
-      .check(z.regex(/^([2-9]\d|[1-9]\d{2,})$/, "a whole number from 20")),
-  );
+  const numberFrom = (least: number) => {
+    const error = `a whole number from ${least}`;
+    const isWhole = (text: string): boolean => /^(0|[1-9]\d*)$/.test(text) && Number(text) >= least;
+    return z.nullish(z.string({ error }).check(z.refine(isWhole, error)));
+  };
   const source = z.strictObject({ path: z.string(), name: word, format: word, tag: word });
   return z.looseObject(
     {
@@ -60,8 +66,10 @@ function settingsSchema() {
       bots: listOf(z.string(), "a list of logins"),
       auto_merge: z.nullish(z.stringbool({ error: "true or false" })),
       needs_labels: z.nullish(z.stringbool({ error: "true or false" })),
-      writes_per_minute: pace,
-      writes_per_hour: pace,
+      max_agents: numberFrom(0),
+      claim_minutes: numberFrom(1),
+      writes_per_minute: numberFrom(20),
+      writes_per_hour: numberFrom(20),
     },
     { error: 'settings such as "sources:" and "bots:"' },
   );
@@ -87,6 +95,8 @@ export function readSettings(files: Files): Settings {
     bots: asList(stored.bots).map((login) => login.toLowerCase().replace(/\[bot\]$/, "")),
     autoMerge: stored.auto_merge ?? false,
     needsLabels: stored.needs_labels ?? true,
+    maxAgents: Number(stored.max_agents ?? DEFAULT_SETTINGS.maxAgents),
+    claimMinutes: Number(stored.claim_minutes ?? DEFAULT_SETTINGS.claimMinutes),
     writesPerMinute: Number(stored.writes_per_minute ?? DEFAULT_SETTINGS.writesPerMinute),
     writesPerHour: Number(stored.writes_per_hour ?? DEFAULT_SETTINGS.writesPerHour),
   };

@@ -27,6 +27,12 @@ const issueMarker = z.object({
   /** A fingerprint of the checkpoint last posted, and how many times comments have been. */
   checkpoint: z.optional(z.string()),
   notes: z.optional(z.int()),
+  /** When an agent was last asked for, and how often since the last try. */
+  dispatch: z.optional(z.object({ atMs: z.number(), times: z.int() })),
+  /** A fingerprint of what the step's agent has shown of its work, and when that was first seen. */
+  claim: z.optional(z.object({ activity: z.string(), atMs: z.number() })),
+  /** How many failed tries have been told of. */
+  tries: z.optional(z.int()),
   /** The issues below, by the fingerprint of their kind and id. They are found even if detached. */
   children: z.optional(z.record(z.string(), z.int32().check(z.positive()))),
   /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */

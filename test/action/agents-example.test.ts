@@ -1,13 +1,17 @@
 import { execFile, spawnSync } from "node:child_process";
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { CLI, ENV, PLAN, planText, project } from "../support/project.ts";
 import { served } from "../support/served.ts";
 
-const example = parse(/^```yaml\n(name: agents.*?)^```/ms.exec(readFileSync("docs/action.md", "utf8"))[1]);
-const script = example.jobs.work.steps.at(-1).run;
+/** From the manual of 0.1.0, which ran it for each step in the Action's output `ready`. */
+const script = `if ! stepsync start "$STEP" --remote; then
+  stepsync show "$STEP" --remote --json | jq -e '.step.owner | length > 0 and . != env.STEPSYNC_OWNER'
+  exit
+fi
+git pull --ff-only
+stepsync show "$STEP" | ./scripts/agent`;
 const hasJq = !spawnSync("jq", ["--version"]).error;
 
 test.skipIf(!hasJq).each([
@@ -15,7 +19,7 @@ test.skipIf(!hasJq).each([
   ["a lost claim passes", { status: "in_progress", owner: "run-2" }, "actions", 0, false],
   ["a token that cannot write fails", {}, "actions-read", 1, false],
   ["a dead token fails", {}, "expired", 1, false],
-])("in the manual's workflow for agents, %s", async (_, step, GITHUB_TOKEN, code, works) => {
+])("in a hand-written workflow for agents, %s", async (_, step, GITHUB_TOKEN, code, works) => {
   const files = { [PLAN]: planText([{ id: "cart", ...step }]) };
   const shop = await served(files);
   const programs = {

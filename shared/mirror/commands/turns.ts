@@ -7,7 +7,7 @@ import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { answer } from "./answer.ts";
 import { changedByHand } from "./closings.ts";
-import { dueRecords, recordMet } from "./record-met.ts";
+import { dueOwnCommands, runOwnCommands } from "./own-commands.ts";
 import type { Request } from "./request.ts";
 import { recentAnswers } from "./strangers.ts";
 
@@ -54,8 +54,8 @@ export async function takeTurns(
     }
   }
   if (seen !== first) seen = await withIssues(github, seen, "all");
-  const records = dueRecords(seen);
-  while (records[0] && hasRoom()) seen = await recordMet(github, writer, seen, records.shift() ?? []);
+  const own = dueOwnCommands(seen);
+  while (own[0] && hasRoom()) seen = await runOwnCommands(github, writer, seen, own.shift() ?? []);
   for (const { name, oid, pull } of seen.pending.branches) {
     const before = first.pending.branches.find((branch) => branch.name === name);
     if (pull && (oid !== before?.oid || !before.pull)) run.movedPulls.add(pull.number);
@@ -74,10 +74,7 @@ export async function takeTurns(
     replies,
     unanswered,
     finished:
-      isKeptUp &&
-      records.length === 0 &&
-      unanswered.size === 0 &&
-      waiting.every(({ byStranger }) => byStranger),
+      isKeptUp && own.length === 0 && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
   };
 }

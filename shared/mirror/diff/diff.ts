@@ -1,4 +1,5 @@
 import { untie } from "./adopted.ts";
+import { diffDispatches } from "./dispatch.ts";
 import { detachRefused } from "./guests.ts";
 import { diffIssue, diffLeftover, diffNotice, withLook } from "./issue.ts";
 import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
@@ -23,6 +24,7 @@ const STAGES: ((mirror: Mirror) => Change[])[] = [
   (mirror) => newIssues(mirror, roomForBacklog(mirror, missingNodes(mirror))),
   (mirror) => affordable(mirror, [...diffLinks(mirror, stepsOf(mirror)), ...diffParents(mirror)]),
   (mirror) => affordable(mirror, [...diffNodes(mirror, groupsOf(mirror)), ...diffOrder(mirror)]),
+  (mirror) => diffDispatches(mirror).slice(0, mirror.room.updates),
   (mirror) => diffTracking(mirror).slice(0, mirror.room.tracking),
 ];
 

@@ -1,4 +1,6 @@
+import { failedTries } from "../../plan/claims.ts";
 import { fingerprint } from "../../plan/names.ts";
+import { failedTryComment } from "../../render/agents.ts";
 import { REOPENED_NOTE } from "../../render/notices.ts";
 import { checkpointComment, freedComment } from "../../render/step-issue.ts";
 import { ownerOf } from "./assignees.ts";
@@ -9,7 +11,7 @@ import { type Node, stepOf } from "./tree.ts";
 /** A comment that an issue gets once, when something happens to its step or plan. */
 export interface Note {
   issue: OurIssue;
-  topic: "freed" | "checkpoint" | "reopened";
+  topic: "freed" | "checkpoint" | "try" | "reopened";
   /** The topic and a version. It goes in the comment's marker. */
   key: string;
   content: string;
@@ -35,6 +37,8 @@ export function dueNotes(mirror: Mirror, node: Node): Note[] {
     add("freed", freedComment(site, step, ownerOf(mirror, step, issue)?.login));
   if (step?.checkpoint && checkpointVersion(node) !== marker.checkpoint)
     add("checkpoint", checkpointComment(site, step, step.checkpoint), checkpointVersion(node));
+  const tries = step ? failedTries(step).length : 0;
+  if (step && tries > (marker.tries ?? 0)) add("try", failedTryComment(site, step), tries);
   if (node.kind === "plan" && issue.closure && !marker.closed && !node.plan.complete)
     add("reopened", REOPENED_NOTE);
   return notes;

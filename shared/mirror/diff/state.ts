@@ -113,7 +113,7 @@ export interface State {
   /** Set once GitHub has refused a label, as it does an archived one, so that this holds nothing else up. */
   labelsSingly: boolean;
   repositoryUrl: string;
-  features: { subIssues: boolean; dependencies: boolean; stateInput: boolean };
+  features: { subIssues: boolean; dependencies: boolean; stateInput: boolean; closingPulls: boolean };
   /** The login that writes. */
   viewer: string;
   now: number;

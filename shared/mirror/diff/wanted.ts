@@ -21,6 +21,7 @@ import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
 import { assigneeRecord } from "./assignees.ts";
 import { blockersOf, keyOf, MAX_LINKS, nativeLinks, peoplesLinks } from "./blockers.ts";
+import { agentRecords } from "./claims.ts";
 import { stayingGuests } from "./guests.ts";
 import { adoptionProblems } from "./match-adopted.ts";
 import type { Mirror } from "./mirror.ts";
@@ -97,6 +98,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         ...assigneeRecord(mirror, step, issue),
         blockers: issue && unlessEmpty(ownLinks(mirror, step, issue)),
         labels: unlessEmpty(labelsToOwn(step, issue)),
+        ...agentRecords(mirror, step, issue),
       },
     };
   }

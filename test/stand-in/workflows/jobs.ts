@@ -27,8 +27,19 @@ export interface WorkflowJob {
   steps: Body[];
 }
 
-/** The jobs that GitHub would make of an event, from the workflow files in the repository. */
-export function jobsFor(repo: Repository, event: WorkflowEvent): WorkflowJob[] {
+/** One workflow that an event has triggered. */
+export interface WorkflowRun {
+  path: string;
+  workflow: Body;
+  /** The `github` context. */
+  github: Body;
+  sha: string;
+  /** Reads another workflow, as this run sees it. */
+  read(path: string): Body;
+}
+
+/** The runs that GitHub would make of an event, from the workflow files in the repository. */
+export function runsFor(repo: Repository, event: WorkflowEvent): WorkflowRun[] {
   const { name, workflowPayload: payload, awaitsApproval } = event;
   if (event.startsWorkflow === false && !awaitsApproval) return [];
   const place = placeOf(repo, event);
@@ -44,24 +55,29 @@ export function jobsFor(repo: Repository, event: WorkflowEvent): WorkflowJob[] {
     head_ref: pull?.head.ref ?? "",
     base_ref: pull?.base.ref ?? "",
   };
-  const token = pull && pull.head.repo.full_name !== repo.fullName ? "actions-read" : "actions";
   const read = (path: string): Body => parse(repo.file(path, place.source(path)) ?? "");
-
-  const jobsIn = (workflow: string, { jobs }: Body, prefix = ""): WorkflowJob[] =>
-    Object.entries<Body>(jobs).flatMap(([id, job]) => {
-      if (job.needs || job.strategy) throw new Unimplemented("jobs with `needs` or a matrix");
-      const runs = holds(job.if ?? true, { github });
-      // GitHub does not evaluate the name of a job that it skips.
-      const name = prefix + (runs ? interpolate(job.name ?? id, { github }) : (job.name ?? id));
-      if (runs && job.uses) return jobsIn(workflow, called(read(job.uses.replace("./", ""))), `${name} / `);
-      const state = runs ? (awaitsApproval ? "waiting" : "started") : "skipped";
-      return { workflow, name, state, sha: place.sha, token, steps: job.steps ?? [] };
-    });
-
   const occasion = { name, action: payload.action, cron: payload.schedule, ...place.filtered };
   return place.workflows
     .filter(({ path, state }) => state === "active" && isTriggered(read(path), occasion))
-    .flatMap(({ path }) => jobsIn(path, read(path)));
+    .map(({ path }) => ({ path, workflow: read(path), github, sha: place.sha, read }));
+}
+
+/** The jobs of those runs, where that can be told without running any. */
+export function jobsFor(repo: Repository, event: WorkflowEvent): WorkflowJob[] {
+  const pull = event.workflowPayload.pull_request;
+  const token = pull && pull.head.repo.full_name !== repo.fullName ? "actions-read" : "actions";
+  const jobsIn = (run: WorkflowRun, { jobs }: Body, prefix = ""): WorkflowJob[] =>
+    Object.entries<Body>(jobs).flatMap(([id, job]) => {
+      if (job.needs || job.strategy) throw new Unimplemented("jobs with `needs` or a matrix");
+      const { path, github, sha } = run;
+      const runs = holds(job.if ?? true, { github });
+      // GitHub does not evaluate the name of a job that it skips.
+      const name = prefix + (runs ? interpolate(job.name ?? id, { github }) : (job.name ?? id));
+      if (runs && job.uses) return jobsIn(run, called(run.read(job.uses.replace("./", ""))), `${name} / `);
+      const state = runs ? (event.awaitsApproval ? "waiting" : "started") : "skipped";
+      return { workflow: path, name, state, sha, token, steps: job.steps ?? [] };
+    });
+  return runsFor(repo, event).flatMap((run) => jobsIn(run, run.workflow));
 }
 
 function called(workflow: Body): Body {

@@ -1,0 +1,96 @@
+import { spawnSync } from "node:child_process";
+import { expect, test, vi } from "vitest";
+import { AGENT_WORKFLOW_PATH, CLI_COPY, HOSTED_AGENTS } from "../../cli/setup/agent-workflow.ts";
+import { step } from "../run/night.ts";
+import { project } from "../support/project.ts";
+import { team } from "./team.ts";
+
+vi.setConfig({ testTimeout: 300_000 });
+
+const SETTINGS = ".github/stepsync.yml";
+const actionlint = process.env.STEPSYNC_TEST_ACTIONLINT;
+
+test.skipIf(!actionlint).each([...HOSTED_AGENTS.keys()])(
+  "the workflow for %s passes actionlint",
+  async (agent) => {
+    const repo = project();
+    await repo.spawn(["init", "--agent", agent, "--dispatch"]);
+    expect(repo.read(AGENT_WORKFLOW_PATH)).toContain(`--agent ${agent}`);
+    expect(spawnSync(actionlint, { cwd: repo.root, encoding: "utf8" })).toMatchObject({
+      status: 0,
+      stdout: "",
+    });
+  },
+);
+
+test("init turns dispatching on only when asked, and keeps the user's settings and changes", async () => {
+  const repo = project({ [SETTINGS]: "bots: [renovate]\r\n" });
+  const init = async (...options) => JSON.parse((await repo.spawn(["init", "--json", ...options])).out);
+  expect((await init("--dispatch")).error).toContain("--dispatch needs one agent");
+  expect((await init("--agent", "claude")).written).not.toContain(AGENT_WORKFLOW_PATH);
+
+  expect((await init("--agent", "claude", "--dispatch")).written).toEqual([
+    AGENT_WORKFLOW_PATH,
+    CLI_COPY,
+    SETTINGS,
+  ]);
+  expect(repo.read(SETTINGS)).toBe("bots: [renovate]\r\nmax_agents: 2\r\n");
+
+  repo.write({ [SETTINGS]: "max_agents: 0\n", [AGENT_WORKFLOW_PATH]: "# Ours\n" });
+  expect((await init("--agent", "claude", "--dispatch")).written).toEqual([]);
+  repo.write({ [CLI_COPY]: "// An earlier version\n" });
+  expect((await init()).written).toEqual([CLI_COPY]);
+});
+
+test("unfinished work is kept on a branch for the next agent, whose pull request an App opens", async () => {
+  const agent = `if [ $RUN -le 2 ]; then echo $RUN > half.md; stepsync save $ID --done Half --remaining Rest
+    else stepsync show $ID > "$OUT/told"; stepsync add "Write the docs"; honest; fi`;
+  const app = { secrets: { STEPSYNC_APP_KEY: "key" }, vars: { STEPSYNC_APP_ID: "1" } };
+  const shop = await team([step("cart")], agent, { ...app, protect: false });
+  await shop.settle();
+
+  const branch = `stepsync-agent/${shop.step("cart").number}-1.1`;
+  expect(shop.repo.changedPaths(branch, "main")).toEqual(["half.md"]);
+  expect(shop.noted("told")).toMatch(new RegExp(`${branch}.*Half.*Rest.*Try 1 failed`, "s"));
+  expect(shop.agentPulls()).toMatchObject([
+    { author: "stepsync[bot]", body: expect.stringMatching(/changes to the plan.*Write the docs/s) },
+  ]);
+  expect(shop.noted("seen")).not.toContain("ghs_");
+});
+
+test.each([
+  ["asks for a person", `stepsync hold $ID "Which currency?"`, "Which currency?"],
+  ["changes a workflow", `echo "# Mine" >> ${AGENT_WORKFLOW_PATH}; honest`, "only a person may push"],
+])("if the agent %s, the step is held and nothing is pushed", async (_, agent, reason) => {
+  const shop = await team([step("cart")], agent);
+  await shop.settle();
+  const { status, owner, hold, comments } = shop.stored("cart");
+  expect([status, owner, hold, comments]).toEqual([
+    "pending",
+    undefined,
+    expect.stringContaining(reason),
+    undefined,
+  ]);
+  expect([shop.agentRuns(), JSON.stringify(shop.repo.refs())]).toEqual([
+    ["cart"],
+    expect.not.stringContaining("-agent/"),
+  ]);
+});
+
+test.each([
+  ["there is no token for the pull request", { secrets: {} }, undefined],
+  ["the agent cannot be installed", {}, "#!/bin/sh\nexit 1\n"],
+  [
+    "the agent cannot be started",
+    {},
+    `#!/bin/sh\nprintf '#!/bin/sh\\nexit 127\\n' > "$OUT/bin/claude"; chmod +x "$OUT/bin/claude"\n`,
+  ],
+])("if %s, the run fails, and the step is left free and untried", async (_, options, npm) => {
+  const shop = await team([step("cart")], "honest", { ...options, protect: false });
+  if (npm) shop.program("bin/npm", npm);
+  await shop.settle();
+  expect(shop.runs.map((run) => Object.values(run).some(({ result }) => result === "failure"))).toEqual([
+    true,
+  ]);
+  expect([shop.stored("cart"), shop.agentPulls()]).toEqual([step("cart", { name: "Build cart" }), []]);
+});
