@@ -8,6 +8,8 @@ default_permissions:
   metadata: read
   pull_requests: write
 default_events:
+  - check_run
+  - check_suite
   - issue_comment
   - issues
   - pull_request

@@ -6,6 +6,7 @@ import { describeWrite } from "../shared/github/writes.ts";
 import { jobFor, NO_JOB } from "../shared/mirror/job.ts";
 import { observeRepository } from "../shared/mirror/observe/repository.ts";
 import { unfinishedText } from "../shared/mirror/passes.ts";
+import type { Review } from "../shared/mirror/review/review.ts";
 import { type JobResult, runJob } from "../shared/mirror/run-job.ts";
 import { PATIENCE_MS } from "../shared/mirror/write/limits.ts";
 import { persist } from "../shared/mirror/write/retry.ts";
@@ -42,21 +43,23 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     setOutputs(undefined, plan, () => false);
     return;
   }
-  const fromCode = event === "push" || event === "pull_request";
+  // Under any other event the checkout is not the code under review, or has a write token beside a fork's code.
+  const fromCode = ["push", "pull_request", "merge_group"].includes(event);
+  const amend = fromCode ? verifyReview : async (review: Review): Promise<Review> => review;
   const result = await runJob(
     github,
     { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
-    { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && fromCode && { amend: verifyReview }) },
+    { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && { amend }) },
   );
   if (job?.forOutsiders && !result.reconciled) {
     log("Strangers have had their share of this hour's requests, so the command is left to a later run.");
     setOutputs(undefined, plan, () => false);
     return;
   }
-  logOutcome(result, dryRun);
+  // A pull request's run speaks only for its verdict, and a fork's or Dependabot's token is meant to be read-only.
+  logOutcome(result, dryRun, event.startsWith("pull_request") ? warn : fail);
 
-  // A comment's run may review a pull request too, but it speaks for the default branch.
-  const review = job && job.pushes.length + job.pulls.length > 0 ? result.reviews[0] : undefined;
+  const [review] = result.reviews;
   const mirrored = result.reconciled?.latest?.mirror.site;
   const site =
     (review?.pull ? review.site : (mirrored ?? review?.site)) ??
@@ -81,13 +84,20 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   if (!passed) fail(`${verdictTitle(review.verdict)}.`);
 }
 
-function logOutcome({ reconciled, writes, warnings }: JobResult, dryRun: boolean): void {
+function logOutcome(
+  { reconciled, writes, warnings, setbacks }: JobResult,
+  dryRun: boolean,
+  onDenied: (text: string) => void,
+): void {
   const all = [...(reconciled?.writes ?? []), ...writes];
   for (const write of all) log(`${dryRun ? "Would" : "Did"}: ${describeWrite(write)}`);
-  if (reconciled?.unavailable) warn(reconciled.unavailable);
+  if (reconciled?.denied)
+    onDenied(`${reconciled.unavailable} Give the job "issues: write" under "permissions".`);
+  else if (reconciled?.unavailable) warn(reconciled.unavailable);
   else if (reconciled?.unfinished) warn(unfinishedText(reconciled.unfinished));
-  else if (all.length === 0) log("Nothing to write.");
+  else if (all.length + setbacks.length === 0) log("Nothing to write.");
   for (const text of warnings) warn(text);
+  for (const { what, error } of setbacks) warn(`${what} A later run makes that up. ${error.message}`);
 }
 
 /** Whether a step was blocked before the change under review, or before this run's commands. */

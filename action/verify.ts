@@ -8,12 +8,10 @@ import { log } from "./log.ts";
 
 /** Runs the `verify` commands of the steps that a change finishes, in the workflow's checkout. */
 export async function verifyReview(review: Review): Promise<Review> {
-  const steps = review.verdict.changes
-    .flatMap(({ finished }) => finished)
-    .filter(({ verify }) => verify.length > 0);
+  const steps = review.finishing.filter(({ verify }) => verify.length > 0);
   if (steps.length === 0) return review;
   // Nothing here can tell what the token may do, so a fork's commands never run.
-  if (review.pull?.fromFork) {
+  if (review.fromFork) {
     log("The verify commands are skipped, since they come from a fork.");
     return review;
   }

@@ -1,5 +1,5 @@
 import { failedAs } from "../shared/github/errors.ts";
-import { type Job, NO_JOB } from "../shared/mirror/job.ts";
+import { type Job, mirrorPart, reviewParts } from "../shared/mirror/job.ts";
 import { type JobResult, runJob } from "../shared/mirror/run-job.ts";
 import { Busy } from "../shared/mirror/write/lease.ts";
 import { Uninstalled } from "./account.ts";
@@ -20,6 +20,7 @@ interface Ending {
   details?: object;
 }
 
+/** From best to worst. */
 const LOG_LEVELS = {
   done: "info",
   unavailable: "info",
@@ -28,13 +29,12 @@ const LOG_LEVELS = {
   abandoned: "error",
 } as const;
 
-const mirrorPart = (job: Job): Job => ({ ...job, pushes: [], pulls: [] });
+const OUTCOMES = Object.keys(LOG_LEVELS);
 
-const partsOf = (job: Job): Job[] => [
-  ...(job.mirror ? [mirrorPart(job)] : []),
-  ...job.pushes.map((push) => ({ ...NO_JOB, pushes: [push] })),
-  ...job.pulls.map((pull) => ({ ...NO_JOB, pulls: [pull] })),
-];
+const worse = (a: Ending, b: Ending): Ending =>
+  OUTCOMES.indexOf(b.outcome) > OUTCOMES.indexOf(a.outcome) ? b : a;
+
+const partsOf = (job: Job): Job[] => [...(job.mirror ? [mirrorPart(job)] : []), ...reviewParts(job)];
 
 /** A live run frees its lease in seconds and a dead one in minutes, so the looks get further apart. */
 function whileBusy(task: Task): Task {
@@ -51,14 +51,18 @@ export async function attempt(services: Services, installation: Installation, ta
   const stopTimer = metrics.durations.startTimer({ kind });
   // GitHub's clock may differ from the one that the queue goes by.
   const localTime = (time: number): number => Math.ceil(time - github.now() + Date.now());
-  const { outcome, left, details } = await runJob(github, job, {
-    comment: true,
-    checkRuns: true,
-    patienceMs: PATIENCE_MS,
-  }).then(
-    (performed) => afterRun(installation, task, performed, localTime),
-    (thrown) => afterFailure(task, thrown, localTime),
+  const result = await runJob(github, job, { comment: true, checkRuns: true, patienceMs: PATIENCE_MS }).catch(
+    (thrown: unknown) => ({ thrown }),
   );
+  const endings =
+    "thrown" in result
+      ? [afterFailure(task, result.thrown, localTime)]
+      : [
+          afterRun(installation, task, result, localTime),
+          ...result.setbacks.map((each) => afterFailure({ ...task, job: each.job }, each.error, localTime)),
+        ];
+  const { outcome, details } = endings.reduce(worse);
+  const left = endings.flatMap((ending) => ending.left);
 
   const { requests } = github;
   metrics.runs.inc({ kind, outcome });
@@ -69,7 +73,7 @@ export async function attempt(services: Services, installation: Installation, ta
 
   // One part that cannot succeed must not take the others with it.
   const parts = partsOf(job);
-  if (level === "info" || parts.length < 2) return left;
+  if (!("thrown" in result) || level === "info" || parts.length < 2) return left;
   const failing: Task[] = [];
   for (const part of parts) failing.push(...(await attempt(services, installation, { ...task, job: part })));
   return failing;
@@ -83,6 +87,8 @@ function afterRun(
 ): Ending {
   // A warning quotes the plan, so it is only counted.
   const details = { writes: reconciled?.writes.length ?? 0, warnings: warnings.length };
+  if (reconciled?.denied)
+    return afterFailure({ ...task, job: mirrorPart(task.job) }, reconciled.denied, localTime);
   if (reconciled?.unavailable)
     return { outcome: "unavailable", left: [], details: { reason: forLog(reconciled.unavailable) } };
   if (!reconciled?.unfinished) return { outcome: "done", left: [], details };

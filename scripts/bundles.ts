@@ -19,8 +19,8 @@ const COMMON: BuildOptions = {
   logLevel: "warning",
 };
 
-/** Every command needs these. The other dependencies stay outside, and load only when they are used. */
-const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "zod"];
+/** Every command needs these, or they are tiny. The other dependencies stay outside, and load only when they are used. */
+const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "node-diff3", "zod"];
 
 /** The App's libraries, which the agents' workflow has no use for. */
 const SERVER_ONLY = ["probot", "@probot/*", "bullmq", "ioredis", "pino", "prom-client"];

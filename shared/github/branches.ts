@@ -1,4 +1,6 @@
 import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { GitHubError } from "./errors.ts";
+import { untilFound } from "./new-objects.ts";
 
 export interface BranchPull {
   id: string;
@@ -91,7 +93,12 @@ export function readHistory(github: GitHub, oid: string, sinceMs: number): Promi
   const since = literal(new Date(sinceMs).toISOString());
   return github.readAll(async (after) => {
     const field = `object(oid: ${literal(oid)}) { ... on Commit { history(first: 100, since: ${since}, ${after}) { ${PAGE_INFO} nodes { oid url message } } } }`;
-    return (await github.read<{ history: Page<PastCommit> } | null>(field, 5))?.history;
+    const commit = await untilFound(github, () =>
+      github.read<{ history: Page<PastCommit> } | null>(field, 5),
+    );
+    // An empty history would have a command that is in it run again.
+    if (!commit) throw new GitHubError("uncertain", `GitHub does not have the commit ${oid}.`);
+    return commit.history;
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Problem } from "../plan/problem.ts";
 import { type GitHub, literal, nodesOf } from "./client.ts";
 
-const NAME = "stepsync";
+export const CHECK_NAME = "stepsync";
 const MAX_ANNOTATIONS = 50;
 
 export interface CheckRun {
@@ -14,21 +14,34 @@ export interface CheckRun {
   problems: Problem[];
 }
 
+export interface CheckedCommit {
+  checkSuites: Nodes<{ checkRuns: Nodes<{ externalId: string | null; conclusion: string | null }> }>;
+}
+
+type Nodes<Node> = { nodes: (Node | null)[] } | null;
+
+/** The field of a commit that `latestCheck` reads. */
+export function checkField({ appId }: GitHub): string {
+  // A workflow's job can have our name, and each of its runs is a suite of its own.
+  const ours = `checkName: "${CHECK_NAME}", appId: ${appId ?? null}`;
+  const runs = `checkRuns(last: 1, filterBy: { ${ours}, checkType: LATEST }) { nodes { externalId conclusion } }`;
+  return `checkSuites(last: 5, filterBy: { ${ours} }) { nodes { ${runs} } }`;
+}
+
+export function latestCheck(
+  commit: CheckedCommit | null | undefined,
+): Pick<CheckRun, "key" | "passed"> | undefined {
+  const runs = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) => nodesOf(checkRuns));
+  const { externalId, conclusion } = runs.findLast((run) => run.externalId?.startsWith(CHECK_NAME)) ?? {};
+  return externalId
+    ? { key: externalId.slice(CHECK_NAME.length + 1), passed: conclusion === "SUCCESS" }
+    : undefined;
+}
+
 /** The key of our latest check run on a commit. */
 export async function readCheckKey(github: GitHub, oid: string): Promise<string | undefined> {
-  type Suites = {
-    nodes: ({ checkRuns: { nodes: ({ externalId: string | null } | null)[] } | null } | null)[];
-  };
-  // A workflow's job can have our name, and each of its runs is a suite of its own.
-  const ours = `checkName: "${NAME}", appId: ${github.appId ?? null}`;
-  const runs = `checkRuns(last: 1, filterBy: { ${ours}, checkType: LATEST }) { nodes { externalId } }`;
-  const commit = await github.read<{ checkSuites: Suites | null } | null>(
-    `object(oid: ${literal(oid)}) { ... on Commit { checkSuites(last: 5, filterBy: { ${ours} }) { nodes { ${runs} } } } }`,
-  );
-  const keys = nodesOf(commit?.checkSuites).flatMap(({ checkRuns }) =>
-    nodesOf(checkRuns).map(({ externalId }) => externalId),
-  );
-  return keys.findLast((key) => key?.startsWith(NAME))?.slice(NAME.length + 1);
+  const field = `object(oid: ${literal(oid)}) { ... on Commit { ${checkField(github)} } }`;
+  return latestCheck(await github.read<CheckedCommit | null>(field))?.key;
 }
 
 /** Fails as a limit does if the budget has no room for it. */
@@ -49,9 +62,9 @@ export async function createCheckRun(
   budget.spend(budget.open(now), now, 1);
   await github.octokit.rest.checks.create({
     ...github.at,
-    name: NAME,
+    name: CHECK_NAME,
     head_sha: oid,
-    external_id: `${NAME} ${key}`,
+    external_id: `${CHECK_NAME} ${key}`,
     status: "completed",
     conclusion: passed ? "success" : "failure",
     output: { title, summary, annotations },

@@ -4,6 +4,7 @@ import { SETTINGS_PATH } from "../plan/settings.ts";
 import { filesOf } from "../plan/tree.ts";
 import { type GitHub, literal } from "./client.ts";
 import { BLOB, CommitTree, ENTRIES, NotLoaded, type RawBlob, type RawFolder } from "./commit-tree.ts";
+import { untilFound } from "./new-objects.ts";
 
 type Found<T> = { object: T | null } | null;
 
@@ -128,11 +129,11 @@ export class CommitFiles implements Files {
 
 const NO_COMMIT = new Error("GitHub has no such commit.");
 
-/** There is none after a force push, or just after the commit was made. So that answer is not remembered. */
+/** There may be none after a force push. That answer is not remembered, since the commit may only be new. */
 export async function readCommit(github: GitHub, oid: string): Promise<RawCommit | null> {
   const field = `object(oid: ${literal(oid)}) { ${COMMIT} }`;
   const ask = async (): Promise<RawCommit> =>
-    (await github.read<RawCommit | null>(field, 10)) ?? Promise.reject(NO_COMMIT);
+    (await untilFound(github, () => github.read<RawCommit | null>(field, 10))) ?? Promise.reject(NO_COMMIT);
   try {
     return await github.remember(`commit ${oid}`, ask);
   } catch (thrown) {

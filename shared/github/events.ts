@@ -1,7 +1,15 @@
 import type { Context } from "probot";
 
 /** The webhooks that can call for a job. A workflow gets the same payloads. */
-export const EVENTS = ["push", "pull_request", "issues", "issue_comment"] as const;
+export const EVENTS = [
+  "push",
+  "pull_request",
+  "issues",
+  "issue_comment",
+  "merge_group",
+  "check_run",
+  "check_suite",
+] as const;
 
 type EventName = (typeof EVENTS)[number];
 

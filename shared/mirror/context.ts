@@ -49,8 +49,9 @@ export function remember(run: RunContext, seen: Observation): void {
 }
 
 /** The 👀 for a comment, unless this run has given it. */
-export function acknowledge({ acknowledged }: RunContext, comment: string): Write[] {
+export function acknowledge({ acknowledged, journal, github }: RunContext, comment: string): Write[] {
   if (acknowledged.has(comment)) return [];
   acknowledged.add(comment);
+  journal.newNodes.set(comment, { at: github.now(), isIssue: false });
   return [{ kind: "react", comment, content: "EYES" }];
 }

@@ -1,10 +1,12 @@
 import { findAttempts } from "../commands/comment.ts";
+import { CHECK_NAME } from "../github/checks.ts";
 import type { Delivery, Payload } from "../github/events.ts";
+import { queueEntryOf } from "../github/merge-queue.ts";
 import { isOutsider } from "../github/people.ts";
 import { AWAITED } from "../render/labels.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
 import type { Announced } from "./commands/request.ts";
-import type { Push } from "./review/review.ts";
+import type { Push } from "./review/subjects.ts";
 
 /** Why to look at a repository again. It is plain data, so that it can wait in a queue. */
 export interface Job {
@@ -14,7 +16,7 @@ export interface Job {
   forOutsiders: boolean;
   thorough: boolean;
   announced: Announced[];
-  pushes: (Push & { defaultBranch: string })[];
+  pushes: Push[];
   pulls: number[];
 }
 
@@ -28,6 +30,18 @@ export const NO_JOB: Job = {
 };
 export const CATCH_UP: Job = { ...NO_JOB, mirror: true, thorough: true };
 
+export const mirrorPart = (job: Job): Job => ({ ...job, pushes: [], pulls: [] });
+
+/** A job for each of its pushes and pull requests. */
+export const reviewParts = ({ pushes, pulls }: Job): Job[] => [
+  ...pushes.map((push) => ({ ...NO_JOB, pushes: [push] })),
+  ...pulls.map((pull) => ({ ...NO_JOB, pulls: [pull] })),
+];
+
+/** Whether a merge may be waiting for the job's verdict, which nothing else must then cloud. */
+export const judgesProposal = ({ pulls, pushes }: Job): boolean =>
+  pulls.length > 0 || pushes.some(({ branch }) => queueEntryOf(branch));
+
 const PULL_ACTIONS = ["opened", "synchronize", "reopened", "edited", "closed", "ready_for_review"];
 const ISSUE_ACTIONS = ["closed", "reopened", "deleted", "transferred"];
 /** Our own writes cause these too, so a bot's are left to the next run. */
@@ -38,6 +52,14 @@ export function jobFor(event: string, given: object): Job | undefined {
   if (event === "schedule" || event === "workflow_dispatch") return CATCH_UP;
   const { name, payload } = { name: event.replace(/_target$/, ""), payload: given } as Delivery;
   if (name === "push") return pushJob(payload);
+  if (name === "merge_group" && payload.action === "checks_requested") {
+    const { head_ref, head_sha } = payload.merge_group;
+    return reviewJob(payload, { branch: branchOf(head_ref), before: undefined, after: head_sha });
+  }
+  if (name === "check_suite" && payload.action === "rerequested")
+    return rerunJob(payload, payload.check_suite);
+  if (name === "check_run" && payload.action === "rerequested" && payload.check_run.name === CHECK_NAME)
+    return rerunJob(payload, { ...payload.check_run.check_suite, head_sha: payload.check_run.head_sha });
   if (name === "issue_comment" && payload.action === "created") return commentJob(payload);
   if (name === "issues") return issueJob(payload);
   if (name !== "pull_request" || !PULL_ACTIONS.includes(payload.action)) return undefined;
@@ -54,16 +76,39 @@ function issueJob({ action, issue: { body, labels }, sender }: Payload<"issues">
   return matters && ours ? { ...NO_JOB, mirror: true } : undefined;
 }
 
-function pushJob({ ref, before, after, deleted, repository }: Payload<"push">): Job | undefined {
-  const defaultBranch = repository.default_branch;
+type Located = { repository?: { default_branch: string } };
+
+const branchOf = (ref: string): string => ref.replace(/^refs\/heads\//, "");
+
+/** An event gives zeros where there was no commit. */
+const commitOf = (oid: string | null | undefined): string | undefined =>
+  /^0*$/.test(oid ?? "") ? undefined : String(oid);
+
+const reviewJob = ({ repository }: Located, push: Omit<Push, "defaultBranch">): Job => ({
+  ...NO_JOB,
+  pushes: [{ ...push, defaultBranch: repository?.default_branch ?? "" }],
+});
+
+function pushJob(payload: Payload<"push">): Job | undefined {
+  const { ref, before, after, deleted, repository } = payload;
   if (deleted || !ref.startsWith("refs/heads/")) return undefined;
-  const branch = ref.slice("refs/heads/".length);
+  const branch = branchOf(ref);
   return {
-    ...NO_JOB,
-    mirror: branch === defaultBranch,
-    pushes: [{ branch, before: /^0*$/.test(before) ? undefined : before, after, defaultBranch }],
+    ...reviewJob(payload, { branch, before: commitOf(before), after }),
+    mirror: branch === repository.default_branch,
   };
 }
+
+const rerunJob = (
+  payload: Located,
+  suite: { head_branch?: string | null; head_sha: string; before?: string | null },
+): Job =>
+  reviewJob(payload, {
+    branch: suite.head_branch ?? "",
+    before: commitOf(suite.before),
+    after: suite.head_sha,
+    rerun: true,
+  });
 
 function commentJob({ issue, comment, repository }: Payload<"issue_comment">): Job | undefined {
   if (commentMarkerOf(comment.body) || findAttempts(comment.body).length === 0) return undefined;
@@ -91,12 +136,13 @@ function commentJob({ issue, comment, repository }: Payload<"issue_comment">): J
 
 /** One job that does the work of two. Pushes to one branch become one, from before the first to after the last. */
 export function mergeJobs(earlier: Job, later: Job): Job {
-  const pushes = new Map<string, Job["pushes"][number]>();
+  const pushes = new Map<string, Push>();
   for (const push of [...earlier.pushes, ...later.pushes]) {
-    const known = pushes.get(push.branch);
+    const key = push.rerun ? `rerun ${push.after}` : push.branch;
+    const known = pushes.get(key);
     // Deliveries can come out of order.
     const [first, last] = known && push.after === known.before ? [push, known] : [known ?? push, push];
-    pushes.set(push.branch, { ...last, before: first.before });
+    pushes.set(key, { ...last, before: first.before });
   }
   return {
     mirror: earlier.mirror || later.mirror,

@@ -1,6 +1,6 @@
 import type { Pace } from "../github/budget.ts";
 import type { GitHub } from "../github/client.ts";
-import { failedAs } from "../github/errors.ts";
+import { failedAs, type GitHubError } from "../github/errors.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
 import { count } from "../render/text.ts";
 import { forecast } from "./apply/forecast.ts";
@@ -41,12 +41,14 @@ export interface Reconciled {
   unfinished?: { resumeAt: number; left: number };
   /** Why nothing could be done here. */
   unavailable?: string;
+  /** Set if that is because the token may not write. */
+  denied?: GitHubError;
   warnings: string[];
   /** Pull requests whose branches commands have moved. */
   pulls: number[];
 }
 
-type Ending = Partial<Pick<Reconciled, "unfinished" | "unavailable" | "warnings">>;
+type Ending = Partial<Pick<Reconciled, "unfinished" | "unavailable" | "denied" | "warnings">>;
 
 interface PassResult {
   /** Set if there is more to do, and says at what pace. */
@@ -163,7 +165,10 @@ const stopped = (run: RunContext, resumeAt: number): Ending => ({
 function asUnavailable(thrown: unknown): Ending {
   if (thrown instanceof Unavailable) return { unavailable: thrown.message };
   if (!failedAs(thrown, "forbidden")) throw thrown;
-  return { unavailable: `${thrown.message}. The token cannot write issues here, so nothing is mirrored.` };
+  return {
+    unavailable: `${thrown.message}. The token cannot write issues here, so nothing is mirrored.`,
+    denied: thrown,
+  };
 }
 
 export const unfinishedText = ({ resumeAt, left }: NonNullable<Reconciled["unfinished"]>): string =>

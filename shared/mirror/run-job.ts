@@ -2,10 +2,13 @@ import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
 import { deserveRun } from "./commands/strangers.ts";
-import type { Job } from "./job.ts";
+import { type Job, judgesProposal, mirrorPart, NO_JOB, reviewParts } from "./job.ts";
 import { type Reconciled, reconcileFully } from "./passes.ts";
+import { publishCheckRun } from "./review/check-run.ts";
+import { findMissed } from "./review/missed.ts";
 import { publishReport } from "./review/report-comment.ts";
-import { publishCheckRun, type Review, type ReviewOptions, reviewPull, reviewPush } from "./review/review.ts";
+import { type Review, type ReviewOptions, review } from "./review/review.ts";
+import { subjectOfPull, subjectOfPush } from "./review/subjects.ts";
 import { persist } from "./write/retry.ts";
 
 export interface JobOptions extends ReviewOptions {
@@ -17,59 +20,121 @@ export interface JobOptions extends ReviewOptions {
   amend?(review: Review): Promise<Review>;
 }
 
+/** A part of a job that failed, and did not stop the rest. */
+export interface Setback {
+  /** What is left to do. */
+  job: Job;
+  /** What did not happen, as a sentence. */
+  what: string;
+  error: Error;
+}
+
 export interface JobResult {
   reconciled: Reconciled | undefined;
+  /** Of the pushes and pull requests that the job named. */
   reviews: Review[];
   /** Report comments that were written. */
   writes: Write[];
   warnings: string[];
+  setbacks: Setback[];
 }
 
-/** Does all that a job calls for. The App and the Action differ only in the options. Safe to repeat. */
+/** A review, and the part of the job that would repeat it. */
+interface Reviewed {
+  part: Job;
+  review: Review;
+}
+
+/**
+ * Does all that a job calls for. The App and the Action differ only in the options. Safe to repeat.
+ * It throws if a verdict that was asked for cannot be reached, or if the mirror fails and no pull request awaits one.
+ */
 export async function runJob(github: GitHub, job: Job, options: JobOptions): Promise<JobResult> {
-  const { patienceMs, dryRun = false } = options;
-  const retrying = <T>(work: () => Promise<T>): Promise<T> => persist(github, patienceMs, work);
-  const ofPull = (number: number): Promise<Review | undefined> =>
-    retrying(() => reviewPull(github, number, options));
+  const setbacks: Setback[] = [];
+  const putOff =
+    (part: Job, what: string) =>
+    (error: Error): undefined =>
+      void setbacks.push({ job: part, what, error });
 
-  const comments = job.announced.map(({ comment }) => comment);
-  const due = job.mirror && (!job.forOutsiders || (await retrying(() => deserveRun(github, comments))));
-  // Begun together, the mirror and the review of a push share their requests.
-  const mirroring = due
-    ? reconcileFully(github, { announced: job.announced, thorough: job.thorough, dryRun, patienceMs })
+  // Begun together, these share their requests.
+  const mirroring = mirror(github, job, options);
+  const asking = Promise.all(reviewParts(job).map((part) => reviewPart(github, part, options)));
+  const missing = job.thorough
+    ? persist(github, options.patienceMs, () => findMissed(github, options))
     : undefined;
-  const asked = Promise.all([
-    ...job.pushes.map((push) => retrying(() => reviewPush(github, push, push.defaultBranch, options))),
-    ...job.pulls.map(ofPull),
-  ]);
-  await Promise.allSettled([mirroring, asked]);
-  const reconciled = await mirroring;
-  const requested = (await asked).filter((review) => review !== undefined);
-  // Our own commits wake nobody, so the pull requests that they moved are reviewed here.
-  const moved = (await Promise.all((reconciled?.pulls ?? []).map(ofPull))).filter(
-    (review) => review !== undefined,
-  );
-  const subjectOf = ({ pull, oid }: Review): number | string => pull?.number ?? oid;
-  const latest = new Map([...requested, ...moved].map((review) => [subjectOf(review), review]));
+  await Promise.allSettled([mirroring, asking, missing]);
+  const reconciled = await (judgesProposal(job)
+    ? mirroring.catch(putOff(mirrorPart(job), "The issues could not be updated."))
+    : mirroring);
+  const asked = (await asking).flat();
+  const missed = await missing?.catch(putOff(mirrorPart(job), "The pull requests could not be listed."));
 
-  const result: JobResult = {
-    reconciled,
-    reviews: [],
-    writes: [],
-    warnings: [...(reconciled?.warnings ?? [])],
-  };
-  for (const [subject, found] of latest) {
-    const wasAsked = requested.some((review) => subjectOf(review) === subject);
-    const review = (wasAsked && (await options.amend?.(found))) || found;
-    result.reviews.push(review);
+  // Our own commits wake nobody, so the pull requests that they moved are reviewed here.
+  const wasAsked = (number: number): boolean => asked.some((each) => each.review.pull?.number === number);
+  const pulls = new Set([
+    ...(reconciled?.pulls ?? []),
+    ...(missed?.pulls.filter((each) => !wasAsked(each)) ?? []),
+  ]);
+  const further = await Promise.all(
+    reviewParts({ ...NO_JOB, pushes: missed?.pushes ?? [], pulls: [...pulls] }).map((part) =>
+      reviewPart(github, part, options).catch(putOff(part, "A pull request could not be reviewed.")),
+    ),
+  );
+  const subjectOf = ({ review: { pull, oid } }: Reviewed): number | string => pull?.number ?? oid;
+  const all = [...asked, ...further.flatMap((each) => each ?? [])];
+  const latest = new Map(all.map((each) => [subjectOf(each), each]));
+
+  const warnings = [...(reconciled?.warnings ?? [])];
+  const result: JobResult = { reconciled, reviews: [], writes: [], warnings, setbacks };
+  for (const [subject, { part, review: found }] of latest) {
+    const requests = asked.filter((each) => subjectOf(each) === subject);
+    const amended = (requests.length > 0 && (await options.amend?.(found))) || found;
+    if (requests.length > 0) result.reviews.push(amended);
+    const rerun = requests.some((each) => each.part.pushes.some((push) => push.rerun));
+    // Without the host's own checks, a catch-up knows less than the report that is there.
+    const mayEdit =
+      !options.amend || requests.length > 0 || reconciled?.pulls.includes(Number(subject)) === true;
     try {
-      if (options.checkRuns && !dryRun) await publishCheckRun(github, review);
-      if (options.comment && review.pull)
-        result.writes.push(...(await publishReport(github, review, { dryRun, patienceMs })));
+      result.writes.push(...(await publish(github, amended, { ...options, rerun, mayEdit })));
     } catch (thrown) {
-      if (!failedAs(thrown, "forbidden")) throw thrown;
-      result.warnings.push(`The report could not be posted, since the token is read-only. ${thrown.message}`);
+      if (failedAs(thrown, "forbidden"))
+        warnings.push(`The report could not be posted, since the token is read-only. ${thrown.message}`);
+      else putOff(part, "The report could not be posted.")(thrown as Error);
     }
   }
   return result;
+}
+
+async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Reconciled | undefined> {
+  const [{ announced, thorough }, { patienceMs, dryRun = false }] = [job, options];
+  if (!job.mirror) return undefined;
+  const comments = announced.map(({ comment }) => comment);
+  if (job.forOutsiders && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
+    return undefined;
+  return reconcileFully(github, { announced, thorough, dryRun, patienceMs });
+}
+
+/** `part` has one push or one pull request. */
+async function reviewPart(github: GitHub, part: Job, options: JobOptions): Promise<Reviewed[]> {
+  const [[push], [pull = 0]] = [part.pushes, part.pulls];
+  const found = await persist(github, options.patienceMs, () =>
+    review(github, push ? subjectOfPush(github, push) : subjectOfPull(github, pull), options),
+  );
+  return found ? [{ part, review: found }] : [];
+}
+
+async function publish(
+  github: GitHub,
+  found: Review,
+  {
+    checkRuns,
+    comment,
+    dryRun = false,
+    patienceMs,
+    rerun,
+    mayEdit,
+  }: JobOptions & { rerun: boolean; mayEdit: boolean },
+): Promise<Write[]> {
+  if (checkRuns && !dryRun) await publishCheckRun(github, found, rerun);
+  return comment && found.pull ? publishReport(github, found, { dryRun, patienceMs, mayEdit }) : [];
 }

@@ -1,3 +1,4 @@
+import { depthFirst } from "./graph.ts";
 import { DEFAULT_DEPENDENCY_TYPE, gates, type Plan, type Step } from "./model.ts";
 import { isWithin, nest, parentsFirst } from "./nesting.ts";
 import { numberSteps } from "./numbers.ts";
@@ -128,6 +129,14 @@ function stateOf({ status, hold, optional, parentStep }: StepView): State {
   if (status === "in_progress" || status === "deferred") return status;
   if (hold) return "held";
   return optional ? "deferred" : "ready";
+}
+
+/** The steps, each after those of them that it waits on. */
+export function dependenciesFirst(steps: StepView[]): StepView[] {
+  const [given, ordered] = [new Set(steps), [] as StepView[]];
+  const waitedOn = ({ waitsOn }: StepView): StepView[] => waitsOn.flatMap(({ step }) => step ?? []);
+  depthFirst(steps, waitedOn, (step) => given.has(step) && ordered.push(step));
+  return ordered;
 }
 
 export const inState = (plan: PlanView, state: State): StepView[] =>

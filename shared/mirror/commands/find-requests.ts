@@ -1,11 +1,15 @@
 import { findAttempts, findCommands } from "../../commands/comment.ts";
 import type { GitHub } from "../../github/client.ts";
+import { untilFound } from "../../github/new-objects.ts";
 import { type Comment, listRecentThreads, readThread, type Thread } from "../../github/threads.ts";
 import type { Settings } from "../../plan/settings.ts";
+import { linesOfCommit } from "../../render/commit-message.ts";
 import { commentMarkerOf } from "../../render/marker.ts";
 import type { Observation } from "../observe/repository.ts";
 import { findOurComment, hasOurVerdict, isNamedBot } from "../observe/trust.ts";
+import { PATIENCE_MS } from "../write/limits.ts";
 import { changedByHand, closingRequest } from "./closings.ts";
+import { recentCommits } from "./commit.ts";
 import type { Announced, Request } from "./request.ts";
 import { answersLeft, LATEST_PER_THREAD, strangersAmong } from "./strangers.ts";
 
@@ -23,7 +27,7 @@ export async function readThreads(
   const [recent, ...named] = await Promise.all([
     listRecentThreads(github, thorough ? since : undefined),
     ...[...new Set(announced.map(({ thread }) => thread))].map((number) =>
-      readThread(github, number, earliest),
+      untilFound(github, () => readThread(github, number, earliest)),
     ),
   ]);
   const threads = [...recent, ...named].filter((thread) => thread !== undefined);
@@ -33,11 +37,12 @@ export async function readThreads(
 /** The requests that have no answer yet, oldest first, but with strangers' last and within their share. */
 export async function findRequests(
   github: GitHub,
-  { mirror, committedAt }: Observation,
+  seen: Observation,
   threads: Thread[],
   announced: Announced[],
   edits: Request[],
 ): Promise<Request[]> {
+  const { mirror, committedAt } = seen;
   const { workspace, issues } = mirror;
   // Before stepsync came, `/project` may have meant something else here.
   const arrival = [...issues.values()].reduce(
@@ -49,9 +54,7 @@ export async function findRequests(
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
   const all = [...comments, ...edits, ...closings.flat()].sort(inOrder);
 
-  const replies = await Promise.all(
-    all.map(({ thread, key }) => findOurComment(github, thread.comments, key)),
-  );
+  const replies = await Promise.all(all.map((request) => findReply(github, seen, request)));
   const unreplied = all.filter((_, index) => !replies[index]);
   const strangers = await strangersAmong(
     github,
@@ -78,6 +81,21 @@ export async function findRequests(
     ),
   ]);
   return [...first, ...last.slice(0, share).map((request) => ({ ...request, byStranger: true }))];
+}
+
+/** A command that has just been committed has no other sign of its reply, which may be too new to be listed. */
+async function findReply(
+  github: GitHub,
+  { main, committedAt }: Observation,
+  { key, at, thread, comment }: Request,
+): Promise<Comment | undefined> {
+  const listed = await findOurComment(github, thread.comments, key);
+  if (listed || !comment || comment.byOutsider || committedAt < github.now() - PATIENCE_MS) return listed;
+  const commits = await recentCommits(github, main.seenOid, at);
+  if (!commits.some(({ message }) => linesOfCommit(message, key))) return undefined;
+  return untilFound(github, async () =>
+    findOurComment(github, (await readThread(github, thread.number, at))?.comments ?? [], key),
+  );
 }
 
 function commentRequests(

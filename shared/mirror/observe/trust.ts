@@ -23,7 +23,11 @@ export const hasOurVerdict = async (github: GitHub, verdicts: Actor[]): Promise<
   (await Promise.all(verdicts.map((actor) => hasRights(github, actor)))).includes(true);
 
 /** Whoever can apply our label can edit our issues anyway, so it spares asking about the author. */
-export const isOurIssue = async (github: GitHub, issue: Issue, marker: Marker): Promise<boolean> =>
+export const isOurIssue = async (
+  github: GitHub,
+  issue: Pick<Issue, "author" | "labels">,
+  marker: Marker,
+): Promise<boolean> =>
   (issue.author.login === marker.by && hasLabel(issue, planLabel(marker.plan))) ||
   signedBy(github, issue.author, marker.by);
 
@@ -42,8 +46,11 @@ export async function findOurComment(
   return undefined;
 }
 
+/** Copilot has one login in events and another in GraphQL. */
+const botName = (login: string): string => login.toLowerCase().replace(/^copilot-swe-agent$/, "copilot");
+
 export const isNamedBot = ({ bots }: Settings, { login }: Actor): boolean =>
-  bots.includes(login.toLowerCase());
+  bots.map(botName).includes(botName(login));
 
 export const mayChangePlans = async (github: GitHub, settings: Settings, actor: Actor): Promise<boolean> =>
   actor.isBot ? isNamedBot(settings, actor) : hasWriteAccess(github, actor.login);

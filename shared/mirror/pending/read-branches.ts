@@ -85,10 +85,12 @@ export async function readCommandBranch(
 
 /** People often delete the branch as they close a pull request, and then only its number leads to the commands. */
 export async function readClosed(github: GitHub, { number }: BranchPull): Promise<Closed> {
-  const entries = await Promise.all(
-    (await readPullCommits(github, number)).map((commit) => entriesOf(github, commit)),
-  );
-  return { pull: number, entries: entries.flat() };
+  return { pull: number, entries: await readPullEntries(github, number) };
+}
+
+export async function readPullEntries(github: GitHub, pull: number): Promise<Entry[]> {
+  const commits = await readPullCommits(github, pull);
+  return (await Promise.all(commits.map((commit) => entriesOf(github, commit)))).flat();
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { GitHub } from "../../github/client.ts";
+import { untilFound } from "../../github/new-objects.ts";
 import { readPull } from "../../github/pulls.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
@@ -19,12 +20,12 @@ const MOST_WRITES = 4;
 export function publishReport(
   github: GitHub,
   review: Review,
-  options: { dryRun: boolean; patienceMs: number },
+  options: { dryRun: boolean; patienceMs: number; mayEdit: boolean },
 ): Promise<Write[]> {
   const holder = newHolder();
   return persist(github, options.patienceMs, async () => {
     const [first, lease, repositoryId] = await Promise.all([
-      dueWrite(github, review),
+      dueWrite(github, review, options.mayEdit),
       readLease(github),
       github.read<string>("id", 0),
     ]);
@@ -37,9 +38,16 @@ export function publishReport(
 
     if (isHeld(lease, holder, github.now())) throw new Busy();
     return withLease(github, writer, { holder, dead: lease }, async () => {
-      const write = await dueWrite(github, review);
+      const write = await dueWrite(github, review, options.mayEdit);
       await registerApp(github, writer);
       if (write) await writer.send(write);
+      // The next holder must find the comment, or it would post another.
+      if (write?.kind === "comment" && !options.dryRun)
+        await untilFound(
+          github,
+          () => dueWrite(github, review, false),
+          (due) => !due,
+        );
       return write ? [write] : [];
     });
   });
@@ -48,6 +56,7 @@ export function publishReport(
 async function dueWrite(
   github: GitHub,
   { site, verdict, involved, pull }: Review,
+  mayEdit: boolean,
 ): Promise<Write | undefined> {
   if (!pull) return undefined;
   const [thread, now] = await Promise.all([
@@ -62,7 +71,7 @@ async function dueWrite(
   const by = commentMarkerOf(existing?.body ?? "")?.by ?? github.viewer;
   const body = markComment({ key: KEY, by }, renderReport(site, verdict, involved, MAX_BODY - 1000));
   if (!existing) return { kind: "comment", issue: thread, body };
-  return existing.body === body
+  return existing.body === body || !mayEdit
     ? undefined
     : { kind: "edit-comment", issue: thread, comment: existing.id, body };
 }

@@ -1,35 +1,40 @@
-import { type Divergence, readBranch, readDivergence } from "../../github/branches.ts";
-import { createCheckRun, readCheckKey } from "../../github/checks.ts";
+import { findAgain, nameOfStep, type StepName } from "../../commands/given.ts";
+import { readCheckKey } from "../../github/checks.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
-import { failedAs, GitHubError } from "../../github/errors.ts";
-import { type Pull, readPull } from "../../github/pulls.ts";
+import { GitHubError } from "../../github/errors.ts";
+import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
+import { type Progress, withProgress } from "../../pending/overlay.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
-import { fingerprint } from "../../plan/names.ts";
 import { outputExists } from "../../plan/outputs.ts";
 import type { StepView } from "../../plan/state.ts";
-import { judge, type Verdict } from "../../plan/verdict.ts";
+import { judge, type Verdict, withProblems } from "../../plan/verdict.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { parseBody } from "../../render/marker.ts";
 import type { Site } from "../../render/page.ts";
-import { type Involvement, MAX_SUMMARY, renderReport, verdictTitle } from "../../render/report.ts";
+import type { Involvement } from "../../render/report.ts";
 import { filesUrl } from "../diff/mirror.ts";
 import { loadOutputs, readSnapshot } from "../observe/snapshot.ts";
+import { isOurIssue } from "../observe/trust.ts";
+import { entriesOf, type Pending } from "../pending/pending.ts";
+import { openMerged, refusedCompletions, stepsToComplete } from "./merged.ts";
+import { type Backdrop, openMain, readBackdrop, readProgress, readProgressBefore } from "./progress.ts";
+import type { Subject } from "./subjects.ts";
 
-export interface Push {
-  branch: string;
-  /** Absent if the push made the branch. */
-  before: string | undefined;
-  after: string;
-}
-
-/** What a push or a pull request does to the plans. */
+/** What a push, a pull request or a merge queue's commit does to the plans. */
 export interface Review {
+  kind: Subject["kind"];
   oid: string;
   site: Site;
+  /** Its `changes` have the pending progress on both sides, so that they are the subject's own doing. */
   verdict: Verdict;
   involved: Involvement[];
+  /** The steps that it marks done, or that merging it will complete. */
+  finishing: StepView[];
   pull: Pull | undefined;
+  fromFork: boolean;
+  /** Whether a rule may require its check, which it must then get even if there is nothing to say. */
+  mayNeedCheck: boolean;
   /** The key of our last check run on the commit, if it was asked for. */
   checked: string | undefined;
 }
@@ -40,114 +45,130 @@ export interface ReviewOptions {
   checkRuns?: boolean;
 }
 
-/** On the default branch, against the commit before. Elsewhere, as its pull request or as one would be. */
-export async function reviewPush(
+/** The plans as the report shows them, before and after. */
+interface Sides {
+  before: Workspace | undefined;
+  after: Workspace;
+}
+
+export async function review(
   github: GitHub,
-  push: Push,
-  defaultBranch: string,
+  finding: Promise<Subject | undefined>,
   options: ReviewOptions,
 ): Promise<Review | undefined> {
-  if (push.branch === defaultBranch)
-    return review(github, push.after, push.before, undefined, undefined, options);
-  const number = (await readBranch(github, push.branch))?.pulls.find(({ state }) => state === "OPEN")?.number;
-  if (number) return reviewPull(github, number, options);
-  const divergence = await divergenceOf(github, defaultBranch, push.after);
-  return review(github, push.after, divergence?.mergeBase, divergence, undefined, options);
+  const [subject, backdrop] = await Promise.all([finding, readBackdrop(github)]);
+  return subject && reviewSubject(github, subject, backdrop, options);
 }
 
-export async function reviewPull(
+async function reviewSubject(
   github: GitHub,
-  number: number,
-  options: ReviewOptions,
-): Promise<Review | undefined> {
-  const pull = await readPull(github, number);
-  if (!pull?.isOpen) return undefined;
-  const divergence = await divergenceOf(github, pull.baseOid, pull.headOid);
-  return review(github, pull.headOid, divergence?.mergeBase, divergence, pull, options);
-}
-
-/** There is none between branches that share no history. */
-async function divergenceOf(github: GitHub, base: string, head: string): Promise<Divergence | undefined> {
-  try {
-    return await readDivergence(github, base, head);
-  } catch (thrown) {
-    if (failedAs(thrown, "not-found")) return undefined;
-    throw thrown;
-  }
-}
-
-async function review(
-  github: GitHub,
-  oid: string,
-  baseOid: string | undefined,
-  divergence: Divergence | undefined,
-  pull: Pull | undefined,
-  options: ReviewOptions,
+  subject: Subject,
+  backdrop: Backdrop,
+  { plan, checkRuns }: ReviewOptions,
 ): Promise<Review> {
-  const [head, base, url, checked] = await Promise.all([
-    readSnapshot(github, oid),
-    baseOid === undefined ? undefined : readSnapshot(github, baseOid),
-    github.read<string>("url", 0),
-    options.checkRuns ? readCheckKey(github, oid) : undefined,
+  const { kind, oid, baseOid, pulls } = subject;
+  const [head, base, checked, { pending, progress }, landed] = await Promise.all([
+    readSnapshot(github, oid).then((snapshot) => snapshot?.workspace),
+    baseOid === undefined ? undefined : readSnapshot(github, baseOid).then((each) => each?.workspace),
+    checkRuns ? readCheckKey(github, oid) : undefined,
+    readProgress(github, backdrop),
+    kind === "default branch" ? readPullsMergedBy(github, baseOid, oid) : undefined,
   ]);
   if (!head) throw new GitHubError("uncertain", `GitHub does not have the commit ${oid}.`);
-  const { workspace } = head;
-  await loadOutputs(workspace);
-  const verdict = await settle(() => judge(workspace, base?.workspace, options.plan));
-  const closing = closingSteps(workspace, pull);
-  const site = {
-    workspace,
-    filesUrl: filesUrl(url, oid),
-    issueOf: (step: StepView) => closing.get(step),
-  };
+  const main = async (): Promise<Workspace> => (await openMain(github, backdrop)).workspace;
+  const closing = await closingSteps(github, pulls, async () => [await main(), head]);
+  const isReplay = kind === "pull" && holdsReplay(pending, oid);
 
+  let sides: Sides;
+  if (closing.size > 0 || isReplay) {
+    const ours = await main();
+    const versions = { base: base ?? ours, ours, theirs: head };
+    sides = {
+      before: pending?.accepted ?? ours,
+      after: await openMerged(versions, pending && !isReplay ? entriesOf(pending) : []),
+    };
+  } else {
+    const earlier: Progress =
+      base && landed ? await readProgressBefore(github, backdrop, base, landed) : progress;
+    sides = await settle(() => ({
+      before: base && withProgress(base, earlier),
+      after: withProgress(head, progress),
+    }));
+  }
+  const { before, after } = sides;
+  await Promise.all([loadOutputs(head), loadOutputs(after)]);
+  const own = await settle(() => judge(head, base, plan));
+  const { changes } =
+    before === base && after === head ? own : await settle(() => judge(after, before, plan));
+
+  const names = [...closing.keys()];
+  const completing = stepsToComplete(after, names).filter((step) => !plan || step.plan.name === plan);
+  const today = new Date(github.now()).toISOString().slice(0, 10);
+  const refusals = await refusedCompletions(after, completing, head, today);
+  // Each command has been through the rules on the default branch, whose files this branch may lag behind.
+  const verdict = isReplay
+    ? { passed: true, problems: [], changes }
+    : withProblems({ ...own, changes }, refusals);
+
+  const issues = new Map(names.map((name) => [findAgain(after, name), closing.get(name)]));
+  const isProposal = kind === "pull" || kind === "queue";
+  return {
+    kind,
+    oid,
+    site: {
+      workspace: after,
+      filesUrl: filesUrl(backdrop.repository.url, oid),
+      issueOf: (step) => issues.get(step),
+    },
+    verdict,
+    involved: involvements(subject, verdict, (step) => issues.has(step)),
+    finishing: isReplay ? [] : [...own.changes.flatMap(({ finished }) => finished), ...completing],
+    pull: kind === "pull" ? pulls[0] : undefined,
+    fromFork: pulls.some(({ fromFork }) => fromFork),
+    mayNeedCheck: isProposal && checkRuns === true && (hasPlans(head) || hasPlans(await main())),
+    checked,
+  };
+}
+
+export const hasPlans = ({ planFiles, archive }: Workspace): boolean => planFiles.length + archive.size > 0;
+
+/** Whether the commit is the head of our own pull request, and has just what the pending commands give. */
+const holdsReplay = (pending: Pending | undefined, oid: string): boolean =>
+  pending?.branches.some((branch) => branch.oid === oid && branch.holds && !branch.hasForeignWork) ?? false;
+
+/** The steps whose issues the pull requests will close, to the issues' numbers. Each is looked for in `places`. */
+async function closingSteps(
+  github: GitHub,
+  pulls: Pull[],
+  places: () => Promise<Workspace[]>,
+): Promise<Map<StepName, number>> {
+  const found = pulls
+    .flatMap(({ closes }) => closes)
+    .map(async (issue): Promise<[StepName, number][]> => {
+      const { marker } = parseBody(issue.body);
+      if (marker?.kind !== "step" || marker.retired || !(await isOurIssue(github, issue, marker))) return [];
+      const plans = (await places()).flatMap((workspace) => workspace.plans);
+      const [step] = plans.flatMap(({ name, byId }) => (name === marker.plan && byId.get(marker.id)) || []);
+      return step ? [[nameOfStep(step), issue.number]] : [];
+    });
+  return new Map((await Promise.all(found)).flat());
+}
+
+function involvements(
+  { divergence }: Subject,
+  { changes }: Verdict,
+  isClosing: (step: StepView) => boolean,
+): Involvement[] {
   const changed = divergence?.paths && listedFiles(divergence.paths, () => undefined);
-  const involved = verdict.changes.flatMap((change): Involvement[] => {
-    const steps = change.after?.steps ?? [];
+  const unlisted = divergence !== undefined && !changed;
+  return changes.flatMap((change) => {
+    const { before, after } = change;
+    const steps = after?.steps ?? [];
     const touched = changed
       ? steps.filter(({ outputs }) => outputs.some((output) => outputExists(changed, output)))
       : [];
-    const closes = steps.filter((step) => closing.has(step));
-    const edited =
-      change.before?.file.text !== change.after?.file.text || change.before?.path !== change.after?.path;
-    const unlisted = divergence !== undefined && !changed;
-    return edited || unlisted || touched.length > 0 || closes.length > 0
-      ? [{ change, touched, closing: closes }]
-      : [];
+    const closing = steps.filter(isClosing);
+    const edited = before?.file.text !== after?.file.text || before?.path !== after?.path;
+    return edited || unlisted || touched.length > 0 || closing.length > 0 ? { change, touched, closing } : [];
   });
-  return { oid, site, verdict, involved, pull, checked };
-}
-
-/** Only the report's wording hangs on these markers, so their authors are not looked into. */
-function closingSteps({ plans }: Workspace, pull: Pull | undefined): Map<StepView, number> {
-  return new Map(
-    (pull?.closes ?? []).flatMap(({ number, body }) => {
-      const { marker } = parseBody(body);
-      const step =
-        marker?.kind === "step" &&
-        !marker.retired &&
-        plans.find(({ name }) => name === marker.plan)?.byId.get(marker.id);
-      return step ? [[step, number] as const] : [];
-    }),
-  );
-}
-
-/** A pull request always gets a check run, since it may be required. A push gets one if there is something to say. */
-export async function publishCheckRun(
-  github: GitHub,
-  { oid, site, verdict, involved, pull, checked }: Review,
-): Promise<void> {
-  const hasPlans = site.workspace.planFiles.length > 0 || involved.length > 0;
-  if (verdict.passed && !(pull ? hasPlans : involved.length > 0)) return;
-  const summary = renderReport(site, verdict, involved, MAX_SUMMARY);
-  const key = fingerprint(summary);
-  if (key !== checked)
-    await createCheckRun(github, {
-      oid,
-      key,
-      passed: verdict.passed,
-      title: verdictTitle(verdict),
-      summary,
-      problems: verdict.problems,
-    });
 }

@@ -65,7 +65,9 @@ export async function withLease<T>(
   const description = describe(holder, now);
   const clear: Write[] = dead ? [{ kind: "delete-label", label: dead.label }] : [];
   const take: Write = { kind: "create-label", name: NAME, color: "ededed", description };
-  const made = (await unleased.sendNow([...beside, ...clear, take])).at(-1);
+  const [cleared, made] = [undefined, ...(await unleased.sendNow([...beside, ...clear, take]))].slice(-2);
+  // A lease that cannot be removed would look like a run that never ends.
+  if (dead && failedAs(cleared, "forbidden", "refused")) throw cleared;
   if (failedAs(made, "taken")) throw new Busy();
   if (!made || made instanceof GitHubError) throw made;
 
@@ -74,10 +76,12 @@ export async function withLease<T>(
   let queued: Receipt | undefined;
   try {
     const result = await work(writer);
+    await writer.awaitNewIssues();
     queued = await writer.add(release);
     await writer.flush();
     return result;
   } finally {
+    if (!queued) await writer.awaitNewIssues();
     // If this fails too, the lease runs out by itself.
     if (!queued?.made) await writer.sendNow([release]).catch(() => {});
   }

@@ -29,7 +29,8 @@ const POLICIES: Partial<Record<Failure | "busy" | "late", Policy>> = {
   // Someone changed or deleted what was about to be written to.
   refused: atOnce(2),
   "not-found": atOnce(2),
-  taken: atOnce(2),
+  // What another run has just made may not be listed yet.
+  taken: doubling(4, 250),
 };
 
 function setbackOf(thrown: unknown): keyof typeof POLICIES | undefined {

@@ -1,6 +1,7 @@
 import { countedSince } from "../../github/budget.ts";
 import type { GitHub } from "../../github/client.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
+import { becomeReadable, NEW_FOR_MS } from "../../github/new-objects.ts";
 import { type Made, sendWrites, type Write } from "../../github/writes.ts";
 import { type Room, roomFor, type Spending } from "../diff/state.ts";
 import { bulkPace, type Limits } from "./limits.ts";
@@ -16,6 +17,8 @@ export interface Journal {
   /** Halved when GitHub times out on a batch. */
   batchSize: number;
   labelRefused: boolean;
+  /** The nodes that it has made or been told of, and when. GitHub may not find them at first. */
+  newNodes: Map<string, { at: number; isIssue: boolean }>;
 }
 
 /** A queued write. What it made is filled in once it has been sent. */
@@ -36,6 +39,8 @@ interface Outbox {
 }
 
 const BATCH_SIZE = 20;
+/** GitHub looks up no more by id in one request. */
+const MAX_NODES = 100;
 /** The end of the lease's time is kept for the tracking issues and the replies. */
 const WIND_UP_MS = 30_000;
 /** How long a batch that timed out may go on landing. */
@@ -48,12 +53,13 @@ export const openJournal = (dryRun: boolean): Journal => ({
   written: [],
   batchSize: BATCH_SIZE,
   labelRefused: false,
+  newNodes: new Map(),
 });
 
 /** Making an issue is the slowest write, and a request has ten seconds. */
 const weightOf = (write: Write): number => (write.kind === "create" ? 4 : 1);
 
-/** Sends one pass's writes in order and in batches, and counts them. It never sends one twice. */
+/** Sends one pass's writes in order and in batches, and counts them. It never resends one that may have landed. */
 export class Writer {
   readonly #github: GitHub;
   readonly #outbox: Outbox;
@@ -153,6 +159,20 @@ export class Writer {
     return outcome as Made;
   }
 
+  /** Waits until the issues just made can be read, since whoever missed one would make it again. It never throws. */
+  async awaitNewIssues(): Promise<void> {
+    const { newNodes } = this.#outbox.journal;
+    const ids = this.#newIds().filter((id) => newNodes.get(id)?.isIssue);
+    if (ids.length === 0) return;
+    await becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(() => this.#github.sleep(NEW_FOR_MS));
+    for (const id of ids) newNodes.delete(id);
+  }
+
+  #newIds(): string[] {
+    const since = this.#github.now() - NEW_FOR_MS;
+    return [...this.#outbox.journal.newNodes].flatMap(([id, { at }]) => (at >= since ? id : []));
+  }
+
   async #sendBatch(writes: Write[]): Promise<(Made | GitHubError)[]> {
     try {
       const outcomes = await this.#transmit(writes);
@@ -172,11 +192,38 @@ export class Writer {
   }
 
   async #transmit(writes: Write[]): Promise<(Made | GitHubError)[]> {
-    const { journal, repositoryId } = this.#outbox;
+    const { journal } = this.#outbox;
     if (journal.dryRun) return writes.map((write) => pretend(journal.written.push(write)));
+    const newIds = this.#newIds();
+    const outcomes = await this.#post(writes);
+
+    // A write that failed only because it names something too new did nothing, so it can be sent again.
+    const early = writes.flatMap((write, index) => {
+      const named = failedAs(outcomes[index], "not-found") ? JSON.stringify(write) : "";
+      const ids = newIds.filter((id) => named.includes(`"${id}"`));
+      return ids.length > 0 ? { write, index, ids } : [];
+    });
+    const awaited = [...new Set(early.flatMap(({ ids }) => ids))].slice(-MAX_NODES);
+    if (early.length === 0) return outcomes;
+    await becomeReadable(this.#github, awaited);
+    this.#spend(early.length);
+    const again = await this.#post(early.map(({ write }) => write));
+    for (const [place, { index }] of early.entries())
+      outcomes.splice(index, 1, ...again.slice(place, place + 1));
+    return outcomes;
+  }
+
+  async #post(writes: Write[]): Promise<(Made | GitHubError)[]> {
+    const { journal, repositoryId } = this.#outbox;
     // GitHub's window for these writes starts when they have landed, so the burst is dated again then.
     const outcomes = await sendWrites(this.#github, repositoryId, writes).finally(() => this.#spend(0));
-    journal.written.push(...writes.filter((_, index) => !(outcomes[index] instanceof GitHubError)));
+    for (const [index, write] of writes.entries()) {
+      const made = outcomes[index];
+      if (made instanceof GitHubError) continue;
+      journal.written.push(write);
+      if (made?.id)
+        journal.newNodes.set(made.id, { at: this.#github.now(), isIssue: write.kind === "create" });
+    }
     return outcomes;
   }
 

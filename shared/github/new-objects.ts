@@ -1,0 +1,30 @@
+import { type GitHub, literal } from "./client.ts";
+
+// For its first seconds an object may not be found, even by its id, and lists may leave it out.
+
+const PAUSES_MS = [250, 750, 1500, 2500];
+
+/** After this long, what cannot be found is not there. */
+export const NEW_FOR_MS = PAUSES_MS.reduce((sum, ms) => sum + ms);
+
+/** Reads something that should be there, and asks again for a few seconds while it is not. Gives the last answer. */
+export async function untilFound<T>(
+  github: GitHub,
+  read: () => Promise<T>,
+  isFound: (answer: T) => boolean = Boolean,
+): Promise<T> {
+  let answer = await read();
+  for (const pauseMs of PAUSES_MS) {
+    if (isFound(answer)) break;
+    await github.sleep(pauseMs);
+    answer = await read();
+  }
+  return answer;
+}
+
+/** Whether all these nodes can be found, now or within a few seconds. */
+export const becomeReadable = (github: GitHub, ids: string[]): Promise<boolean> =>
+  untilFound(github, async () => {
+    const { nodes } = await github.query(`{ nodes(ids: ${literal(ids)}) { id } }`);
+    return Array.isArray(nodes) && nodes.every(Boolean);
+  });

@@ -1,0 +1,93 @@
+import { describe, expect, test } from "vitest";
+import { checked } from "../support/checked.ts";
+import { guarded } from "../support/guarded.ts";
+import { hub } from "../support/hub.ts";
+import { PLAN, planText } from "../support/project.ts";
+
+const CART = { id: "cart", outputs: ["src/cart.ts"] };
+const STEPS = [CART, { id: "pay", deps: ["cart"] }, { id: "docs" }];
+const KINDS = ["PullRequest", "Issue", "IssueComment", "Label", "Commit"];
+
+describe.each([...KINDS.map((kind) => [[kind], 1]), [KINDS, 1], [KINDS, 0.5]])(
+  "while a new %j cannot be read for 2 s, at a rate of %d",
+  (kinds, rate) => {
+    function hide(shop) {
+      shop.github.faults.unreadable = { kinds, ms: 2000 };
+      shop.github.faults.rates = { "new-unreadable": rate };
+      return shop;
+    }
+    async function expectClean(shop) {
+      expect(shop.repo.labels().map(({ name }) => name)).not.toContain("stepsync:lease");
+      await shop.github.clock.sleep(3000);
+      await shop.expectSettled();
+    }
+
+    test.each([3, 90])("two runs mirror %i steps once", async (length) => {
+      const shop = hide(hub());
+      const steps = Array.from({ length }, (_, n) => ({ id: `s${n}`, deps: n % 3 ? [`s${n - 1}`] : [] }));
+      shop.maintainer.push({ [PLAN]: planText(steps) });
+      const push = shop.github.webhooks.last("push");
+
+      for (const _ of [1, 2]) expect((await shop.handle(push)).warnings).toEqual([]);
+
+      expect(shop.repo.issues()).toHaveLength(length + 1);
+      expect(shop.tracking().subIssues).toEqual(steps.map(({ id }) => shop.step(id).number));
+      await expectClean(shop);
+    });
+
+    test("a push is judged against the commit before it", async () => {
+      const shop = hide(await checked(STEPS, { plan: { locked: true } }));
+      for (const branch of ["work", "main"]) {
+        shop.maintainer.push({ a: "" }, { branch });
+        shop.maintainer.push({ [PLAN]: planText([CART], { locked: true }) }, { branch });
+        await shop.hear("push");
+        expect(shop.conclusions(branch)).toEqual(["failure"]);
+      }
+      await expectClean(shop);
+    });
+
+    test("a pull request gets one check and one report", async () => {
+      const shop = hide(await checked(STEPS, { plan: { locked: true } }));
+      const pull = shop.propose({ [PLAN]: planText([CART], { locked: true }) });
+
+      await shop.hear("pull_request");
+      await shop.handle(shop.github.webhooks.last("pull_request"));
+
+      expect(shop.conclusions(pull.head)).toEqual(["failure"]);
+      expect(shop.repo.issue(pull.number).comments).toHaveLength(1);
+      await expectClean(shop);
+    });
+
+    const places = {
+      "a step's issue": (shop) => shop.step("docs").number,
+      "a new issue": (shop) => shop.maintainer.openIssue({ title: "Chat" }).number,
+      "a new pull request": (shop) => shop.propose({ a: "" }).number,
+    };
+    test.each(Object.keys(places))("a command on %s that is heard twice is answered once", async (place) => {
+      const shop = hide(await checked(STEPS));
+      const number = places[place](shop);
+      for (const words of ["add-comment docs Once", "status", "complete cart"]) {
+        const comment = shop.maintainer.comment(number, `/project ${words}`);
+        const event = shop.github.webhooks.last("issue_comment");
+
+        await shop.handle(event);
+        expect(shop.repliesTo(number, comment)).toHaveLength(1);
+        await shop.handle(event);
+        await shop.sync();
+        expect(shop.repliesTo(number, comment)).toHaveLength(1);
+      }
+      expect(shop.repo.file(PLAN, shop.repo.pulls()[0]?.head).match(/Once/g)).toHaveLength(1);
+      await expectClean(shop);
+    });
+
+    test("commands on a protected branch make one pull request", async () => {
+      const shop = hide(await guarded(STEPS));
+      for (const id of ["cart", "docs"])
+        expect(await shop.say(1, `/project start ${id}`)).toEqual([expect.stringContaining("Started")]);
+
+      expect(shop.repo.pulls()).toHaveLength(1);
+      expect(shop.stored("status", shop.ourPull().head)).toEqual(["in_progress", undefined, "in_progress"]);
+      await expectClean(shop);
+    });
+  },
+);
