@@ -127,6 +127,11 @@ export class CommitFiles implements Files {
   }
 }
 
+export async function readBranchHead(github: GitHub, name: string): Promise<RawCommit | undefined> {
+  const field = `ref(qualifiedName: ${literal(`refs/heads/${name}`)}) { target { ${COMMIT} } }`;
+  return (await github.read<{ target: RawCommit } | null>(field, 10))?.target;
+}
+
 const NO_COMMIT = new Error("GitHub has no such commit.");
 
 /** There may be none after a force push. That answer is not remembered, since the commit may only be new. */

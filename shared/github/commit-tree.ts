@@ -33,6 +33,9 @@ export class NotLoaded extends Error {
   }
 }
 
+/** The folders that a run has read, by oid, since commits have most of theirs in common. */
+const listings = new WeakMap<GitHub, Map<string, RawFolder>>();
+
 const nothingWanted = (): Record<"folders" | "subtrees" | "blobs" | "bytes", Set<string>> => ({
   folders: new Set(),
   subtrees: new Set(),
@@ -46,6 +49,7 @@ export class CommitTree implements Tree {
   readonly #commit: string;
   readonly #rootOid: string;
   readonly #folders = new Map<string, Map<string, Entry>>();
+  readonly #listings: Map<string, RawFolder>;
   readonly #blobs = new Map<string, RawBlob>();
   readonly #bytes = new Map<string, Buffer>();
   /** Folders for which one deep listing has been tried, and those that are known to the bottom. */
@@ -58,6 +62,8 @@ export class CommitTree implements Tree {
     this.#github = github;
     this.#commit = commit;
     this.#rootOid = rootOid;
+    this.#listings = listings.get(github) ?? new Map();
+    listings.set(github, this.#listings);
   }
 
   names(folder: string): Iterable<string> {
@@ -107,7 +113,13 @@ export class CommitTree implements Tree {
   setFolder(folder: string, raw: RawFolder | null | undefined): void {
     if (!raw?.entries) return;
     this.#folders.set(folder, new Map(raw.entries.map((entry) => [entry.name, entry])));
-    for (const { name, object } of raw.entries) this.setBlob(childOf(folder, name), object);
+    const oid = folder === "" ? this.#rootOid : this.#folders.get(parentOf(folder))?.get(nameOf(folder))?.oid;
+    if (oid) this.#listings.set(oid, raw);
+    for (const { name, object, oid } of raw.entries) {
+      const child = childOf(folder, name);
+      this.setBlob(child, object);
+      if (!this.#folders.has(child)) this.setFolder(child, this.#listings.get(oid));
+    }
   }
 
   setBlob(path: string, raw: RawBlob | null | undefined): void {

@@ -99,6 +99,56 @@ test.each([
   },
 );
 
+test("a token that cannot take the lease fails the run, but a pull request's goes by its verdict", async () => {
+  const shop = await served();
+  const readOnly = { token: "actions-read" };
+  shop.maintainer.push({ [PLAN]: planText(STEPS) });
+  for (const event of ["push", SCHEDULE])
+    expect(await shop.action(event, readOnly)).toMatchObject({
+      code: 1,
+      log: expect.stringMatching(/^::error::.*issues: write/m),
+    });
+
+  const bot = shop.repo.as("write-dependabot[bot]");
+  bot.push({ "package.json": "{}" }, { branch: "bump" });
+  bot.openPull({ head: "bump" });
+  expect(await shop.action("pull_request", readOnly)).toMatchObject({
+    code: 0,
+    log: expect.stringMatching(/^::warning::.*issues: write/m),
+  });
+});
+
+test("a valid pull request passes although GitHub refuses the mirror and the report", async () => {
+  const shop = await served({ [PLAN]: planText(STEPS) });
+  shop.maintainer.push({ "src/types.ts": "" }, { branch: "work" });
+  shop.maintainer.openPull({ head: "work" });
+  shop.github.faults.blockMs = 3_600_000;
+  shop.github.faults.next("secondary-limit", { match: "createLabel", shape: "403-retry-after" });
+
+  expect(await shop.action("pull_request")).toMatchObject({
+    code: 0,
+    log: expect.stringContaining("::warning::The report could not be posted."),
+    outputs: { total: "3" },
+  });
+});
+
+test("verify runs for a step that a pull request closes, and in the merge queue", async () => {
+  const shop = await served({ [PLAN]: planText([{ id: "a", verify: "false" }]) });
+  await shop.action(SCHEDULE);
+  shop.repo.protect("ruleset", { checks: ["build"], mergeQueue: "merge" });
+  shop.maintainer.push({ "a.txt": "" }, { branch: "work" });
+  const { number } = shop.maintainer.openPull({ head: "work", body: `Closes #${shop.step("a").number}` });
+  const asked = { workspace: project().root, inputs: { verify: true } };
+  expect((await shop.action("pull_request", asked)).code).toBe(1);
+
+  await shop.action(SCHEDULE, asked);
+  expect(shop.repo.issue(number).comments).toMatchObject([{ body: expect.stringContaining("❌") }]);
+
+  shop.repo.as("actions").check("build", "work");
+  shop.maintainer.enqueue(number);
+  expect((await shop.action("merge_group", asked)).code).toBe(1);
+});
+
 test("verify runs only when asked for, without the token, and never from a fork or a comment", async () => {
   const verify = 'echo "token:$INPUT_TOKEN." > ran; cat ran; exit 3';
   const shop = await served({

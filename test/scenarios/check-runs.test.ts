@@ -119,7 +119,7 @@ test.each(["check_run", "check_suite"])(
   "Re-run (%s) gives a new check run, on any subject",
   async (event) => {
     const shop = await checked(STEPS);
-    const done = { [PLAN]: planText([{ ...CART, status: "done" }]) };
+    const done = { [PLAN]: planText([...STEPS, { id: "docs", status: "done", outputs: ["docs/"] }]) };
     shop.propose({ a: "" }, ["cart"]);
     await shop.hear("pull_request");
     const stranger = shop.repo.as("none-stranger");
@@ -185,7 +185,7 @@ test.each([
   ]);
 });
 
-test("status costs on a pull request what it does on an issue, with 200 output folders", async () => {
+test("with 200 output folders, status on a pull request costs one request more than on an issue, for its branch", async () => {
   const outputs = Array.from({ length: 200 }, (_, index) => `m${index}/src/`);
   const steps = [0, 1, 2, 3].map((n) => ({ id: `s${n}`, outputs: outputs.slice(n * 50, n * 50 + 50) }));
   const shop = await checked(steps, {
@@ -198,5 +198,5 @@ test("status costs on a pull request what it does on an issue, with 200 output f
     costs.push(shop.github.requests.length);
   }
 
-  expect(costs).toEqual([5, 6]);
+  expect(costs).toEqual([4, 5]);
 });

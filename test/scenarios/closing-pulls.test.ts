@@ -130,7 +130,7 @@ test("a stranger's copy of a step's issue does not stand for the step", async ()
   expect((await verdictOf(shop)).passed).toBe(false);
 });
 
-test("only a pull request that closes a step pays for the merged view, however many outputs there are", async () => {
+test("the merged view of 200 outputs costs no request of its own", async () => {
   const outputs = Array.from({ length: 200 }, (_, index) => `lib/m${index}/index.ts`);
   const files = Object.fromEntries(outputs.map((path) => [path, ""]));
   const shop = await checked([{ id: "cart", outputs }], { files });
@@ -144,7 +144,7 @@ test("only a pull request that closes a step pays for the merged view, however m
     costs.push(shop.github.requests.length);
   }
 
-  expect(costs).toEqual([5, 6]);
+  expect(costs).toEqual([4, 4]);
 });
 
 test("pending progress counts for a pull request, and is not taken for its doing", async () => {

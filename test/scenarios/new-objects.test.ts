@@ -22,7 +22,8 @@ describe.each([...KINDS.map((kind) => [[kind], 1]), [KINDS, 1], [KINDS, 0.5]])(
       await shop.expectSettled();
     }
 
-    test.each([3, 90])("two runs mirror %i steps once", async (length) => {
+    // The longer plan spends a minute's budget, and sending a write again must not overdraw it.
+    test.each(kinds.length > 1 ? [3, 90] : [3])("two runs mirror %i steps once", async (length) => {
       const shop = hide(hub());
       const steps = Array.from({ length }, (_, n) => ({ id: `s${n}`, deps: n % 3 ? [`s${n - 1}`] : [] }));
       shop.maintainer.push({ [PLAN]: planText(steps) });

@@ -1,6 +1,7 @@
 import type { GitHub } from "../../github/client.ts";
 import { readStateChange } from "../../github/issues.ts";
 import { readThread } from "../../github/threads.ts";
+import { dependenciesFirst } from "../../plan/state.ts";
 import type { Mirror } from "../diff/mirror.ts";
 import type { OurIssue } from "../diff/state.ts";
 import { stepOf } from "../diff/tree.ts";
@@ -17,6 +18,22 @@ export const changedByHand = ({ nodes }: Mirror): OurIssue[] =>
       ? issue
       : [];
   });
+
+/** A merge closes its issues in no useful order, so those requests change places to put dependencies first. */
+export function mergesInOrder({ nodes }: Mirror, requests: Request[]): Request[] {
+  const merged = new Map(
+    requests.flatMap((each) => (each.closing?.byMerge ? [[each.closing.issue, each]] : [])),
+  );
+  if (merged.size < 2) return requests;
+  const byStep = new Map(
+    nodes.flatMap((node) => {
+      const [step, request] = [stepOf(node), node.issue && merged.get(node.issue)];
+      return step && request ? [[step, request]] : [];
+    }),
+  );
+  const ordered = dependenciesFirst([...byStep.keys()]).flatMap((step) => byStep.get(step) ?? []);
+  return requests.map((request) => (request.closing?.byMerge && ordered.shift()) || request);
+}
 
 const COMMANDS = { open: "reopen", completed: "complete", not_planned: "cancel", duplicate: "cancel" };
 

@@ -3,10 +3,9 @@ import { type Context, Draft } from "../../commands/draft.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import { runCommand } from "../../commands/run.ts";
 import { undoLines } from "../../commands/undo.ts";
-import { type PastCommit, readBranch, readHistory } from "../../github/branches.ts";
+import { type PastCommit, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { settle } from "../../github/commit-files.ts";
-import { GitHubError } from "../../github/errors.ts";
+import { readBranchHead, settle } from "../../github/commit-files.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { progressBetween, withProgress } from "../../pending/overlay.ts";
 import { throughLinks } from "../../plan/files.ts";
@@ -15,7 +14,7 @@ import type { Workspace } from "../../plan/workspace.ts";
 import { commitMessage, linesOfCommit } from "../../render/commit-message.ts";
 import type { Line } from "../../render/text.ts";
 import type { Branch, Observation } from "../observe/repository.ts";
-import { readSnapshot } from "../observe/snapshot.ts";
+import { openSnapshot } from "../observe/snapshot.ts";
 import type { CommandBranch } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
 
@@ -90,11 +89,9 @@ export async function commitOnBranch(
   name: string,
   order: Order,
 ): Promise<Outcome> {
-  const tip = await readBranch(github, name);
+  const tip = await readBranchHead(github, name);
   if (!tip) throw new Refusal(`The branch ${name} is gone.`);
-  const snapshot = await readSnapshot(github, tip.oid);
-  if (!snapshot) throw new GitHubError("uncertain", `GitHub does not have the head of ${name} yet.`);
-  const branch = { ...snapshot, repo: seen.main.repo, name, seenOid: tip.oid };
+  const branch = { ...(await openSnapshot(github, tip)), repo: seen.main.repo, name, seenOid: tip.oid };
   const earlier = await findCommitted(github, branch, order);
   if (earlier) return { ...earlier, seen };
   const progress = progressBetween(seen.main.workspace, seen.pending.accepted);

@@ -8,7 +8,7 @@ import { commentMarkerOf } from "../../render/marker.ts";
 import type { Observation } from "../observe/repository.ts";
 import { findOurComment, hasOurVerdict, isNamedBot } from "../observe/trust.ts";
 import { PATIENCE_MS } from "../write/limits.ts";
-import { changedByHand, closingRequest } from "./closings.ts";
+import { changedByHand, closingRequest, mergesInOrder } from "./closings.ts";
 import { recentCommits } from "./commit.ts";
 import type { Announced, Request } from "./request.ts";
 import { answersLeft, LATEST_PER_THREAD, strangersAmong } from "./strangers.ts";
@@ -52,7 +52,7 @@ export async function findRequests(
   const since = Math.max(github.now() - HORIZON_MS, arrival);
   const comments = threads.flatMap((thread) => commentRequests(thread, announced, since, workspace.settings));
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
-  const all = [...comments, ...edits, ...closings.flat()].sort(inOrder);
+  const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
   const replies = await Promise.all(all.map((request) => findReply(github, seen, request)));
   const unreplied = all.filter((_, index) => !replies[index]);

@@ -77,7 +77,8 @@ async function reviewSubject(
   if (!head) throw new GitHubError("uncertain", `GitHub does not have the commit ${oid}.`);
   const main = async (): Promise<Workspace> => (await openMain(github, backdrop)).workspace;
   const closing = await closingSteps(github, pulls, async () => [await main(), head]);
-  const isReplay = kind === "pull" && holdsReplay(pending, oid);
+  const held = kind === "pull" ? replayedAt(pending, oid) : undefined;
+  const isReplay = held !== undefined;
 
   let sides: Sides;
   if (closing.size > 0 || isReplay) {
@@ -85,7 +86,10 @@ async function reviewSubject(
     const versions = { base: base ?? ours, ours, theirs: head };
     sides = {
       before: pending?.accepted ?? ours,
-      after: await openMerged(versions, pending && !isReplay ? entriesOf(pending) : []),
+      after: await openMerged(
+        versions,
+        pending ? entriesOf(pending).filter(({ key }) => !held?.includes(key)) : [],
+      ),
     };
   } else {
     const earlier: Progress =
@@ -132,9 +136,9 @@ async function reviewSubject(
 
 export const hasPlans = ({ planFiles, archive }: Workspace): boolean => planFiles.length + archive.size > 0;
 
-/** Whether the commit is the head of our own pull request, and has just what the pending commands give. */
-const holdsReplay = (pending: Pending | undefined, oid: string): boolean =>
-  pending?.branches.some((branch) => branch.oid === oid && branch.holds && !branch.hasForeignWork) ?? false;
+/** The keys of the commands, if the commit is the head of our own pull request and has just what they give. */
+const replayedAt = (pending: Pending | undefined, oid: string): string[] | undefined =>
+  pending?.branches.find((branch) => branch.oid === oid && !branch.hasForeignWork)?.holds?.keys;
 
 /** The steps whose issues the pull requests will close, to the issues' numbers. Each is looked for in `places`. */
 async function closingSteps(

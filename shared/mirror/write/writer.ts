@@ -34,6 +34,8 @@ interface Outbox {
   /** The pass's entry in the budget. */
   burst: number;
   count: number;
+  /** Writes have been sent twice, so the budget may not cover what the pass has planned. */
+  hasResent: boolean;
   queue: Receipt[];
   refusals: { write: Write; error: GitHubError }[];
 }
@@ -78,6 +80,7 @@ export class Writer {
       journal,
       burst: budget.open(github.now()),
       count: 0,
+      hasResent: false,
       queue: [],
       refusals: [],
     };
@@ -122,6 +125,7 @@ export class Writer {
     const { queue, journal } = this.#outbox;
     const weight = queue.reduce((sum, queued) => sum + weightOf(queued.write), weightOf(write));
     if (weight > journal.batchSize) await this.flush();
+    if (this.#outbox.hasResent) this.#insistOn(1);
     const receipt = { write, made: undefined };
     queue.push(receipt);
     this.#spend(1);
@@ -206,6 +210,8 @@ export class Writer {
     const awaited = [...new Set(early.flatMap(({ ids }) => ids))].slice(-MAX_NODES);
     if (early.length === 0) return outcomes;
     await becomeReadable(this.#github, awaited);
+    this.#outbox.hasResent = true;
+    if (early.length > 1) this.#insistOn(early.length);
     this.#spend(early.length);
     const again = await this.#post(early.map(({ write }) => write));
     for (const [place, { index }] of early.entries())
@@ -225,6 +231,11 @@ export class Writer {
         journal.newNodes.set(made.id, { at: this.#github.now(), isIssue: write.kind === "create" });
     }
     return outcomes;
+  }
+
+  /** Throws a limit unless that many writes leave room for the lease's release. */
+  #insistOn(writes: number): void {
+    this.#github.budget.insistOn(this.#github.now(), writes + 1);
   }
 
   /** Writes are counted before they are sent, since the App's runs share a budget. */
