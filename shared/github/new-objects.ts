@@ -7,6 +7,13 @@ const PAUSES_MS = [250, 750, 1500, 2500];
 /** After this long, what cannot be found is not there. */
 export const NEW_FOR_MS = PAUSES_MS.reduce((sum, ms) => sum + ms);
 
+/** Something that an event named is not there, although it has been waited for. This run does not try again. */
+export class Missing extends Error {
+  constructor(what: string) {
+    super(`GitHub does not have ${what}.`);
+  }
+}
+
 /** Reads something that should be there, and asks again for a few seconds while it is not. Gives the last answer. */
 export async function untilFound<T>(
   github: GitHub,

@@ -2,7 +2,7 @@ import { findAgain, nameOfStep, type StepName } from "../../commands/given.ts";
 import { readCheckKey } from "../../github/checks.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
-import { GitHubError } from "../../github/errors.ts";
+import { Missing } from "../../github/new-objects.ts";
 import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
 import { type Progress, withProgress } from "../../pending/overlay.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
@@ -74,7 +74,7 @@ async function reviewSubject(
     readProgress(github, backdrop),
     kind === "default branch" ? readPullsMergedBy(github, baseOid, oid) : undefined,
   ]);
-  if (!head) throw new GitHubError("uncertain", `GitHub does not have the commit ${oid}.`);
+  if (!head) throw new Missing(`the commit ${oid}`);
   const main = async (): Promise<Workspace> => (await openMain(github, backdrop)).workspace;
   const closing = await closingSteps(github, pulls, async () => [await main(), head]);
   const held = kind === "pull" ? replayedAt(pending, oid) : undefined;

@@ -1,8 +1,9 @@
 import { type Divergence, readBranch, readDivergence } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { failedAs, GitHubError } from "../../github/errors.ts";
+import { readCommit } from "../../github/commit-files.ts";
+import { failedAs } from "../../github/errors.ts";
 import { type QueueEntry, queueEntryOf, readQueuedPulls } from "../../github/merge-queue.ts";
-import { untilFound } from "../../github/new-objects.ts";
+import { Missing, untilFound } from "../../github/new-objects.ts";
 import { findPullAt, type Pull, readPull } from "../../github/pulls.ts";
 
 export interface Push {
@@ -43,7 +44,7 @@ export async function subjectOfPush(github: GitHub, push: Push): Promise<Subject
 /** There is none once the pull request has been closed. */
 export async function subjectOfPull(github: GitHub, number: number): Promise<Subject | undefined> {
   const pull = await untilFound(github, () => readPull(github, number));
-  if (!pull) throw new GitHubError("not-found", `GitHub does not have the pull request #${number}.`);
+  if (!pull) throw new Missing(`the pull request #${number}`);
   if (!pull.isOpen) return undefined;
   return { kind: "pull", pulls: [pull], ...(await against(github, pull.baseOid, pull.headOid)) };
 }
@@ -69,6 +70,8 @@ async function against(
       throw thrown;
     });
   // GitHub says the same of a commit that is too new as of branches that share no history.
-  const divergence = await untilFound(github, compare);
+  let divergence = await compare();
+  if (!divergence && !(await readCommit(github, oid))) throw new Missing(`the commit ${oid}`);
+  divergence ??= await untilFound(github, compare);
   return { oid, baseOid: divergence?.mergeBase, divergence };
 }
