@@ -29,16 +29,22 @@ export async function openMerged(versions: Versions<Workspace>, pending: Entry[]
 export const stepsToComplete = (merged: Workspace, closing: StepName[]): StepView[] =>
   [...new Set(closing.flatMap((name) => findAgain(merged, name) ?? []))].filter((step) => !isClosed(step));
 
-/** Completes the steps as closing their issues will, and gives an error for each refusal, at the step's line in `head`. */
-export function refusedCompletions(
+export interface Completions {
+  /** The steps that can be completed, as they will be then. */
+  done: StepView[];
+  refusals: Problem[];
+}
+
+/** Completes the steps as closing their issues will. Each refusal is an error at the step's line in `head`. */
+export function tryCompletions(
   merged: Workspace,
   steps: StepView[],
   head: Workspace,
   today: string,
-): Promise<Problem[]> {
+): Promise<Completions> {
   return settle(() => {
     let workspace = merged;
-    return dependenciesFirst(steps).flatMap((step) => {
+    const refusals = dependenciesFirst(steps).flatMap((step) => {
       const name = nameOfStep(step);
       const here = { plan: name.plan, step: step.id };
       const draft = new Draft(workspace, { prefix: "/project", actor: () => "", today, here });
@@ -55,6 +61,8 @@ export function refusedCompletions(
         );
       }
     });
+    const after = steps.flatMap((step) => findAgain(workspace, nameOfStep(step)) ?? []);
+    return { done: after.filter(({ status }) => status === "done"), refusals };
   });
 }
 

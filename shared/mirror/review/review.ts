@@ -17,7 +17,7 @@ import { filesUrl } from "../diff/mirror.ts";
 import { loadOutputs, readSnapshot } from "../observe/snapshot.ts";
 import { isOurIssue } from "../observe/trust.ts";
 import { entriesOf, type Pending } from "../pending/pending.ts";
-import { openMerged, refusedCompletions, stepsToComplete } from "./merged.ts";
+import { openMerged, stepsToComplete, tryCompletions } from "./merged.ts";
 import { type Backdrop, openMain, readBackdrop, readProgress, readProgressBefore } from "./progress.ts";
 import type { Subject } from "./subjects.ts";
 
@@ -108,7 +108,7 @@ async function reviewSubject(
   const names = [...closing.keys()];
   const completing = stepsToComplete(after, names).filter((step) => !plan || step.plan.name === plan);
   const today = new Date(github.now()).toISOString().slice(0, 10);
-  const refusals = await refusedCompletions(after, completing, head, today);
+  const { done, refusals } = await tryCompletions(after, completing, head, today);
   // Each command has been through the rules on the default branch, whose files this branch may lag behind.
   const verdict = isReplay
     ? { passed: true, problems: [], changes }
@@ -126,7 +126,7 @@ async function reviewSubject(
     },
     verdict,
     involved: involvements(subject, verdict, (step) => issues.has(step)),
-    finishing: isReplay ? [] : [...own.changes.flatMap(({ finished }) => finished), ...completing],
+    finishing: isReplay ? [] : [...own.changes.flatMap(({ finished }) => finished), ...done],
     pull: kind === "pull" ? pulls[0] : undefined,
     fromFork: pulls.some(({ fromFork }) => fromFork),
     mayNeedCheck: isProposal && checkRuns === true && (hasPlans(head) || hasPlans(await main())),
