@@ -109,6 +109,15 @@ test("a step that is newer than the branch is judged too", async () => {
   expect((await verdictOf(shop)).passed).toBe(false);
 });
 
+test("an adopted issue stands for its step", async () => {
+  const shop = await checked([{ id: "docs" }]);
+  const { number } = shop.maintainer.openIssue({ title: "Build cart" });
+  await shop.push(planned({ id: "docs" }, { ...CART, issue: number }));
+  shop.maintainer.edit(shop.propose({ a: "" }).number, { body: `Closes #${number}` });
+
+  expect((await verdictOf(shop)).problems).toMatchObject([{ cause: expect.stringContaining("src/cart.ts") }]);
+});
+
 test("editing the body to close a step, and back, is judged again", async () => {
   const shop = await checked(STEPS);
   const pull = shop.propose({ a: "" });

@@ -5,6 +5,7 @@ import { settle } from "../../github/commit-files.ts";
 import { Missing } from "../../github/new-objects.ts";
 import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
 import { type Progress, withProgress } from "../../pending/overlay.ts";
+import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
 import { outputExists } from "../../plan/outputs.ts";
 import type { StepView } from "../../plan/state.ts";
@@ -149,9 +150,11 @@ async function closingSteps(
   const found = pulls
     .flatMap(({ closes }) => closes)
     .map(async (issue): Promise<[StepName, number][]> => {
+      const plans = (await places()).flatMap((workspace) => workspace.plans);
+      const adopting = adoptingSteps(plans).get(issue.number);
+      if (adopting) return [[nameOfStep(adopting), issue.number]];
       const { marker } = parseBody(issue.body);
       if (marker?.kind !== "step" || marker.retired || !(await isOurIssue(github, issue, marker))) return [];
-      const plans = (await places()).flatMap((workspace) => workspace.plans);
       const [step] = plans.flatMap(({ name, byId }) => (name === marker.plan && byId.get(marker.id)) || []);
       return step ? [[nameOfStep(step), issue.number]] : [];
     });
