@@ -15,6 +15,35 @@ const V1_ISSUES = [
   '{"kind":"step","plan":"shop","id":"old","by":"github-actions","name":"9f591588","state":"done","closed":true,"deps":[],"key":"c799a447","links":[]}',
 ];
 
+const V1_COMMAND =
+  'Stepsync-Command: {"key":"IC_1","at":1767225600000,"plan":"shop","by":{"login":"maintainer","isBot":false},"thread":1,"waits":false,"actor":"maintainer","today":"2026-01-01","commands":[{"name":"hold","options":{"step":"2","reason":"Ask \\u0040legal"},"steps":[["2",{"plan":"shop","id":"pay","name":"Build pay"}]],"subject":{"plan":"shop","id":"pay","name":"Build pay"}}]}';
+
+test("a pending command in the first format of its trailer is still replayed", async () => {
+  const shop = hub({ [PLAN]: V1_PLAN });
+  const branch = "stepsync-commands/shop";
+  const client = shop.client();
+  await client.octokit.rest.git.createRef({
+    ...client.at,
+    ref: `refs/heads/${branch}`,
+    sha: shop.repo.head(),
+  });
+  await client.graphql(
+    "mutation($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { clientMutationId } }",
+    {
+      input: {
+        branch: { repositoryNameWithOwner: "acme/shop", branchName: branch },
+        expectedHeadOid: shop.repo.head(),
+        message: { headline: "Held step 2", body: V1_COMMAND },
+      },
+    },
+  );
+
+  await shop.sync();
+
+  expect(shop.repo.file(PLAN, branch)).toContain("Ask @legal");
+  expect(shop.step("pay").labels).toContain("project:held");
+});
+
 test("issues and replies with version 1 markers are still known", async () => {
   const shop = hub({ [PLAN]: V1_PLAN.replace("id: old,", "id: older,").replace(", deps: [cart]", "") });
   const action = shop.repo.as("actions");

@@ -39,10 +39,15 @@ export async function simulate(story) {
   github.faults.stop();
   github.faults.timeouts = undefined;
   team.mend();
-  // Each timeout costs points for an hour.
-  await clock.sleep(story.faults.includes("timeouts") ? 3_600_000 : CALM_MS);
+  await clock.sleep(CALM_MS);
   const settle = async () => {
-    const { unfinished, unavailable, warnings } = (await hosts.catchUp("actions")).reconciled;
+    let last = (await hosts.catchUp("actions")).reconciled;
+    // Timeouts, or a crowd of runs under heavy faults, can use up the hour's points.
+    if (last.unfinished?.resumeAt > clock.now() + CALM_MS) {
+      await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
+      last = (await hosts.catchUp("actions")).reconciled;
+    }
+    const { unfinished, unavailable, warnings } = last;
     if (unfinished || unavailable || warnings.length > 0)
       witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);
   };
