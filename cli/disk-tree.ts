@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { checkSize, childOf, decode, nameOf, parentOf } from "../shared/plan/files.ts";
+import { checkSize, childOf, decode, MAX_PEEKED_BYTES, nameOf, parentOf } from "../shared/plan/files.ts";
 import type { EntryType, Tree } from "../shared/plan/tree.ts";
 import type { GitView } from "./git-view.ts";
 
@@ -34,6 +34,7 @@ export function diskTree(root: string): DiskTree {
     typeOf,
     names: (folder) => listing(folder).keys(),
     mayBeRepository: (folder) => listing(folder).has(".git") || listing(folder).size === 0,
+    mayBeShortText: (path) => statSync(join(root, path)).size <= MAX_PEEKED_BYTES,
     text(path) {
       const file = join(root, path);
       if (typeOf(path) === "link") return readlinkSync(file).replaceAll(sep, "/");

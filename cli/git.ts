@@ -1,5 +1,5 @@
 import type { SpawnSyncOptionsWithBufferEncoding, SpawnSyncReturns } from "node:child_process";
-import { UsageError } from "../shared/commands/refusal.ts";
+import { Refusal, UsageError } from "../shared/commands/refusal.ts";
 import { decode, type Files } from "../shared/plan/files.ts";
 import { typedFiles } from "../shared/plan/listed-files.ts";
 import { type EntryType, typeOfMode } from "../shared/plan/tree.ts";
@@ -15,17 +15,22 @@ export const spawnGit = (
 ): SpawnSyncReturns<Buffer> =>
   process.getBuiltinModule("node:child_process").spawnSync("git", args, { cwd: root, ...options });
 
-function gitBytes(root: string, args: string[]): Buffer | undefined {
-  const { status, stdout } = spawnGit(root, args, { maxBuffer: Number.POSITIVE_INFINITY });
-  return status === 0 ? stdout : undefined;
-}
+/** Runs git. It decides what becomes of a command that fails. */
+export type Git = (args: string[], input?: string) => Buffer | undefined;
+
+export const gitIn =
+  (root: string): Git =>
+  (args, input = "") => {
+    const { status, stdout } = spawnGit(root, args, { input, maxBuffer: Number.POSITIVE_INFINITY });
+    return status === 0 ? stdout : undefined;
+  };
 
 /** What git prints, or `undefined` if it fails. */
 export const git = (root: string, ...args: string[]): string | undefined =>
-  gitBytes(root, args)?.toString().trimEnd();
+  gitIn(root)(args)?.toString().trimEnd();
 
-/** The files of the commit where HEAD left `ref`, so that later work on `ref` is not taken for a change. */
-export function baseFiles(root: string, ref: string): Files {
+/** The commit where HEAD left `ref`, so that later work on `ref` is not taken for a change. */
+export function baseCommit(root: string, ref: string): string {
   const commit =
     git(root, "merge-base", "--end-of-options", ref, "HEAD") ??
     git(root, "rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
@@ -33,22 +38,38 @@ export function baseFiles(root: string, ref: string): Files {
     throw new UsageError(
       `git knows no commit "${ref}". Give a branch, tag or commit, and fetch it first if need be.`,
     );
-  return commitFiles(root, commit);
+  return commit;
 }
 
-export const commitFiles = (root: string, commit: string): Files =>
-  treeFiles(commit, (args) => gitBytes(root, args));
-
-/** The files of a commit or tree. `run` decides what becomes of a git command that fails. */
-export function treeFiles(tree: string, run: (args: string[]) => Buffer | undefined): Files {
-  const types = records(run(["ls-tree", "-r", "-z", tree])).map((row): [string, EntryType] => [
-    row.slice(row.indexOf("\t") + 1),
-    typeOfMode(Number.parseInt(row, 8)),
-  ]);
-  return typedFiles(types, (path) => {
-    const bytes = run(["cat-file", "blob", `${tree}:${path}`]);
+/** The files of a commit or tree. */
+export function treeFiles(tree: string, run: Git): Files {
+  const rows = records(run(["ls-tree", "-r", "-z", tree]));
+  const pathIn = (row: string): string => row.slice(row.indexOf("\t") + 1);
+  const types = rows.map((row): [string, EntryType] => [pathIn(row), typeOfMode(Number.parseInt(row, 8))]);
+  const ids = new Map(rows.map((row) => [pathIn(row), row.split(/\s/, 3)[2] ?? ""]));
+  const blobs = new Map<string, Buffer | undefined>();
+  function text(path: string): string | undefined {
+    if (!blobs.has(path)) blobs.set(path, run(["cat-file", "blob", `${tree}:${path}`]));
+    const bytes = blobs.get(path);
     return bytes && decode(path, bytes);
-  });
+  }
+  return typedFiles(types, text, ids);
+}
+
+/** The ids that files on disk would get, after the filters and line ends that git applies. Each is asked for once. */
+export function diskIds(run: Git): (paths: string[]) => (string | undefined)[] {
+  const known = new Map<string, string | undefined>();
+  return (paths) => {
+    const fresh = paths.filter((path) => !known.has(path));
+    const input = fresh
+      .map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`)
+      .join("");
+    const ids = input ? run(["hash-object", "--stdin-paths"], input)?.toString().split("\n") : [];
+    if (!ids)
+      throw new Refusal(`git could not read ${fresh[0]}${fresh.length > 1 ? ", or a file beside it" : ""}.`);
+    for (const [index, path] of fresh.entries()) known.set(path, ids[index]);
+    return paths.map((path) => known.get(path));
+  };
 }
 
 /** What git prints with `-z`. */

@@ -19,6 +19,9 @@ import { withStrayPlans } from "./stray-plans.ts";
 import type { Terminal } from "./terminal.ts";
 import { diskFiles, findRoot } from "./work-tree.ts";
 
+/** What coding agents, and our own loop, set for the commands that they run. */
+const AGENT_VARIABLES = ["STEPSYNC_ROLE", "CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"];
+
 export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {
   // `run` tells its agents which plan they are on.
   const plan = env.STEPSYNC_PLAN ? planName(env.STEPSYNC_PLAN) : chosenPlan(root);
@@ -26,6 +29,7 @@ export function localContext(root: string, { env }: Pick<Terminal, "env">): Cont
   return {
     prefix: "stepsync",
     ...identity(root, env),
+    isAgent: AGENT_VARIABLES.some((name) => env[name]),
     today: new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10),
     here: plan ? { plan } : undefined,
     past: (session) => readPast(root, env, session),
@@ -74,12 +78,22 @@ export const changePlans = <T>(
 export async function runLocally(
   invocation: Invocation,
   terminal: Pick<Terminal, "cwd" | "env">,
+  caller: "terminal" | "mcp" = "terminal",
 ): Promise<{ report: Report; draft: Draft }> {
   const file = givenFile(invocation.options, terminal.cwd);
   if (file && invocation.command.namesPlan)
     throw new UsageError(`${invocation.command.name} is about the repository's plans, and takes no --file.`);
   const root = file?.root ?? findRoot(terminal.cwd);
+  // The loop runs `verify` itself, once its agent has ended.
+  const context: Partial<Context> = { asksToVerify: !terminal.env.STEPSYNC_ROLE };
+  if (caller === "mcp") context.isAgent = true;
+  else if (invocation.options.verify === true) {
+    const { verifyFirst } = await import("./verify-first.ts");
+    const trial = await openDraft(root, terminal, file);
+    context.verifier = await verifyFirst(trial, invocation, { cwd: root, env: terminal.env });
+  }
   const work = (draft: Draft): { report: Report; draft: Draft } => {
+    Object.assign(draft.context, context);
     const before = draft.workspace;
     const report = runCommand(draft, invocation);
     return { report: { ...report, lines: () => [...report.lines(), ...undoLines(before, draft)] }, draft };

@@ -5,6 +5,8 @@ import type { Files } from "../shared/plan/files.ts";
 import { PLANS_FOLDER } from "../shared/plan/project-file.ts";
 import { filesOf } from "../shared/plan/tree.ts";
 import { asCommitted, diskTree } from "./disk-tree.ts";
+import { diskIds, gitIn } from "./git.ts";
+import { gitHistory } from "./git-history.ts";
 import { gitView } from "./git-view.ts";
 
 /** The work tree around `cwd`. Outside git, the nearest folder that has plans, or else `cwd`. */
@@ -40,12 +42,15 @@ export function diskFiles(root: string, { ignored = false } = {}): Files {
   const disk = diskTree(root);
   const all = filesOf(disk);
   const gitFolder = ignored ? undefined : gitFolderOf(root);
-  const held = filesOf(asCommitted(disk, gitFolder ? gitView(root, gitFolder) : undefined));
+  const committed = asCommitted(disk, gitFolder ? gitView(root, gitFolder) : undefined);
+  const held = filesOf({ ...committed, ids: diskIds(gitIn(root)) });
   return {
     ...all,
     // What is not on disk at all needs no question to git.
     kind: (path) => all.kind(path) && held.kind(path),
     walk: held.walk,
+    ids: held.ids,
+    history: gitFolder ? gitHistory(gitIn(root), "HEAD") : undefined,
     whyAbsent(path, matches) {
       const [match] = matches ? all.walk(path, matches) : [];
       return match ? held.whyAbsent(match) : held.whyAbsent(path, matches);

@@ -4,7 +4,8 @@ import { openBase, openWorkspace } from "../../shared/formats/open-workspace.ts"
 import { formatProblem, isError } from "../../shared/plan/problem.ts";
 import { judge, withProblems } from "../../shared/plan/verdict.ts";
 import { count } from "../../shared/render/text.ts";
-import { baseFiles } from "../git.ts";
+import { baseCommit } from "../git.ts";
+import { commitFiles } from "../git-history.ts";
 import type { Terminal } from "../terminal.ts";
 import { diskFiles, findRoot } from "../work-tree.ts";
 
@@ -17,11 +18,12 @@ interface CheckArgs {
 export async function check(args: CheckArgs, { cwd, env }: Terminal): Promise<Report> {
   const root = findRoot(cwd);
   const head = await openWorkspace(diskFiles(root));
-  const base = args.base === undefined ? undefined : await openBase(baseFiles(root, args.base));
+  const start = args.base === undefined ? undefined : baseCommit(root, args.base);
+  const base = start === undefined ? undefined : await openBase(commitFiles(root, start));
   const only =
     args.plan &&
     (head.invalid.find(({ name }) => name === args.plan) ?? choosePlan(head, args.plan, undefined)).name;
-  let verdict = judge(head, base, only);
+  let verdict = judge(head, base, only, start);
   if (args.verify) {
     const { verifySteps } = await import("../../shared/verify/steps.ts");
     const steps = verdict.changes.flatMap(({ after, finished }) => (base ? finished : (after?.steps ?? [])));

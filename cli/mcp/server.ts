@@ -45,7 +45,7 @@ async function call(
     // A server outlives the session that started it, so its environment may name an earlier one.
     if ("session" in invocation.command.params)
       invocation.options.session ??= readState<string>(root, LAST_SESSION);
-    const { report } = await runLocally(invocation, { cwd: root, env: terminal.env });
+    const { report } = await runLocally(invocation, { cwd: root, env: terminal.env }, "mcp");
     return { text: plainText(report.lines()), isError: report.exitCode !== undefined };
   } catch (thrown) {
     return { text: thrown instanceof Error ? thrown.message : String(thrown), isError: true };

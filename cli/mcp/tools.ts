@@ -22,7 +22,7 @@ export const INSTRUCTIONS =
   "Ask the user before you use force. Do not recall for a new task.";
 
 function definition({ name, summary, params, writes }: Command): Tool {
-  const entries = Object.entries(params);
+  const entries = Object.entries(params).filter(([key]) => key !== "verify");
   const properties = entries.map(([key, { kind, help }]) => [
     key,
     { type: kind === "flag" ? "boolean" : "string", description: kind === "step" ? "Position or id" : help },

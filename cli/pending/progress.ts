@@ -4,7 +4,8 @@ import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
 import { type Entry, entriesIn } from "../../shared/pending/entry.ts";
 import { type Advance, type Progress, progressBetween } from "../../shared/pending/overlay.ts";
 import { replay } from "../../shared/pending/replay.ts";
-import { commitFiles, git } from "../git.ts";
+import { git } from "../git.ts";
+import { commitFiles } from "../git-history.ts";
 import { readState, writeState } from "../state-files.ts";
 
 const CACHE = "pending.json";

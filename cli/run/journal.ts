@@ -10,6 +10,8 @@ export interface OpenRun {
   /** The journal's `tip` and `plans` when it started. */
   base: string;
   plans?: string;
+  /** A commit of the work tree as the agent found it, if `verify` ran there first. */
+  primed?: string;
   /** How the agent ended, once it has. `fault` is absent if it ended well. */
   ending?: { fault?: string | undefined; blameless: boolean };
   /** A commit of the work tree as the agent left it, claim and all. */

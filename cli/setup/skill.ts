@@ -29,7 +29,7 @@ Pass it on: \`/project complete 2\` is \`stepsync complete 2\`. STEP is a positi
 | be told what is next | \`stepsync next\` |
 | pick up earlier work (not a new task) | \`stepsync recall 'WORDS'\`, with the user's own words |
 | stop for now (保存) | see "Saving a checkpoint" |
-| finish a step (完成) | \`stepsync complete STEP 'SUMMARY'\`, with one sentence that a later session can build on |
+| finish a step (完成) | \`stepsync complete STEP 'SUMMARY'\`, with one sentence that a later session can build on. Add \`--verify\` if the step has a verify command. |
 | change plan (换项目) | \`stepsync switch NAME\`, and mention any step that it says is still in progress |
 | put a plan away (归档) | ask first, then \`stepsync archive\` |
 
@@ -41,7 +41,10 @@ Pass it on: \`/project complete 2\` is \`stepsync complete 2\`. STEP is a positi
 3. Run \`stepsync new NAME --context 'GOAL AND CONSTRAINTS'\`. If an empty plan is there, fill that one, and
    give it its goal with \`stepsync set-context 'GOAL AND CONSTRAINTS'\`.
 4. For each step, in order, run \`stepsync add 'NAME' --id ID --deps ID,ID --outputs PATH,PATH\`. Outputs are
-   the files that prove the step done. List only real dependencies, so that other steps can run side by side.
+   the files that the step creates or changes: one of them must change before it can be completed. Add
+   \`--verify 'COMMAND'\` where a command fails until the step is done. In the plan's file, an output can be
+   \`{path: FILE, contains: [TEXT]}\`, which suits a file that is there already, or \`{path: FILE, absent: true}\`.
+   List only real dependencies, so that other steps can run side by side.
 5. Show \`stepsync status\`.
 
 A plan that was approved in plan mode is a file already: run \`stepsync import PATH\`.
@@ -58,6 +61,6 @@ When the user is wrapping up, offer to save or complete each step in progress.
 
 ## When a command is refused
 
-Give the user its cause and its fix. Never add \`--force\`, edit the file to get round a rule, or lift a lock
+Give the user its cause and its fix. Never add \`--force\` or \`--no-verify\`, edit the file to get round a rule, or lift a lock
 unless the user has seen the refusal and says to (确认 counts).
 `;

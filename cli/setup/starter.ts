@@ -17,6 +17,7 @@ const PLAN_HELP: Record<keyof typeof planSchema.shape, string> = {
   created: "The day when it was made",
   context: "The goal and its constraints. Every brief includes it.",
   locked: "If true, steps may be added and finished, but not removed or weakened",
+  protect: "Paths that stepsync run lets no agent change, unless its step lists them",
   max_in_progress: "How many steps may be in progress at a time",
   order: '"phases" if each phase waits on the one before; "steps" if each step does too',
   setup: "A shell command, or a list of them, that prepares each worktree of `run --parallel`",

@@ -28,6 +28,12 @@ export interface Context {
   aliases?(): string[];
   /** Set if the caller has said who they are, as agents that share a plan do. Others' steps are then passed over. */
   owner?: string | undefined;
+  /** The caller is a program, and is not told how to override a rule. */
+  isAgent?: boolean;
+  /** The caller must say whether a step's `verify` is to run. Elsewhere it does not run, and the step says so. */
+  asksToVerify?: boolean;
+  /** How a step's `verify` failed, if it did. Only a terminal that was asked to run it can tell. */
+  verifier?: ((step: StepView) => string | undefined) | undefined;
   /** YYYY-MM-DD */
   today: string;
   /** The issue that the comment is on, or the plan chosen with `switch`. */

@@ -5,9 +5,9 @@ import { type Line, shorten } from "../render/text.ts";
 
 const MAX_QUOTED = 2000;
 
-/** A checkpoint is quoted by its parts, and a change of status, with its day, is the command's point. */
+/** A checkpoint is quoted by its parts, and a change of status, with its day and evidence, is the command's point. */
 const QUOTED_FIELDS = FIELDS.filter(
-  ({ name }) => !["status", "started", "finished", "checkpoint"].includes(name),
+  ({ name }) => !["status", "started", "finished", "evidence", "checkpoint"].includes(name),
 );
 
 /** Each line of text in a value, however deep. */

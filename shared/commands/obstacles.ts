@@ -1,8 +1,10 @@
 import { isSpentClaim } from "../plan/claims.ts";
+import type { Assessment } from "../plan/evidence/assess.ts";
+import { MISSING } from "../plan/evidence/faults.ts";
 import type { Files } from "../plan/files.ts";
 import { ancestorsOf } from "../plan/nesting.ts";
 import { ownedByAnother } from "../plan/next.ts";
-import { missingNote } from "../plan/outputs.ts";
+import { missingNote, pathOf } from "../plan/outputs.ts";
 import { inState, type Link, type StepView } from "../plan/state.ts";
 import { code, type Line, line, type Span, series } from "../render/text.ts";
 
@@ -37,11 +39,27 @@ export function obstaclesToStart(step: StepView, owner: string): Line[] {
   return obstacles;
 }
 
-export function obstaclesToComplete(files: Files, step: StepView, missing: string[]): Line[] {
+export function obstaclesToComplete(
+  files: Files,
+  step: StepView,
+  { faults, unchanged, evidence }: Assessment,
+): Line[] {
   if (isReadOnly(step)) return [];
   const obstacles: Line[] = [];
+  const missing = faults.flatMap(({ path, what }) => (what === MISSING ? path : []));
   const named = missing.map((output) => line`${code(output)}${missingNote(files, output)}`);
   if (missing.length > 0) obstacles.push(line`Outputs are missing: ${series(named)}.`);
+  for (const { path, what } of faults.filter((fault) => fault.what !== MISSING).slice(0, 20))
+    obstacles.push(line`The output ${code(path)} ${what}.`);
+  if (unchanged && faults.length === 0) {
+    const outputs = series(
+      step.outputs.map((output) => code(pathOf(output))),
+      5,
+    );
+    obstacles.push(
+      line`No output has changed since the step was planned (after commit ${evidence.since}): ${outputs}.`,
+    );
+  }
   // In another tool's file a hold only says that the tool would not offer the step.
   if (step.hold && !step.plan.file.takes) obstacles.push(line`It is held: ${step.hold}`);
   // The order of steps says what to take up next. Work that was done out of turn is done all the same.

@@ -1,18 +1,20 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
+import { evidenceType } from "../plan/evidence/record.ts";
 import { LOOP_MARK } from "../plan/model.ts";
 import { ownedByAnother } from "../plan/next.ts";
-import { missingOutputs } from "../plan/outputs.ts";
 import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
+import { evidenceLine } from "../render/evidence.ts";
 import { checkpointLines, labelled, progressText } from "../render/steps.ts";
-import { code, type Line, line, series } from "../render/text.ts";
+import { code, line, series } from "../render/text.ts";
 import { starterOf } from "./caller.ts";
 import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
+import { COMPLETION_FLAGS, type Completion, type CompletionFlags, judgeCompletion } from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
 import { stepById } from "./find-step.ts";
 import { addLines } from "./lists.ts";
-import { obstaclesToComplete, obstaclesToStart } from "./obstacles.ts";
+import { obstaclesToStart } from "./obstacles.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -32,7 +34,7 @@ export function startStep(draft: Draft, step: StepView, owner: string, force: bo
     throw new Refusal(
       line`Cannot start ${step}.`,
       ...obstacles,
-      line`To start it all the same, use ${anyway}.`,
+      ...(draft.context.isAgent ? [] : [line`To start it all the same, use ${anyway}.`]),
     );
   }
 
@@ -53,15 +55,21 @@ export function completeStep(
   draft: Draft,
   step: StepView,
   summary: string | undefined,
-  force: boolean,
+  flags: CompletionFlags,
 ): Report {
   if (step.status === "done") return alreadyDone(draft, step, summary?.trim());
-  const missing = missingOutputs(draft.files, step);
-  const obstacles = obstaclesToComplete(draft.files, step, missing);
-  if (obstacles.length > 0 && !force)
-    throw new Refusal(line`Cannot complete ${step}.`, ...obstacles, wayToComplete(draft, step, missing));
+  return recordCompletion(draft, step, summary, judgeCompletion(draft, step, flags));
+}
 
-  const fields: StepFields = { status: "done", checkpoint: undefined, hold: undefined };
+/** Marks a step done that has been judged. */
+export function recordCompletion(
+  draft: Draft,
+  step: StepView,
+  summary: string | undefined,
+  { evidence, waived: missing }: Completion,
+): Report {
+  const record = evidenceType.write(evidence);
+  const fields: StepFields = { status: "done", checkpoint: undefined, hold: undefined, evidence: record };
   const told = withNotes(summary?.trim() || step.summary, step);
   if (told !== step.summary) fields.summary = told;
   if (missing.length > 0) fields.waived = [...step.waived, ...missing];
@@ -83,13 +91,14 @@ export function completeStep(
     ...(fields.summary && !done.summary
       ? [line`The summary is not saved: ${done.plan.path} has no place for it.`]
       : []),
+    evidenceLine({ ...done, evidence }),
     ...erasedLines(step, done),
     ...(missing.length > 0 ? [line`Waived: ${series(missing.map(code))}.`] : []),
     ...(freed.length > 0 ? [line`Now ready: ${series(named)}.`] : []),
     [`${done.plan.complete ? "🎉 " : ""}${done.plan.name}: ${progressText(done.plan)}.`],
   ];
   const ids = freed.map((each) => idFrom(done.plan, each));
-  return stepReport(draft, done, lines, { freed: ids, waived: missing });
+  return stepReport(draft, done, lines, { freed: ids, waived: missing, evidence: evidence.level });
 }
 
 function alreadyDone(draft: Draft, step: StepView, summary: string | undefined): Report {
@@ -99,14 +108,6 @@ function alreadyDone(draft: Draft, step: StepView, summary: string | undefined):
     lines.push(line`This summary is not saved. To add to the step, use ${instead}.`);
   }
   return stepReport(draft, step, lines, { freed: [] });
-}
-
-function wayToComplete(draft: Draft, step: StepView, missing: string[]): Line {
-  if (step.plan.locked && missing.length > 0) return ["Add the missing work first."];
-  const anyway = draft.hint(`complete ${stepWord(step)} --force`, step.plan);
-  if (!step.stored.hold || step.plan.file.takes) return line`Finish that first, or override with ${anyway}.`;
-  const release = draft.hint(`release ${stepWord(step)}`, step.plan);
-  return line`Settle that first and use ${release}, or override with ${anyway}.`;
 }
 
 /** The decisions in a checkpoint's notes outlast it, since later steps build on them. */
@@ -134,18 +135,18 @@ export const complete = defineCommand({
   name: "complete",
   aliases: ["done", "finish", "完成"],
   takesSeveral: true,
-  summary: "Finish a step whose outputs exist and whose dependencies are done",
+  summary: "Finish a step whose outputs have changed, and whose dependencies are done",
   writes: true,
   confirmable: true,
   readBelow: (summary) => ({ summary }),
   params: {
     step: STEP,
     summary: { kind: "words", help: "What was done, for later sessions" },
-    force: forceFlag("Skip the checks, and record missing outputs as waived"),
+    ...COMPLETION_FLAGS,
   },
-  run({ step, summary, force }, draft) {
+  run({ step, summary, ...flags }, draft) {
     refuseSlip(step, summary ?? "", "a summary");
-    return completeStep(draft, step, summary, force);
+    return completeStep(draft, step, summary, flags);
   },
 });
 

@@ -1,5 +1,6 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { parseStatus, STATUSES } from "../plan/model.ts";
+import { keepingConditions } from "../plan/outputs.ts";
 import { nearest } from "../plan/problem.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
 import { FIELDS, type FieldName } from "../plan/step-fields.ts";
@@ -29,6 +30,7 @@ const FORCE = forceFlag("With a status: as for start and complete");
 /** Writes the fields that `options` name. A status changes under the rules of the matching command. */
 function setStep(draft: Draft, step: StepView, options: Options): Report {
   const fields = fieldValues(draft, step.plan, PLAIN_FIELDS, options);
+  if (fields.outputs) fields.outputs = keepingConditions(fields.outputs, step.outputs);
   // A checkpoint's parts that an edit leaves out would stay.
   if (fields.checkpoint) fields.checkpoint = { done: "", remaining: "", notes: "", ...fields.checkpoint };
   if ("name" in fields && !fields.name) throw new UsageError("NAME is empty. Say what the step is.");

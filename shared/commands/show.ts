@@ -1,10 +1,20 @@
 import type { Files } from "../plan/files.ts";
 import { holdUps } from "../plan/hold-ups.ts";
-import { isWaived, outputExists, outputFiles, whyMissing } from "../plan/outputs.ts";
+import {
+  conditionNote,
+  isAbsent,
+  isWaived,
+  type Output,
+  outputExists,
+  outputFiles,
+  pathOf,
+  whyMissing,
+} from "../plan/outputs.ts";
 import { isMet } from "../plan/outside.ts";
 import { UnreadableFile } from "../plan/problem.ts";
 import { idFrom, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { verifyText } from "../plan/verify-commands.ts";
+import { evidenceLine } from "../render/evidence.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow, stepsFrom } from "../render/steps.ts";
 import { code, type Line, line, MARKS, series, shorten, strong } from "../render/text.ts";
 import { defineCommand, STEP } from "./command.ts";
@@ -74,12 +84,19 @@ function grouped(files: Files, plan: PlanView, shown: StepView[]): Line[] {
 }
 
 function detailData({ stored }: StepView): object {
-  const { deps, checkpoint, line: _, ...fields } = stored;
-  return { ...fields, verify: verifyText(stored), dependencies: deps, checkpoint: checkpoint ?? null };
+  const { deps, checkpoint, evidence, line: _, ...fields } = stored;
+  return {
+    ...fields,
+    verify: verifyText(stored),
+    dependencies: deps,
+    checkpoint: checkpoint ?? null,
+    record: evidence ?? null,
+  };
 }
 
 function detailLines(files: Files, step: StepView, heldUp: StepView[]): Line[] {
-  const presence = (output: string): string => {
+  const presence = (output: Output): string => {
+    if (isAbsent(output)) return outputExists(files, output) ? "still there" : "gone";
     if (outputExists(files, output)) return "found";
     return isWaived(step, output) ? "waived" : ["missing", whyMissing(files, output) ?? []].flat().join(": ");
   };
@@ -101,8 +118,11 @@ function detailLines(files: Files, step: StepView, heldUp: StepView[]): Line[] {
     ),
     ...(step.dependents.length > 0 ? [line`Needed by: ${series(step.dependents)}`] : []),
     ...(heldUp.length > 0 ? [line`Holds up: ${stepsFrom(step.plan, heldUp, MAX_HELD_UP)}`] : []),
-    ...step.outputs.map((output) => line`Output: ${code(output)} (${presence(output)})`),
+    ...step.outputs.map(
+      (output) => line`Output: ${code(pathOf(output))}${conditionNote(output)} (${presence(output)})`,
+    ),
     ...step.verify.map((command) => line`Verify: ${code(command)}`),
+    ...(step.status === "done" ? [evidenceLine(step)] : []),
     ...labelled("Summary", step.summary),
     ...(step.checkpoint ? [["Checkpoint:"], ...checkpointLines(step.checkpoint, "  ")] : []),
     ...step.comments.flatMap(({ date, author, text }) =>

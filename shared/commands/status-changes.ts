@@ -52,10 +52,10 @@ function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: St
   );
 }
 
-/** A waiver holds for one completion only. */
+/** Evidence and waivers hold for one completion only. */
 export const backTo = (step: StepView, status: Status): StepFields => ({
   status,
-  ...(step.status === "done" ? { waived: undefined } : {}),
+  ...(step.status === "done" ? { waived: undefined, evidence: undefined } : {}),
 });
 
 function deferStep(draft: Draft, step: StepView): Report {
@@ -158,7 +158,7 @@ export function changeStatus(
   const status = parseStatus(word);
   if (!status) throw new UsageError(unknownStatus(word).join(" "));
   if (status === "in_progress") return startStep(draft, step, owner ?? starterOf(draft, step), force);
-  if (status === "done") return completeStep(draft, step, undefined, force);
+  if (status === "done") return completeStep(draft, step, undefined, { force });
   if (status === "deferred") return deferStep(draft, step);
   if (status === "canceled") return cancelStep(draft, step);
   return change(draft, step, "Reset", backTo(step, status));

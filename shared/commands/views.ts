@@ -4,9 +4,10 @@ import { formatProblem } from "../plan/problem.ts";
 import { asLine } from "../plan/schema.ts";
 import { inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
+import { evidenceDetails } from "../render/evidence.ts";
 import { renderGraph } from "../render/mermaid.ts";
 import { checkpointLines, labelled, planHeading, stepData, stepRow } from "../render/steps.ts";
-import { type Line, line, plainText, series, stateName } from "../render/text.ts";
+import { type Line, line, plainText, type Span, series, stateName } from "../render/text.ts";
 import { callerNames, starterOf } from "./caller.ts";
 import { type Command, defineCommand, type Report } from "./command.ts";
 import type { Draft } from "./draft.ts";
@@ -29,6 +30,8 @@ function nextCommands(draft: Draft, plan: PlanView): Line {
   return line`Next: ${series(verbs.map((verb) => draft.hint(`${verb} ${stepWord(step)}`, plan)))}`;
 }
 
+const indented = (spans: Span[]): Line[] => (spans.length > 0 ? [["     ", ...spans]] : []);
+
 export const status = defineCommand({
   name: "status",
   summary: "Show progress, each step's state, and what to do next",
@@ -41,7 +44,7 @@ export const status = defineCommand({
         ...filtered(draft, plan, filters).flatMap((step): Line[] => [
           stepRow(draft.files, step),
           ...(step.state === "done"
-            ? labelled("Summary", step.summary, "     ")
+            ? [...labelled("Summary", step.summary, "     "), ...indented(evidenceDetails(step))]
             : checkpointLines(step.checkpoint, "     ")),
         ]),
         nextCommands(draft, plan),

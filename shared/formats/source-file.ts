@@ -41,6 +41,7 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
       locked: reading.locked ?? false,
       maxInProgress: reading.maxInProgress,
       setup: reading.setup ?? [],
+      protect: reading.protect ?? [],
       order: reading.order,
       steps,
       sessions: reading.sessions ?? [],
@@ -50,6 +51,7 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
     dropped,
     leftOut: () => [...new Set(reading.leftOut())],
     lineOf: (step) => step.line,
+    withText: (other) => sourceFile(name, { ...input, format, text: other }, read),
     edit(edits) {
       const otherwise = `${reading.otherwise} Or make it a plan of its own with \`stepsync import\`.`;
       if (!reading.write) throw new Uneditable(`stepsync reads ${path} and does not write it. ${otherwise}`);
@@ -70,7 +72,7 @@ export function sourceFile(name: string, input: Input, read: (input: Input) => R
 }
 
 /** These come along with a change of status, and are no reason to refuse it. */
-const INCIDENTAL = ["status", "owner", "summary", "waived"];
+const INCIDENTAL = ["status", "owner", "summary", "waived", "evidence"];
 
 const isAboutStatus = (edit: Edit): boolean =>
   edit.kind === "set" &&

@@ -10,10 +10,10 @@ import type { Input, Reading } from "./reading.ts";
 
 /** A plan as our own files spell it, in YAML or in JSON. */
 export function storedPlan(plan: Plan): Fields {
-  const { title, created, context, locked, maxInProgress, order, steps, sessions } = plan;
+  const { title, created, context, locked, maxInProgress, order, protect, steps, sessions } = plan;
   return {
     ...withoutBlanks({ name: title, created, context, locked, max_in_progress: maxInProgress, order }),
-    ...withoutBlanks({ setup: commands.write(plan.setup) }),
+    ...withoutBlanks({ protect, setup: commands.write(plan.setup) }),
     steps: steps.map(storedStep),
     ...withoutBlanks({ sessions: sessions.map(withoutBlanks) }),
   };

@@ -3,7 +3,16 @@ import { ARCHIVE_FOLDER, PLANS_FOLDER } from "../plan/project-file.ts";
 import { SETTINGS_PATH } from "../plan/settings.ts";
 import { filesOf } from "../plan/tree.ts";
 import { type GitHub, literal } from "./client.ts";
-import { BLOB, CommitTree, ENTRIES, NotLoaded, type RawBlob, type RawFolder } from "./commit-tree.ts";
+import { CommitHistory } from "./commit-history.ts";
+import {
+  BLOB,
+  CommitTree,
+  ENTRIES,
+  type Loader,
+  NotLoaded,
+  type RawBlob,
+  type RawFolder,
+} from "./commit-tree.ts";
 import { untilFound } from "./new-objects.ts";
 
 type Found<T> = { object: T | null } | null;
@@ -11,7 +20,7 @@ type Found<T> = { object: T | null } | null;
 export interface RawCommit {
   oid: string;
   committedDate: string;
-  tree: RawFolder & { oid: string };
+  tree: RawFolder;
   abovePlans: Found<RawFolder>;
   plans: Found<RawFolder>;
   archive: Found<RawFolder>;
@@ -25,7 +34,7 @@ export interface RawCommit {
  */
 export const COMMIT = `... on Commit {
   oid committedDate
-  tree { oid ${ENTRIES} }
+  tree { ${ENTRIES} }
   abovePlans: file(path: "${parentOf(PLANS_FOLDER)}") { object { ${ENTRIES} } }
   plans: file(path: "${PLANS_FOLDER}") { object { ... on Tree { entries { name mode oid object { ${BLOB} } } } } }
   archive: file(path: "${ARCHIVE_FOLDER}") { object { ${ENTRIES} } }
@@ -33,8 +42,8 @@ export const COMMIT = `... on Commit {
   settings: file(path: "${SETTINGS_PATH}") { object { ${BLOB} } }
 }`;
 
-/** While `settle` is in its work: the trees that lacked something. */
-let lacking: Set<CommitTree> | undefined;
+/** While `settle` is in its work: whatever lacked something. */
+let lacking: Set<Loader> | undefined;
 
 /**
  * Runs pure code that reads `CommitFiles`, fetching what it turns out to need and running it again.
@@ -42,21 +51,21 @@ let lacking: Set<CommitTree> | undefined;
  */
 export async function settle<T>(work: () => T | Promise<T>): Promise<T> {
   for (;;) {
-    const trees = new Set<CommitTree>();
+    const loaders = new Set<Loader>();
     try {
-      const result = await noting(trees, work);
-      if (trees.size === 0) return result;
+      const result = await noting(loaders, work);
+      if (loaders.size === 0) return result;
     } catch (thrown) {
-      if (thrown instanceof NotLoaded) trees.add(thrown.tree);
-      if (trees.size === 0) throw thrown;
+      if (thrown instanceof NotLoaded) loaders.add(thrown.loader);
+      if (loaders.size === 0) throw thrown;
     }
-    await Promise.all([...trees].map((tree) => tree.load()));
+    await Promise.all([...loaders].map((loader) => loader.load()));
   }
 }
 
-function noting<T>(trees: Set<CommitTree>, work: () => T): T {
+function noting<T>(loaders: Set<Loader>, work: () => T): T {
   const outer = lacking;
-  lacking = trees;
+  lacking = loaders;
   try {
     return work();
   } finally {
@@ -67,30 +76,65 @@ function noting<T>(trees: Set<CommitTree>, work: () => T): T {
 /** Lets `settle`'s work go on with a guess. Anywhere else, nothing would throw the guess away. */
 function guessAfter<T>(thrown: unknown, guess: T): T {
   if (!(thrown instanceof NotLoaded && lacking)) throw thrown;
-  lacking.add(thrown.tree);
+  lacking.add(thrown.loader);
   return guess;
 }
+
+/** The commits that a run has looked at, so that histories which meet share what is fetched. */
+const momentsOf = new WeakMap<GitHub, Map<string, CommitFiles>>();
 
 /** The files of one commit on GitHub. What has not been fetched is never taken to be absent. */
 export class CommitFiles implements Files {
   readonly #tree: CommitTree;
   readonly #files: Files;
 
-  constructor(github: GitHub, commit: RawCommit) {
-    const tree = new CommitTree(github, commit.oid, commit.tree.oid);
+  readonly history: CommitHistory;
+
+  /** Of a commit that is given by its id, nothing is known yet. */
+  constructor(github: GitHub, commit: RawCommit | string) {
+    const oid = typeof commit === "string" ? commit : commit.oid;
+    this.#tree = new CommitTree(github, oid);
+    this.#files = filesOf(this.#tree);
+    const moments = momentsOf.get(github) ?? new Map<string, CommitFiles>();
+    momentsOf.set(github, moments.set(oid, this));
+    this.history = new CommitHistory(github, oid, (other) =>
+      other === oid ? this : (moments.get(other) ?? new CommitFiles(github, other)),
+    );
+    if (typeof commit !== "string") this.#learn(commit);
+  }
+
+  #learn(commit: RawCommit): void {
+    const tree = this.#tree;
     tree.setFolder("", commit.tree);
     tree.setFolder(parentOf(PLANS_FOLDER), commit.abovePlans?.object);
     tree.setFolder(PLANS_FOLDER, commit.plans?.object);
     tree.setFolder(ARCHIVE_FOLDER, commit.archive?.object);
     tree.setFolder(parentOf(SETTINGS_PATH), commit.aboveSettings?.object);
     tree.setBlob(SETTINGS_PATH, commit.settings?.object);
-    this.#tree = tree;
-    this.#files = filesOf(tree);
   }
 
   read(path: string): string | undefined {
     this.#tree.approach(path, true);
     return this.#files.read(path);
+  }
+
+  peek(path: string): string | undefined {
+    this.#tree.approach(path, true);
+    return this.#files.peek(path);
+  }
+
+  ids(paths: string[]): (string | undefined)[] {
+    return this.#files.ids(paths);
+  }
+
+  expect(paths: string[]): void {
+    for (const path of paths) {
+      try {
+        this.#tree.expect(path);
+      } catch (thrown) {
+        guessAfter(thrown, undefined);
+      }
+    }
   }
 
   list(folder: string): string[] {

@@ -1,4 +1,4 @@
-import { checkSize, childOf, decode, nameOf, parentOf } from "../plan/files.ts";
+import { checkSize, childOf, decode, MAX_PEEKED_BYTES, nameOf, parentOf } from "../plan/files.ts";
 import { type EntryType, isSearched, type Tree, typeOfMode } from "../plan/tree.ts";
 import { type GitHub, literal } from "./client.ts";
 import { GitHubError } from "./errors.ts";
@@ -11,25 +11,31 @@ interface Blob {
 
 /** A folder as GraphQL gives it. Anything else at its path has no `entries`. */
 export interface RawFolder {
+  oid?: string;
   entries?: (Entry & { object?: Partial<Blob> | null })[];
 }
 
 export type RawBlob = Partial<Blob>;
 
 export const BLOB = "... on Blob { byteSize text }";
-export const ENTRIES = "... on Tree { entries { name mode oid } }";
+export const ENTRIES = "... on Tree { oid entries { name mode oid } }";
 
 /** Up to this many folders are each listed to the bottom by one call. More go level by level, in shared queries. */
 const MAX_DEEP_LISTINGS = 4;
 /** How many levels of a path are asked for before it is known that they exist. */
 const LOOK_AHEAD = 16;
 
-export class NotLoaded extends Error {
-  readonly tree: CommitTree;
+/** What notes the questions that it cannot answer yet. */
+export interface Loader {
+  load(): Promise<void>;
+}
 
-  constructor(tree: CommitTree) {
+export class NotLoaded extends Error {
+  readonly loader: Loader;
+
+  constructor(loader: Loader) {
     super("A file was read outside settle().");
-    this.tree = tree;
+    this.loader = loader;
   }
 }
 
@@ -47,7 +53,7 @@ const nothingWanted = (): Record<"folders" | "subtrees" | "blobs" | "bytes", Set
 export class CommitTree implements Tree {
   readonly #github: GitHub;
   readonly #commit: string;
-  readonly #rootOid: string;
+  #rootOid = "";
   readonly #folders = new Map<string, Map<string, Entry>>();
   readonly #listings: Map<string, RawFolder>;
   readonly #blobs = new Map<string, RawBlob>();
@@ -58,10 +64,9 @@ export class CommitTree implements Tree {
   #wanted = nothingWanted();
   #nextLoad: Promise<void> | undefined;
 
-  constructor(github: GitHub, commit: string, rootOid: string) {
+  constructor(github: GitHub, commit: string) {
     this.#github = github;
     this.#commit = commit;
-    this.#rootOid = rootOid;
     this.#listings = listings.get(github) ?? new Map();
     listings.set(github, this.#listings);
   }
@@ -84,6 +89,27 @@ export class CommitTree implements Tree {
     const bytes = this.#bytes.get(path);
     if (!bytes) throw this.#want("bytes", path);
     return decode(path, bytes);
+  }
+
+  mayBeShortText(path: string): boolean {
+    const { byteSize, text } = this.#blobs.get(path) ?? {};
+    return byteSize === undefined || (text !== null && byteSize <= MAX_PEEKED_BYTES);
+  }
+
+  ids(paths: string[]): (string | undefined)[] {
+    return paths.map((path) => this.#entry(path)?.oid);
+  }
+
+  /** Wants what is at a path, be it a file or a folder. */
+  expect(path: string): void {
+    try {
+      this.approach(path, true);
+    } catch (thrown) {
+      this.#wanted.folders.add(path);
+      throw thrown;
+    }
+    const type = this.#folders.has(parentOf(path)) && this.typeOf(path);
+    if (type === "file" && !this.#blobs.has(path)) throw this.#want("blobs", path);
   }
 
   /** Wants the folders above a path at once, where following it would take a request for each. */
@@ -112,6 +138,7 @@ export class CommitTree implements Tree {
 
   setFolder(folder: string, raw: RawFolder | null | undefined): void {
     if (!raw?.entries) return;
+    if (folder === "" && raw.oid) this.#rootOid = raw.oid;
     this.#folders.set(folder, new Map(raw.entries.map((entry) => [entry.name, entry])));
     const oid = folder === "" ? this.#rootOid : this.#folders.get(parentOf(folder))?.get(nameOf(folder))?.oid;
     if (oid) this.#listings.set(oid, raw);

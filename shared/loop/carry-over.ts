@@ -4,7 +4,9 @@ import { comparePlans, type PlanChange } from "../plan/compare.ts";
 import { type Edit, type StepFields, setFields } from "../plan/edit.ts";
 import { addedWork } from "../plan/field-changes.ts";
 import type { Step } from "../plan/model.ts";
+import { asksAsMuch, type Output, pathOf } from "../plan/outputs.ts";
 import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
+import { grantsLicence } from "./harm.ts";
 
 export interface CarriedOver {
   /** The agent's own step, as the agent left it. */
@@ -43,7 +45,14 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
     const target = draft.plan().byId.get(knownId(now.id));
     if (!target || (!then && target.name !== now.name)) continue;
     const deps = now.deps.map(({ id, type }) => ({ id: knownId(id), type }));
-    for (const edit of additions(then, { ...now, deps, parent: knownId(now.parent) }, target)) take(edit);
+    const isLicence = (output: Output): boolean =>
+      !then?.outputs.some((old) => asksAsMuch(old, output)) &&
+      grantsLicence(draft.files, output, before.protect);
+    for (const output of now.outputs.filter(isLicence))
+      undone.push(`"${now.id}" lists ${pathOf(output)}, which is protected or holds tests.`);
+    const outputs = now.outputs.filter((output) => !isLicence(output));
+    for (const edit of additions(then, { ...now, outputs, deps, parent: knownId(now.parent) }, target))
+      take(edit);
   }
   for (const session of after.sessions.slice(before.sessions.length)) take({ kind: "session", session });
   return { own: [...change.earlier].find(([, then]) => then.id === ownId)?.[0], undone };
@@ -53,7 +62,7 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
 function* additions(then: Step | undefined, now: Step, target: Step): Generator<Edit> {
   const set = (fields: StepFields): Edit => setFields(target, fields);
   for (const fields of addedWork(target, then, now)) yield set(fields);
-  if (then && reopens(then, now)) yield set({ status: "pending", waived: undefined });
+  if (then && reopens(then, now)) yield set({ status: "pending", waived: undefined, evidence: undefined });
   for (const comment of now.comments.slice(then?.comments.length))
     yield { kind: "comment", step: target.id, comment };
 }

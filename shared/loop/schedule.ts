@@ -12,6 +12,8 @@ export interface Tally {
   idle: number;
   /** Why the step is not done. */
   reason: string;
+  /** Its runs since it was last done: the commit before the first, what they changed, and how `verify` ended before. */
+  effort?: { from: string; paths: string[]; passedBefore?: boolean } | undefined;
 }
 
 /** The reason to hold a step, if it has had its share of runs. */

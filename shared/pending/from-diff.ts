@@ -1,5 +1,6 @@
 import { type GivenCommand, nameOfStep } from "../commands/given.ts";
 import type { Dependency, Step } from "../plan/model.ts";
+import { pathOf } from "../plan/outputs.ts";
 import { withoutBlanks } from "../plan/schema.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
@@ -66,7 +67,7 @@ function* stepCommands(
   const changed = (name: keyof Step): boolean =>
     then ? JSON.stringify(then[name]) !== JSON.stringify(now[name]) : String(now[name] ?? "") !== "";
   if (changed("deps")) yield onStep("set-deps", now, { deps: listed(now.deps) });
-  if (changed("outputs")) yield onStep("set-outputs", now, { outputs: now.outputs.join("\n") });
+  if (changed("outputs")) yield onStep("set-outputs", now, { outputs: now.outputs.map(pathOf).join("\n") });
   if (changed("notes")) yield onStep("set-notes", now, { notes: now.notes });
   for (const { text, author } of now.comments.slice(then?.comments.length))
     yield onStep("add-comment", now, { text, author });

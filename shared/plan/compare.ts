@@ -1,6 +1,6 @@
 import { keepsCommands } from "./field-types.ts";
 import { gates, type Step } from "./model.ts";
-import { isWaived, listsOutput } from "./outputs.ts";
+import { asksAsMuch, isWaived, listsOutput, pathOf } from "./outputs.ts";
 import { isOwnFormat } from "./plan-file.ts";
 import type { Place } from "./problem.ts";
 import { matchByText, withSameIds } from "./same-task.ts";
@@ -11,7 +11,7 @@ import { placeOf } from "./validate.ts";
 interface Weakening {
   /** The step as it was. There is none if the change is to the whole plan. */
   step: StepView | undefined;
-  field: keyof Step | "locked" | "order" | "step" | "plan";
+  field: keyof Step | "locked" | "order" | "protect" | "step" | "plan";
   what: string;
   place: Place;
 }
@@ -88,6 +88,8 @@ function weakenings(
       : [ofPlan("plan", `The unfinished plan "${before.name}" is removed or archived.`)];
 
   const found = before.locked && !after.locked ? [ofPlan("locked", "The lock is removed.")] : [];
+  for (const path of before.protect.filter((each) => !listsOutput(after.protect, each)))
+    found.push(ofPlan("protect", `${path} is no longer protected.`));
   if (before.order && after.order !== before.order && after.order !== "steps")
     found.push(ofPlan("order", `The ${before.order} are no longer in order.`));
   const later = new Map([...earlier].map(([now, then]) => [then, now]));
@@ -117,9 +119,11 @@ function* stepWeakenings(
   if (!now.notes.includes(then.notes)) yield ["notes", "has its notes reworded"];
   if (!keepsCommands(then.verify, now.verify)) yield ["verify", "loses or changes its verify command"];
   for (const output of then.outputs) {
-    if (!listsOutput(now.outputs, output)) yield ["outputs", `loses the output ${output}`];
+    if (!listsOutput(now.outputs, output)) yield ["outputs", `loses the output ${pathOf(output)}`];
+    else if (!now.outputs.includes(output) && !now.outputs.some((each) => asksAsMuch(each, output)))
+      yield ["outputs", `asks less of the output ${pathOf(output)}`];
     else if (isWaived(now, output) && !isWaived(then, output))
-      yield ["waived", `has the output ${output} waived`];
+      yield ["waived", `has the output ${pathOf(output)} waived`];
   }
   const gating = new Set(now.deps.filter(gates).map(({ id }) => id));
   for (const { id, step } of then.links.filter(gates)) {

@@ -16,9 +16,10 @@ const workOf = ({
   maxInProgress,
   order,
   setup,
+  protect,
   steps,
 }: Plan): unknown[] => [
-  [name, title, created, context, locked, maxInProgress, order, setup],
+  [name, title, created, context, locked, maxInProgress, order, setup, protect],
   ...steps.map((step) => WORK_FIELDS.map((field) => step[field.name])),
 ];
 

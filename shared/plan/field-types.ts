@@ -49,9 +49,9 @@ const fieldType = <Value, Written, Schema extends z.ZodMiniType>(
 const same = <Value>(value: Value): Value => value;
 
 /** A command can give any list or checkpoint exactly, as JSON. */
-function parsedJson(text: string): unknown {
+export function parsedJson(text: string): unknown {
   try {
-    return /^[[{]\s*"/.test(text) ? JSON.parse(text) : undefined;
+    return /^(\[\s*\{?|\{)\s*"/.test(text) ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
-import { unreadable } from "./problem.ts";
+import type { HistoryOf } from "./history.ts";
+import { UnreadableFile, unreadable } from "./problem.ts";
 
 /**
  * A repository's files at one moment: a work tree, a git revision or a commit on GitHub.
@@ -17,7 +18,26 @@ export interface Files {
   whyAbsent(path: string, matches?: PathTest): string | undefined;
   /** The path with its links followed, whether or not it exists. Throws `UnreadableFile` at a broken link. */
   realPath(path: string): string;
+  /** A file's text, unless it is binary or too large to compare line by line. */
+  peek(path: string): string | undefined;
+  /** The id that git gives, or would give, each file's content. There is none for what is no file. */
+  ids(paths: string[]): (string | undefined)[];
+  /** Says that these paths are about to be read, so that a host which must fetch them does so at once. */
+  expect?(paths: string[]): void;
+  /** The commits that led here. There are none outside git. */
+  history?: History | undefined;
 }
+
+export function readIfText(files: Files, path: string): string | undefined {
+  try {
+    return files.read(path);
+  } catch (thrown) {
+    if (thrown instanceof UnreadableFile) return undefined;
+    throw thrown;
+  }
+}
+
+export type History = HistoryOf<Files>;
 
 export type PathTest = (path: string) => boolean;
 
@@ -39,6 +59,9 @@ export const throughLinks = (files: Files, changes: FileChange[]): FileChange[] 
     path: text === undefined ? childOf(files.realPath(parentOf(path)), nameOf(path)) : files.realPath(path),
     text,
   }));
+
+/** GitHub gives no more of a file than this without a request of its own. */
+export const MAX_PEEKED_BYTES = 500_000;
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 

@@ -9,7 +9,11 @@ export const listedFiles = (paths: string[], read: Tree["text"]): Files =>
   );
 
 /** The same, where some are links or submodules. Folders follow from the paths. */
-export function typedFiles(leaves: [string, EntryType][], text: Tree["text"]): Files {
+export function typedFiles(
+  leaves: [string, EntryType][],
+  text: Tree["text"],
+  ids?: Map<string, string>,
+): Files {
   const folders = new Map<string, Map<string, EntryType>>([["", new Map()]]);
   function add(path: string, type: EntryType): void {
     const parent = parentOf(path);
@@ -22,6 +26,7 @@ export function typedFiles(leaves: [string, EntryType][], text: Tree["text"]): F
   for (const [path, type] of leaves) add(path, type);
   return filesOf({
     text,
+    ids: (paths) => paths.map((path) => ids?.get(path)),
     names: (folder) => folders.get(folder)?.keys() ?? [],
     typeOf: (path) => folders.get(parentOf(path))?.get(nameOf(path)),
   });

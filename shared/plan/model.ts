@@ -25,6 +25,8 @@ export interface Plan {
   context: string;
   locked: boolean;
   maxInProgress: number | undefined;
+  /** Paths that the loop's agents may not change, unless their step lists them. */
+  protect: string[];
   order: (typeof ORDERS)[number] | undefined;
   /** Shell commands that prepare a fresh worktree. */
   setup: string[];

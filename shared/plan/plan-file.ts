@@ -19,6 +19,8 @@ export interface PlanFile {
   lineOf(step: Step, field: keyof Step): number;
   /** The file after the edits, read again. Throws `Uneditable` if its format cannot hold them. */
   edit(edits: Edit[]): PlanFile;
+  /** Reads another text in the same format, if that is not our own YAML. Throws `UnreadableFile`. */
+  withText?(text: string): PlanFile;
 }
 
 /** Whether it is in our own format, wherever it lies. */

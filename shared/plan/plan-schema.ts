@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { commands } from "./field-types.ts";
+import { commands, paths } from "./field-types.ts";
 import { listOf, proseSchema, textSchema } from "./schema.ts";
 import { stepSchema } from "./step-fields.ts";
 
@@ -10,6 +10,7 @@ export const planSchema = z.looseObject(
     context: proseSchema,
     locked: textSchema,
     max_in_progress: textSchema,
+    protect: paths.schema,
     order: textSchema,
     setup: commands.schema,
     steps: z.nullish(z.array(z.nullable(stepSchema), { error: 'a list, each step starting with "- id:"' })),

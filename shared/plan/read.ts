@@ -1,5 +1,5 @@
 import { cutValues } from "./cut-values.ts";
-import { checkpointSchema, commands, NO, YES } from "./field-types.ts";
+import { checkpointSchema, commands, NO, paths, YES } from "./field-types.ts";
 import {
   MAX_STEPS,
   ORDERS,
@@ -113,6 +113,7 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     created: asText(stored.created),
     context: asText(stored.context),
     locked: YES.test(locked),
+    protect: paths.read(stored.protect),
     maxInProgress: limit ? Number(limit) : undefined,
     order,
     setup: commands.read(stored.setup),

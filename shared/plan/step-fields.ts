@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
+import { evidenceType } from "./evidence/record.ts";
 import * as types from "./field-types.ts";
+import { outputsType } from "./output-type.ts";
 import { withoutBlanks } from "./schema.ts";
 
 export interface StepField<Value = unknown, Written = unknown> {
@@ -84,9 +86,9 @@ const STEP_FIELDS = {
     help: "The issues and pull requests among its deps that are complete",
   },
   outputs: {
-    type: types.paths,
+    type: outputsType,
     about: "work",
-    help: "Files, folders or globs that must exist when it is done",
+    help: "Files, folders or globs that must exist when it is done, and of which one must have changed",
   },
   waived: {
     type: types.paths,
@@ -107,6 +109,12 @@ const STEP_FIELDS = {
   hold: { type: types.reason, about: "progress", help: "Why it must not start yet" },
   notes: { type: types.prose, about: "work", help: "Its description", mistakenAs: ["description", "body"] },
   summary: { type: types.prose, about: "progress", help: "What was done, for later sessions" },
+  evidence: {
+    type: evidenceType,
+    about: "progress",
+    help: "What stood behind it when it was completed",
+    readOnly: true,
+  },
   checkpoint: {
     type: types.checkpoint,
     about: "progress",

@@ -63,6 +63,9 @@ export const parseStatus = (word: string): Status | undefined =>
       .replace(/[\s_-]/g, ""),
   );
 
+/** A file, folder or glob. It may have to hold certain texts, or to be gone. */
+export type Output = string | { path: string; contains?: string[]; absent?: boolean };
+
 /** Most urgent first. */
 export const PRIORITIES = ["critical", "high", "normal", "low"] as const;
 

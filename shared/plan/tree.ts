@@ -1,5 +1,5 @@
-import { childOf, type Files, type PathTest, parentOf } from "./files.ts";
-import { unreadable } from "./problem.ts";
+import { childOf, type Files, MAX_PEEKED_BYTES, type PathTest, parentOf } from "./files.ts";
+import { UnreadableFile, unreadable } from "./problem.ts";
 
 // The one rule for what exists: a path exists if a fresh clone, without its submodules, would find it.
 // The disk, git and GitHub each supply a `Tree`, and decide nothing themselves.
@@ -13,6 +13,10 @@ export interface Tree {
   typeOf(path: string): EntryType | undefined;
   /** A file's text, or a link's target. */
   text(path: string): string | undefined;
+  /** False if a file is known not to be short text, which spares reading it. */
+  mayBeShortText?(path: string): boolean;
+  /** Git's ids for files. */
+  ids?(paths: string[]): (string | undefined)[];
 }
 
 const MODES = new Map<number, EntryType>([
@@ -117,6 +121,23 @@ export function filesOf(tree: Tree): Files {
     read(path) {
       const place = findUnbroken(path);
       return place.type === "file" ? tree.text(place.path) : undefined;
+    },
+    peek(path) {
+      const place = locate(tree, path);
+      if (place.type !== "file" || tree.mayBeShortText?.(place.path) === false) return undefined;
+      try {
+        const text = tree.text(place.path) ?? "";
+        return Buffer.byteLength(text) > MAX_PEEKED_BYTES || text.includes("\0") ? undefined : text;
+      } catch (thrown) {
+        if (thrown instanceof UnreadableFile) return undefined;
+        throw thrown;
+      }
+    },
+    ids(paths) {
+      const places = paths.map((path) => locate(tree, path));
+      const real = places.flatMap(({ path, type }) => (type === "file" ? path : []));
+      const ids = new Map(tree.ids?.(real).map((id, index) => [real[index], id]));
+      return places.map(({ path }) => ids.get(path));
     },
     list(folder) {
       const { path, type } = locate(tree, folder);

@@ -1,7 +1,7 @@
 import { waitingCycles } from "./cycles.ts";
 import type { Step } from "./model.ts";
 import { nestingFault } from "./nesting.ts";
-import { leavesRepository } from "./outputs.ts";
+import { leavesRepository, pathOf } from "./outputs.ts";
 import { isBroken } from "./outside.ts";
 import { error, isError, nearest, type Place, type Problem, warning } from "./problem.ts";
 import { foreignId, idFrom, type Link, type PlanView, type StepView } from "./state.ts";
@@ -43,7 +43,7 @@ function* stepProblems(plan: PlanView, unreadable: (name: string) => boolean): G
         yield error(placeOf(step, "deps"), `"${step.id}" depends on itself.`, "Remove it from deps.");
       else if (isBroken(link)) yield dangling(step, link, unreadable, unknown++ < MAX_SUGGESTIONS);
     }
-    for (const output of step.outputs.filter(leavesRepository)) {
+    for (const output of step.outputs.map(pathOf).filter(leavesRepository)) {
       const cause = `The output "${output}" is absolute, or outside the repository.`;
       yield error(placeOf(step, "outputs"), cause, "Write it as a path from the repository's root.");
     }

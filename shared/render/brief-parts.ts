@@ -1,11 +1,13 @@
+import { looksFinished } from "../plan/evidence/hint.ts";
 import type { Files } from "../plan/files.ts";
 import { rankReady } from "../plan/next.ts";
-import { looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
+import { conditionNote, lostOutputs, outputExists, pathOf } from "../plan/outputs.ts";
 import { formatProblem } from "../plan/problem.ts";
 import { blockersOf, fullId, inState, type PlanView, type State, type StepView } from "../plan/state.ts";
 import { verifyText } from "../plan/verify-commands.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { type Passage, passage } from "./allowance.ts";
+import { evidenceDetails, evidenceWords } from "./evidence.ts";
 import { stateText, waitsOnText } from "./steps.ts";
 import { plainText, shorten } from "./text.ts";
 
@@ -35,7 +37,9 @@ function listOf<T>(
 
 /** All that is known of the current step, beyond its name and what remains. */
 export function stepDetails(files: Files, step: StepView): Passage[] {
-  const outputs = step.outputs.map((path) => `${path} (${outputExists(files, path) ? "exists" : "missing"})`);
+  const outputs = step.outputs.map(
+    (each) => `${pathOf(each)}${conditionNote(each)} (${outputExists(files, each) ? "exists" : "missing"})`,
+  );
   return [
     passage("Done so far: ", step.checkpoint?.done),
     passage("Checkpoint notes: ", step.checkpoint?.notes),
@@ -52,7 +56,7 @@ function stepWarning(files: Files, step: StepView): string | [] {
   if (step.state === "blocked" && step.waitsOn.some((link) => link.step?.state === "canceled"))
     return `Step ${step.number} ${plainText([waitsOnText(step)])}`;
   if (step.state === "ready" && looksFinished(files, step))
-    return `Step ${step.number} is not started, but its outputs exist`;
+    return `Step ${step.number} is not started, but its outputs exist and have changed`;
   return [];
 }
 
@@ -69,7 +73,11 @@ export function briefLists({ files, problems }: Workspace, plan: PlanView, curre
   const name = (step: StepView): string =>
     `${step.plan === plan ? `${step.number}.` : fullId(step)} ${shorten(step.name, 80)}`;
   const withState = (step: StepView): string => `${name(step)}: ${plainText([stateText(files, step)])}`;
-  const withSummary = (step: StepView): string => [name(step), step.summary].filter(Boolean).join(": ");
+  const withSummary = (step: StepView): string =>
+    [
+      [name(step), step.summary].filter(Boolean).join(": "),
+      `[${[evidenceWords(step), shorten(plainText([evidenceDetails(step)]), 160)].filter(Boolean).join(". ")}]`,
+    ].join(" ");
   const others = (...states: State[]): StepView[] =>
     states.flatMap((state) => inState(plan, state)).filter((step) => step !== current);
   const ready = rankReady(plan).filter(({ step }) => step !== current);

@@ -1,9 +1,13 @@
 import type { PlanChange } from "../plan/compare.ts";
-import { isWaived, lostOutputs, missingOutputs } from "../plan/outputs.ts";
+import { type Assessment, UNCHANGED } from "../plan/evidence/assess.ts";
+import { levelOf } from "../plan/evidence/level.ts";
+import { isWaived, missingOutputs, outputExists, pathOf } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
 import { PLANS_FOLDER } from "../plan/project-file.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Verdict } from "../plan/verdict.ts";
+import { evidenceWords } from "./evidence.ts";
+import { evidenceItems } from "./evidence-links.ts";
 import { details, escapeInline, section } from "./markdown.ts";
 import {
   type Blocks,
@@ -43,7 +47,7 @@ export function renderReport(site: Site, verdict: Verdict, involved: Involvement
   const warnings = verdict.problems.filter((problem) => !isError(problem));
   const blocks: Blocks = [
     errors.length > 0 && `## ❌ ${verdictTitle(verdict)}\n\n${problemBlock(errors)}`,
-    ...involved.flatMap((each) => planBlocks(site, each)),
+    ...involved.flatMap((each) => planBlocks(site, verdict, each)),
     warnings.length > 0 && details(`⚠️ ${count(warnings.length, "warning")}`, problemBlock(warnings)),
     involved.length === 0 && errors.length === 0 && "This change touches no plan, output or step.",
   ];
@@ -53,7 +57,7 @@ export function renderReport(site: Site, verdict: Verdict, involved: Involvement
 
 const marked = (step: StepView): Span[] => line`${MARKS[step.state]} ${step}`;
 
-function planBlocks(site: Site, { change, touched, closing }: Involvement): Blocks {
+function planBlocks(site: Site, { reviewed }: Verdict, { change, touched, closing }: Involvement): Blocks {
   const { before, after, finished, freed, added, earlier, weakenings } = change;
   const list = <Item>(heading: string, items: Item[], describe: (item: Item) => Span[]): string => {
     const described = items.map((item) => spans(site, describe(item)));
@@ -67,13 +71,12 @@ function planBlocks(site: Site, { change, touched, closing }: Involvement): Bloc
     (step) => !told.has(step) && (earlier.get(step)?.state ?? step.state) !== step.state,
   );
   const unfinished = [...new Set([...closing, ...touched])].filter((step) => !finished.includes(step));
-  const finishMark = (step: StepView): string =>
-    lostOutputs(site.workspace.files, step).length > 0 ? "⚠️" : "✅";
+  const finishedItem = (step: StepView): string => finishedText(site, step, reviewed.get(step) as Assessment);
   const closes = (step: StepView): string => (closing.includes(step) ? ". Merging closes its issue" : "");
   return [
     `## ${escapeInline(after.name)}: ${progressChange(before, after)}`,
     progressBar(after),
-    list("Finished", finished, (step) => line`${finishMark(step)} ${step}${outputsNote(site, step)}`),
+    section("Finished", bullets(finished.map(finishedItem), 30)),
     list("Now ready", freed, marked),
     list("Changed", moved, (step) => line`${marked(step)} is now ${stateName(step.state)}`),
     before && list("Added", added, marked),
@@ -84,6 +87,18 @@ function planBlocks(site: Site, { change, touched, closing }: Involvement): Bloc
   ];
 }
 
+/** The evidence is the check's own. Of the step's record it repeats only what speaks against the step. */
+function finishedText(site: Site, step: StepView, { faults, unchanged, evidence }: Assessment): string {
+  const isForced = levelOf(step) === "forced";
+  const notes = [
+    ...new Set([...(unchanged ? [UNCHANGED] : []), ...evidence.notes, ...(step.evidence?.notes ?? [])]),
+  ];
+  const shown = { ...step, evidence: { ...evidence, notes, level: isForced ? "forced" : evidence.level } };
+  const mark = faults.length > 0 || unchanged || isForced ? "⚠️" : "✅";
+  const heading = spans(site, line`${mark} ${step}${outputsNote(site, step)}`);
+  return [`${heading} · ${evidenceWords(shown)}.`, ...evidenceItems(site, shown)].join(" ");
+}
+
 function progressChange(before: PlanView | undefined, after: PlanView): string {
   const [then, now] = [before && `${before.done}/${before.total}`, `${after.done}/${after.total}`];
   if (!then) return `new plan, ${now} done`;
@@ -92,7 +107,9 @@ function progressChange(before: PlanView | undefined, after: PlanView): string {
 
 function outputsNote({ workspace: { files } }: Site, step: StepView): Span[] {
   const missing = missingOutputs(files, step);
-  const found = step.outputs.filter((output) => !missing.includes(output) && !isWaived(step, output));
+  const found = step.outputs
+    .filter((output) => outputExists(files, output) && !isWaived(step, output))
+    .map(pathOf);
   const parts = Object.entries({ found, missing, waived: step.waived }).filter(
     ([, outputs]) => outputs.length > 0,
   );

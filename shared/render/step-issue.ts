@@ -1,8 +1,18 @@
 import type { Checkpoint } from "../plan/model.ts";
 import { gates } from "../plan/model.ts";
-import { isWaived, looksFinished, lostOutputs, outputExists } from "../plan/outputs.ts";
+import {
+  conditionNote,
+  isAbsent,
+  isWaived,
+  lostOutputs,
+  type Output,
+  outputExists,
+  pathOf,
+} from "../plan/outputs.ts";
 import type { Link, StepView } from "../plan/state.ts";
 import { blockersOf } from "../plan/state.ts";
+import { evidenceWords } from "./evidence.ts";
+import { evidenceItems } from "./evidence-links.ts";
 import { codeBlock, escapeInline, inlineCode, paragraphs, section } from "./markdown.ts";
 import { delimitNotes } from "./notes.ts";
 import { outsideItem } from "./outside.ts";
@@ -31,6 +41,7 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
     (step.notes || !plan.file.takes) &&
       excerpt(site, plan.path, step.notes, 30_000, { under: false, frame: delimitNotes }),
     section("Summary", excerpt(site, plan.path, step.summary, 5000)),
+    step.status === "done" && section("Evidence", bullets(evidenceItems(site, step))),
     section("Outputs", bullets(step.outputs.map((output) => outputItem(site, step, output)))),
     section(
       "Depends on",
@@ -39,7 +50,11 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
         200,
       ),
     ),
-    step.verify.length > 0 && section("Verified by", codeBlock(shorten(step.verify.join("\n"), 1000), "sh")),
+    step.verify.length > 0 &&
+      section(
+        step.status === "done" && !step.evidence?.ran ? "Not verified by" : "Verified by",
+        codeBlock(shorten(step.verify.join("\n"), 1000), "sh"),
+      ),
     section("Comments in the plan", remarks(site, plan, comments)),
     `<sub>Step ${inlineCode(step.id)} of ${fileLink(site, plan.path)}. ${commandHint(step)}</sub>`,
   ];
@@ -48,19 +63,21 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
 function stateLine({ workspace: { files } }: Site, step: StepView): string {
   const state = stateName(step.state);
   const parts = [`${MARKS[step.state]} **${state.charAt(0).toUpperCase()}${state.slice(1)}**`];
+  if (step.state === "done") parts.push(evidenceWords(step));
   if (step.state === "held") parts.push(escapeInline(shorten(step.hold, 1000)));
   if (step.state === "in_progress" && step.owner) parts.push(escapeInline(shorten(step.owner, 100)));
   if (step.phase) parts.push(escapeInline(shorten(step.phase, 200)));
   if (lostOutputs(files, step).length > 0) parts.push("⚠️ outputs are missing");
-  if (step.state !== "blocked" && looksFinished(files, step))
-    parts.push("its outputs exist, so it may be finished");
   return parts.join(" · ");
 }
 
-function outputItem({ workspace: { files } }: Site, step: StepView, output: string): string {
-  const path = inlineCode(shorten(output, 200));
-  if (outputExists(files, output)) return `✅ ${path}`;
+function outputItem({ workspace: { files } }: Site, step: StepView, output: Output): string {
+  const path = inlineCode(shorten(pathOf(output), 200)) + escapeInline(shorten(conditionNote(output), 300));
+  const exists = outputExists(files, output);
   if (isWaived(step, output)) return `➖ ${path} is waived`;
+  if (isAbsent(output)) return exists ? `⬜ ${path} is still there` : `✅ ${path}`;
+  // Being there is not yet being done.
+  if (exists) return step.status === "done" ? `✅ ${path}` : `⬜ ${path} exists`;
   return step.status === "done" ? `⚠️ ${path} is missing` : `⬜ ${path} is not there yet`;
 }
 

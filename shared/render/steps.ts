@@ -1,13 +1,16 @@
+import { looksFinished } from "../plan/evidence/hint.ts";
+import { isUnverified, levelOf } from "../plan/evidence/level.ts";
 import type { Files } from "../plan/files.ts";
 import type { Checkpoint } from "../plan/model.ts";
 import { ancestorsOf } from "../plan/nesting.ts";
-import { looksFinished, lostOutputs, missingOutputs } from "../plan/outputs.ts";
+import { lostOutputs, missingOutputs } from "../plan/outputs.ts";
 import { withoutBlanks } from "../plan/schema.ts";
 import { isClosed, type Link, type PlanView, type StepView } from "../plan/state.ts";
+import { doubtfulTotals, evidenceWords } from "./evidence.ts";
 import { code, type Line, line, MARKS, type Span, series, shorten, stateName, strong } from "./text.ts";
 
-export const progressText = ({ done, total, canceled }: PlanView): string =>
-  `${done}/${total} done${canceled > 0 ? `, ${canceled} canceled` : ""}`;
+export const progressText = (plan: PlanView): string =>
+  `${plan.done}/${plan.total} done${doubtfulTotals(plan)}${plan.canceled > 0 ? `, ${plan.canceled} canceled` : ""}`;
 
 export const planHeading = (plan: PlanView): Span[] =>
   line`${strong(plan.name)}: ${progressText(plan)}${plan.locked ? " (locked)" : ""}${plan.complete ? " 🎉" : ""}`;
@@ -38,8 +41,9 @@ export function stateText(files: Files, step: StepView): Span[] {
     parts.push(waitsOnText(step));
   if (step.priority && step.priority !== "normal" && !isClosed(step))
     parts.push([`${step.priority} priority`]);
+  if (step.state === "done") parts.push([evidenceWords(step)]);
   if (lost.length > 0) parts.push(line`⚠️ missing ${series(lost.map(code), 5)}`);
-  if (step.state !== "blocked" && looksFinished(files, step)) parts.push(["its outputs exist"]);
+  if (looksFinished(files, step)) parts.push(["its outputs exist and have changed"]);
   return series(parts);
 }
 
@@ -89,6 +93,7 @@ export const stepData = (files: Files, step: StepView): object => ({
   deps: step.deps.map(({ id }) => id),
   waitsOn: step.waitsOn.map(({ id }) => id),
   missingOutputs: missingOutputs(files, step),
+  ...(step.status === "done" && { evidence: levelOf(step), notVerified: isUnverified(step) }),
   ...withoutBlanks({
     parent: step.parent,
     priority: step.priority,

@@ -7,6 +7,7 @@ import { lostOutputs } from "../plan/outputs.ts";
 import { isError } from "../plan/problem.ts";
 import { isClosed, type PlanView, type StepView } from "../plan/state.ts";
 import { stepWord } from "./command-words.ts";
+import { evidenceCell } from "./evidence-links.ts";
 import { details, escapeInline, inlineCode, section } from "./markdown.ts";
 import {
   type Blocks,
@@ -88,7 +89,7 @@ function commandTable({ file, steps }: PlanView): string {
   ];
   const commands = [
     ...(file.takes ? [] : own),
-    [`complete ${id}`, "finish that step, if its outputs exist"],
+    [`complete ${id}`, "finish that step, if its outputs are there and have changed"],
     ["report", "see what finished this week, who is on what, and what is stuck"],
     ["help", "see the rest"],
   ];
@@ -159,7 +160,7 @@ function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
     return [
       numberOf(step),
       "↳ ".repeat(ancestorsOf(step).length) + shortName(step),
-      `${MARKS[step.state]} ${spans(site, state)}`,
+      `${MARKS[step.state]} ${spans(site, state)}${step.state === "done" ? evidenceCell(site, step) : ""}`,
       reference(site.issueOf(step)) + pullNote(tracking, step),
     ];
   };

@@ -18,7 +18,7 @@ test("a push is mirrored, the outputs can drive a matrix, and a second run write
     outputs: { done: "0", total: "3", complete: "false", unblocked: "[]" },
   });
 
-  shop.maintainer.push({ ...finished(), "src/types.ts": "" });
+  shop.maintainer.push({ ...finished(), "src/types.ts": "export {};" });
   const { outputs, summary } = await shop.action("push");
 
   const pay = { plan: "shop", id: "pay", number: 2, name: "Build pay", issue: shop.step("pay").number };
@@ -34,7 +34,7 @@ test("a push is mirrored, the outputs can drive a matrix, and a second run write
 });
 
 test("a command is carried out and mirrored in one run, and a schedule finds one that was missed", async () => {
-  const shop = await served({ [PLAN]: planText(STEPS), "src/types.ts": "" });
+  const shop = await served({ [PLAN]: planText(STEPS), "src/types.ts": "export {};" });
   await shop.action(SCHEDULE);
 
   shop.maintainer.comment(1, "/project complete 1");
@@ -81,7 +81,7 @@ test("an invalid plan fails the run with its line", async () => {
 });
 
 test.each([
-  [{ "src/types.ts": "" }, 0],
+  [{ "src/types.ts": "export {};" }, 0],
   [{}, 1],
 ])(
   "a fork's pull request is checked with a read-only token, and reported in the summary",
@@ -153,7 +153,7 @@ test("verify runs only when asked for, without the token, and never from a fork 
   const verify = 'echo "token:$INPUT_TOKEN." > ran; cat ran; exit 3';
   const shop = await served({
     [PLAN]: planText([{ ...STEPS[0], verify }, ...STEPS.slice(1)]),
-    "src/types.ts": "",
+    "src/types.ts": "export {};",
   });
   const { root: workspace } = project();
   const asked = { workspace, inputs: { verify: true } };
@@ -181,9 +181,9 @@ test.each([
   const verify = "touch ran";
   const shop = await served({
     [PLAN]: planText([{ ...STEPS[0], verify }, ...STEPS.slice(1)]),
-    "src/types.ts": "",
+    "src/types.ts": "export {};",
   });
-  const checkout = project({ "src/types.ts": "", ".github/actions/stepsync/action.yml": "" });
+  const checkout = project({ "src/types.ts": "export {};", ".github/actions/stepsync/action.yml": "" });
   checkout.commit();
   checkout.git("sparse-checkout", "set", ...folders);
   shop.maintainer.push(finished({ verify }), { branch: "work" });
@@ -210,7 +210,7 @@ test.each([{ "dry-run": true }, { mirror: false, comment: false }])(
   "with %j nothing is written",
   async (inputs) => {
     const shop = await served({ [PLAN]: planText(STEPS) });
-    shop.maintainer.push({ "src/types.ts": "" }, { branch: "work" });
+    shop.maintainer.push({ "src/types.ts": "export {};" }, { branch: "work" });
     shop.maintainer.openPull({ head: "work" });
 
     const run = await shop.action("pull_request", { inputs });

@@ -23,7 +23,7 @@ test("a step newly marked done without its output fails on its line; one done ea
     ],
   });
   expect((await repo.run("check")).code).toBe(0);
-  repo.write({ "src/types.ts": "" });
+  repo.write({ "src/types.ts": "export {};" });
   expect((await check(repo)).code).toBe(0);
 });
 

@@ -51,7 +51,7 @@ test("an agent works through a step, under the same rules as in a terminal", asy
   expect(await call("brief", { budget: 300 })).toContain("Remaining: --force totals");
   expect(await call("recall", { text: "totals" })).toContain("shop/cart");
   expect(await call("complete", { step: 1 })).toContain("Outputs are missing");
-  repo.write({ "cart.ts": "" });
+  repo.write({ "cart.ts": "cart" });
   expect(await call("complete", { step: 1, summary: "Totals" })).toContain("Now ready: step 2");
 
   await Promise.all(

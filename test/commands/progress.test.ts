@@ -66,7 +66,7 @@ describe("complete", () => {
     "waives missing outputs only with %s",
     async (word) => {
       const repo = shop([{ id: "cart", outputs: ["here.ts", "gone.ts"] }]);
-      repo.write({ "here.ts": "" });
+      repo.write({ "here.ts": "here" });
       expect(await repo.run("complete", "1")).toMatchObject({
         code: 1,
         err: expect.stringContaining("gone.ts"),

@@ -18,8 +18,8 @@ const ids = ({ plans }) => plans[0].steps.map(({ id }) => id);
 
 test("status is the default command", async () => {
   expect((await shop().run()).out.split("\n")).toEqual([
-    "shop: 1/5 done, 1 canceled",
-    "✅ 1. Build cart [cart] · done, ⚠️ missing `gone.ts`",
+    "shop: 1/5 done, 1 unchecked, 1 canceled",
+    "✅ 1. Build cart [cart] · done, unchecked, ⚠️ missing `gone.ts`",
     "     Summary: Works",
     "⬜ 2. Build docs [docs] · ready",
     "⬜ 3. Build pay [pay] · ready",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { baseFiles } from "../../cli/git.ts";
+import { commitFiles } from "../../cli/git-history.ts";
 import { diskFiles } from "../../cli/work-tree.ts";
 import { CommitFiles, readCommit, settle } from "../../shared/github/commit-files.ts";
 import { outputExists, outputFiles, whyMissing } from "../../shared/plan/outputs.ts";
@@ -30,7 +30,7 @@ async function agreed(entries, outputs, limits = {}) {
   expect(answers(diskFiles(repo.root))).toEqual(onDisk);
 
   repo.commit();
-  const revision = baseFiles(repo.root, "HEAD");
+  const revision = commitFiles(repo.root, "HEAD");
   expect(answers(revision)).toEqual(onDisk);
 
   const client = hub({}, { git: repo.root, files: undefined, limits }).client();

@@ -48,12 +48,12 @@ test("a command on a pull request looks up 200 output folders together", async (
   const requestsFor = async (count) => {
     const outputs = range(count).map((at) => `src/part${at}/index.ts`);
     const files = Object.fromEntries(outputs.map((path) => [path, path]));
-    const shop = await synced([{ id: "a", outputs }], { files });
+    const shop = await synced([{ id: "a", status: "done", outputs: [...outputs, "gone.ts"] }], { files });
     shop.maintainer.push({ "new.txt": "" }, { branch: "work" });
     const pull = shop.maintainer.openPull({ head: "work", title: "Work" });
     shop.github.clearLogs();
     expect(await shop.say(pull.number, "/project status")).toEqual([
-      expect.stringContaining("its outputs exist"),
+      expect.stringMatching(/missing `gone.ts`$/m),
     ]);
     return shop.github.requests.length;
   };

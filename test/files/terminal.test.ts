@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
@@ -15,7 +15,7 @@ test("complete, check and show say why an output that is on disk does not count"
   const repo = workTree({
     [PLAN]: planText(steps),
     ".gitignore": "dist\n",
-    "dist/a.js": "",
+    "dist/a.js": "built",
     loop: link("loop"),
   });
   expect(await repo.run("complete", "a")).toMatchObject({
@@ -28,7 +28,7 @@ test("complete, check and show say why an output that is on disk does not count"
   expect((await repo.run("complete", "a")).code).toBe(0);
 });
 
-test("git is started only for an output that an ignore rule comes near, and then once", async () => {
+test("git lists the files only for an output that an ignore rule comes near, and then once", async () => {
   const outputs = ["src/checkout.ts", "src", "src/*.ts"];
   const repo = project({
     [PLAN]: planText([
@@ -37,7 +37,7 @@ test("git is started only for an output that an ignore rule comes near, and then
       { id: "c", deps: ["b"], outputs: ["out/a.js", "out/b.js"] },
     ]),
     ".gitignore": "out\n*.log\nlogs/*\n",
-    ...{ "src/checkout.ts": "", "out/a.js": "", "out/b.js": "" },
+    ...{ "src/checkout.ts": "checkout", "out/a.js": "", "out/b.js": "" },
   });
   const bin = scratchFolder();
   const git = execFileSync("sh", ["-c", "command -v git"], { env: ENV, encoding: "utf8" }).trim();
@@ -46,11 +46,12 @@ test("git is started only for an output that an ignore rule comes near, and then
   });
   const env = { PATH: bin + delimiter + ENV.PATH, HOME: bin, GIT_CONFIG_SYSTEM: "/dev/null" };
 
-  expect((await repo.spawn(["ready"], { env })).out).toContain("its outputs exist");
+  const listings = () => repo.read("calls").match(/^ls-files$/gm) ?? [];
+  expect((await repo.spawn(["show", "a"], { env })).out.match(/\(found\)/g)).toHaveLength(3);
   expect((await repo.spawn(["complete", "a"], { env })).code).toBe(0);
-  expect(existsSync(join(repo.root, "calls"))).toBe(false);
+  expect(listings()).toEqual([]);
   expect((await repo.spawn(["complete", "c"], { env })).err).toContain("ignored by git");
-  expect(repo.read("calls")).toBe("ls-files\n");
+  expect(listings()).toEqual(["ls-files"]);
 });
 
 test("show --outputs prints no ignored file, and nothing from outside the repository", async () => {

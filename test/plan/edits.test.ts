@@ -10,11 +10,11 @@ const CASES = {
   start: () => [["--force"], ["status", "owner", "hold"], { status: "in_progress" }],
   complete: (text) => [
     ["--force", `--summary=${text}`],
-    ["status", "summary", "checkpoint", "hold", "waived"],
+    ["status", "summary", "checkpoint", "hold", "waived", "evidence"],
     { status: "done" },
   ],
   save: (text) => [[`--done=${text}`], ["checkpoint"], { checkpoint: { done: text } }],
-  reopen: () => [[], ["status", "owner", "waived"], {}],
+  reopen: () => [[], ["status", "owner", "waived", "evidence"], {}],
   hold: (text) => [[`--reason=${text}`], ["status", "owner", "hold"], { hold: text }],
   release: () => [[], ["hold"], {}],
   cancel: () => [[], ["status"], { status: "canceled" }],

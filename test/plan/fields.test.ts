@@ -13,6 +13,7 @@ const PROGRESS = {
   hold: "Legal",
   met: ["#88"],
   summary: "Half",
+  evidence: { level: "outputs", since: "1234567", changed: ["pay.ts +2 -1 @abcdef0"], more: 3 },
   checkpoint: { done: "Form" },
   comments: [{ author: "ben", text: "Soon" }],
 };
@@ -27,7 +28,7 @@ const WORK = {
   optional: true,
   parallel: true,
   deps: ["cart", { id: "docs", type: "related" }],
-  outputs: ["pay.ts"],
+  outputs: ["pay.ts", { path: "a.ts", contains: ["pay"] }, { path: "b.ts", absent: true }],
   waived: ["pay.ts"],
   verify: ["npm test", "npm run lint"],
   notes: "By card",

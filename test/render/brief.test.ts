@@ -122,7 +122,7 @@ test("a small plan's brief is whole, puts dependencies first, and never holds an
     ),
   });
   expect((await repo.run("brief")).out).toBe(`${OPEN}
-Plan: shop, 2/5 done
+Plan: shop, 2/5 done, 2 unchecked
 Context: Sell hats. Recovered data is kept.
 Current step: 3. Build pay: in progress
 Remaining: Webhook
@@ -133,8 +133,8 @@ Ready:
 Warnings:
 - ⚠️ Step 2 is done, but lacks logo.svg
 Done:
-- 1. Build cart: Totals in cents
-- 2. Build logo
+- 1. Build cart: Totals in cents [unchecked]
+- 2. Build logo [unchecked]
 Waiting:
 - 5. Build ship: blocked, waits on 3
 ${CLOSE}

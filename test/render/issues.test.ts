@@ -71,7 +71,7 @@ test("the tracking issue lists the steps under their phases", async () => {
   const rows = shop.tracking().body.match(/^\| \d? \| .*/gm);
   expect(rows.slice(1).map((row) => row.split(" | ").slice(1, 3).join(" "))).toEqual([
     "**Build** **1/2 done**",
-    "Cart ✅ done",
+    "Cart ✅ done, unchecked",
     "Pay ⬜ ready",
     "**Launch** **0/1 done**",
     "Announce ⬜ ready",

@@ -163,8 +163,8 @@ describe("the rights of verify commands and hooks", () => {
   });
 
   test.each([
-    [[], "boxed\nboxed\nboxed\n"],
-    [["--no-sandbox"], "free\nfree\nfree\n"],
+    [[], "boxed\n".repeat(4)],
+    [["--no-sandbox"], "free\n".repeat(4)],
   ])("with the codex preset and %j", async (flags, expected) => {
     const note = '{ printenv BOX || echo free; } >> "$OUT/where"';
     const repo = night([step("cart", { verify: note })]);

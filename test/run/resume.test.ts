@@ -51,7 +51,7 @@ test("killed after a false claim, it leaves no agent, and the rerun judges by th
 test.each(["SIGKILL", "SIGINT"])(
   "after %s during verify, the rerun accepts a true claim with no new run",
   async (signal) => {
-    const verify = '[ -f "$OUT/pids" ] || { sleep 600 & echo $! > "$OUT/pids"; wait; }';
+    const verify = '[ ! -f cart.txt ] || [ -f "$OUT/pids" ] || { sleep 600 & echo $! > "$OUT/pids"; wait; }';
     const repo = night([step("cart", { verify })]);
     await signalled(repo, "honest", signal);
     expect(repo.step("cart").status).not.toBe("done");

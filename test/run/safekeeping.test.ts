@@ -126,8 +126,8 @@ test("settings that are named like secrets but are none may be committed", async
 });
 
 test.each([
-  ["is committed", "true", "2"],
-  ["stays out if a hook would change it unchecked", "grep -qx 2 count.txt && echo 9 > count.txt; true", "1"],
+  ["is committed", "true", "3"],
+  ["stays out if a hook would change it unchecked", "grep -qx 3 count.txt && echo 9 > count.txt; true", "2"],
 ])("what the last check rewrites %s", async (_, hook, count) => {
   const verify = "echo $(($(cat count.txt) + 1)) > count.txt";
   const repo = night([step("cart", { verify })], { files: { "count.txt": "0" } });

@@ -212,7 +212,7 @@ const UNADOPTABLE = [
   [
     "is a pull request",
     (shop) => {
-      shop.maintainer.push({ "a.ts": "" }, { branch: "a" });
+      shop.maintainer.push({ "a.ts": "export {};" }, { branch: "a" });
       return shop.maintainer.openPull({ head: "a" }).number;
     },
   ],

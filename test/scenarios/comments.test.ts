@@ -108,7 +108,7 @@ test("a comment whose event was dropped is found by the next run", async () => {
   const shop = await synced(STEPS);
   const comment = shop.maintainer.comment(shop.step("search").number, "/project complete");
 
-  await shop.push({ "src/index.ts": "" });
+  await shop.push({ "src/index.ts": "export {};" });
 
   expect(shop.step("search").state).toBe("closed");
   expect(shop.repliesTo(shop.step("search").number, comment)).toHaveLength(1);
@@ -332,7 +332,7 @@ test.each([10, 100])(
       outputs: [`src/${index}/index.ts`],
       deps: index === 0 ? [] : [index < 6 ? "s0" : `s${index - 1}`],
     }));
-    const shop = await synced(steps, { files: { "src/0/index.ts": "" } });
+    const shop = await synced(steps, { files: { "src/0/index.ts": "export {};" } });
     await shop.github.clock.sleep(120_000);
 
     await tell(shop, "/project complete 1");

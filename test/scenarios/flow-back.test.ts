@@ -7,7 +7,7 @@ const STEPS = [
   { id: "step-2", outputs: ["src/cart.ts"] },
   { id: "step-3", status: "blocked", deps: ["step-2"] },
 ];
-const files = { "src/cart.ts": "" };
+const files = { "src/cart.ts": "export {};" };
 const statuses = (shop) => parse(shop.plan()).steps.map(({ status }) => status);
 const afterIssueEvent = (shop) => shop.handle(shop.github.webhooks.last("issues"));
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { hub, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
@@ -76,18 +77,26 @@ test("the App and the Action, woken by one push, make one set of issues", async 
 });
 
 test("completing a step makes one small commit, closes its issue, frees the next and replies once", async () => {
-  const shop = await synced(SHOP, { files: { ...files, "src/cart.ts": "" } });
-  const before = shop.plan();
+  const shop = await synced(SHOP, { files });
+  const [before, since] = [shop.plan(), shop.repo.head().slice(0, 7)];
+  await shop.push({ "src/cart.ts": "export {};" });
+  shop.github.clearLogs();
 
   const replies = await shop.say(shop.tracking().number, "/project complete 2 Totals work");
 
   expect(replies).toEqual([
     expect.stringMatching(/Completed step 2.*Now ready: step 4 \(Build pay\) #5.*\/commit\//s),
   ]);
+  const record = / {4}evidence:\n( {6}.*\n){4}/.exec(shop.plan())[0];
+  expect(parse(record).evidence).toEqual({
+    level: "outputs",
+    since,
+    changed: [expect.stringContaining("src/cart.ts +1 -0")],
+  });
   expect(shop.plan()).toBe(
     before
       .replace("status: in_progress", "status: done")
-      .replace(/ {4}checkpoint:\n.*\n.*\n/, "    summary: Totals work\n")
+      .replace(/ {4}checkpoint:\n.*\n.*\n/, `${record}    summary: Totals work\n`)
       .replace(/(id: pay\n.*\n {4}status:) blocked/, "$1 pending"),
   );
   expect(shop.step("cart").state).toBe("closed");

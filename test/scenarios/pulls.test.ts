@@ -30,7 +30,7 @@ async function open(shop, files, token = "write-maintainer") {
 
 test("a pull request has one report, edited in place, with the brief", async () => {
   const shop = await synced(STEPS);
-  const pull = await open(shop, { "src/cart/index.ts": "" });
+  const pull = await open(shop, { "src/cart/index.ts": "export {};" });
   expect(pull.comments()).toEqual([expect.stringMatching(/0\/2 done.*Worked on.*found `src\/cart\/`/s)]);
 
   await shop.push(changed({ status: "done" }), { branch: "work" });
@@ -48,7 +48,7 @@ test("a pull request has one report, edited in place, with the brief", async () 
 
 test("the App and the Action together make one report", async () => {
   const shop = await synced(STEPS, { latencyMs: 100 });
-  shop.maintainer.push({ "src/pay.ts": "" }, { branch: "work" });
+  shop.maintainer.push({ "src/pay.ts": "export {};" }, { branch: "work" });
   const { number } = shop.maintainer.openPull({ head: "work" });
   const event = shop.github.webhooks.last("pull_request");
 
@@ -73,7 +73,7 @@ test("work on the base branch since the pull request began is not taken for its 
 
 test("a command on a pull request commits to its branch, checks outputs there and updates the report", async () => {
   const shop = await synced(STEPS);
-  const [main, pull] = [shop.repo.head(), await open(shop, { "src/cart/index.ts": "" })];
+  const [main, pull] = [shop.repo.head(), await open(shop, { "src/cart/index.ts": "export {};" })];
 
   expect(await shop.say(pull.number, "/project complete 1")).toEqual([expect.stringContaining("Completed")]);
 
@@ -84,7 +84,10 @@ test("a command on a pull request commits to its branch, checks outputs there an
 
 test("on a fork's pull request the reply gives the command to run locally", async () => {
   const shop = await synced(STEPS);
-  const [main, pull] = [shop.repo.head(), await open(shop, { "src/cart/index.ts": "" }, "none-stranger")];
+  const [main, pull] = [
+    shop.repo.head(),
+    await open(shop, { "src/cart/index.ts": "export {};" }, "none-stranger"),
+  ];
 
   expect(await shop.say(pull.number, "/project complete 1")).toEqual([
     expect.stringContaining("`stepsync complete 1`"),

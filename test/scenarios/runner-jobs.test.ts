@@ -25,7 +25,7 @@ async function finishCart({ github, repo, maintainer, runner, cart }, method = "
   github.faults.rates = { "late-closing": 1 };
   maintainer.comment(cart, "/project start");
   await runner.settle();
-  maintainer.push({ "cart.ts": "" }, { branch: "cart" });
+  maintainer.push({ "cart.ts": "export {};" }, { branch: "cart" });
   const { number } = maintainer.openPull({ head: "cart", body: `Closes #${cart}` });
   await runner.settle();
   maintainer.push({ "cart.ts": "done" }, { branch: "cart" });

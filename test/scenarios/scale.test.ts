@@ -186,7 +186,10 @@ test("outputs are found in a tree that is too large to list", async () => {
     { id: "found", status: "done", outputs: ["src/**/*.ts"] },
     { id: "lost", status: "done", outputs: ["src/**/*.rs"] },
   ];
-  const shop = await synced(steps, { files: { ...files, "src/z/last.ts": "" }, limits: { treeEntries: 10 } });
+  const shop = await synced(steps, {
+    files: { ...files, "src/z/last.ts": "export {};" },
+    limits: { treeEntries: 10 },
+  });
 
   expect(shop.step("found").labels).toEqual(["plan:shop"]);
   expect(shop.step("lost").labels).toContain("project:outputs-missing");

@@ -7,7 +7,8 @@ import { WorkingCopy } from "../git/working-copy.ts";
 import { addWorktree, worktreePath } from "../git/worktrees.ts";
 import type { OpenRun } from "../journal.ts";
 import type { Loop } from "../loop.ts";
-import { runAgent } from "./agent.ts";
+import { verifyBeforehand } from "../verdict/evidence.ts";
+import { type AgentEnding, runAgent } from "./agent.ts";
 
 export interface EndedRun {
   run: OpenRun;
@@ -34,7 +35,12 @@ export async function openRun(loop: Loop, id: string): Promise<{ ended: Promise<
   await withPlansLocked(run.folder, async (save) => save(draft.changes));
 
   const prompt = executorPrompt(draft.workspace, step);
-  const ended = runAgent(loop, { ...run, path: step.plan.path, prompt }).then(({ fault, unstartable }) => {
+  const work = async (): Promise<AgentEnding> => {
+    await verifyBeforehand(loop, run, step);
+    if (signal.aborted) return { fault: "The loop was interrupted.", unstartable: false };
+    return runAgent(loop, { ...run, path: step.plan.path, prompt });
+  };
+  const ended = work().then(({ fault, unstartable }) => {
     run.ending = { fault, blameless: unstartable || signal.aborted };
     loop.save();
     return { run, unstartable };

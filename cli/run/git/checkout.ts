@@ -3,8 +3,9 @@ import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Refusal } from "../../../shared/commands/refusal.ts";
-import type { FileChange, Files } from "../../../shared/plan/files.ts";
+import type { FileChange, Files, History } from "../../../shared/plan/files.ts";
 import { spawnGit, treeFiles } from "../../git.ts";
+import { gitHistory } from "../../git-history.ts";
 
 const TIMEOUT_MS = 5 * 60_000;
 
@@ -105,6 +106,14 @@ export class Checkout {
 
   files(tree: string): Files {
     return treeFiles(tree, (args) => this.#bytes(args));
+  }
+
+  history(commit: string): History {
+    const answer = (args: string[]): Buffer | undefined => {
+      const { status, stdout } = this.attempt(args);
+      return status === 0 ? stdout : undefined;
+    };
+    return gitHistory(answer, commit);
   }
 
   /** `tree` with the given files' texts. */

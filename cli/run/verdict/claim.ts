@@ -1,6 +1,7 @@
 import type { Draft } from "../../../shared/commands/draft.ts";
 import { openBase } from "../../../shared/formats/open-workspace.ts";
 import { someOf } from "../../../shared/loop/left-out.ts";
+import { stepIn } from "../../../shared/loop/record.ts";
 import { reviewPlan } from "../../../shared/loop/review.ts";
 import { withProgress } from "../../../shared/pending/overlay.ts";
 import type { Step } from "../../../shared/plan/model.ts";
@@ -11,6 +12,7 @@ import type { WorkingCopy } from "../git/working-copy.ts";
 import type { OpenRun } from "../journal.ts";
 import type { Loop } from "../loop.ts";
 import { noteLeftOut } from "./checks.ts";
+import { noteEffort, withoutHarm } from "./evidence.ts";
 
 /** What a run leaves, before it is judged. */
 export interface Claim {
@@ -26,6 +28,7 @@ export interface Claim {
   work: { tree: string } | { conflict: string };
 }
 
+const HARMFUL = "it weakened tests or changed protected paths that its step does not list.";
 const MOST_LISTED = 10;
 
 export async function readClaim(loop: Loop, copy: WorkingCopy, run: OpenRun): Promise<Claim> {
@@ -64,6 +67,10 @@ export async function readClaim(loop: Loop, copy: WorkingCopy, run: OpenRun): Pr
     );
 
   const merged = mergeWork(checkout, draft.workspace, present.commit, loop.journal);
+  const kept =
+    "tree" in merged ? withoutHarm(loop, checkout, stepIn(draft, run.step), merged.tree) : undefined;
+  undone.unshift(...(kept?.harm ?? []));
+  noteEffort(loop, run, draft.workspace, left);
   const setAside = (conflicts: string[]): string => {
     const { tip, branch } = loop.journal;
     const fork = checkout.ask("merge-base", present.commit, tip) ?? tip;
@@ -78,8 +85,8 @@ export async function readClaim(loop: Loop, copy: WorkingCopy, run: OpenRun): Pr
   return {
     draft,
     own,
-    incomplete,
+    incomplete: incomplete ?? (kept?.harm.length ? HARMFUL : undefined),
     undone: listed ? `Undone: ${listed} The agent's version is at ${checkout.keep(left)}.` : undefined,
-    work: "tree" in merged ? merged : { conflict: setAside(merged.conflicts) },
+    work: "tree" in merged ? { tree: kept?.tree ?? merged.tree } : { conflict: setAside(merged.conflicts) },
   };
 }

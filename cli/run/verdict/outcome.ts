@@ -1,4 +1,7 @@
 import { stepIn } from "../../../shared/loop/record.ts";
+import type { Assessment } from "../../../shared/plan/evidence/assess.ts";
+import { MISSING } from "../../../shared/plan/evidence/faults.ts";
+import type { Evidence } from "../../../shared/plan/evidence/record.ts";
 import { missingOutputs } from "../../../shared/plan/outputs.ts";
 import { withPlansOf } from "../git/merge.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
@@ -6,6 +9,7 @@ import type { OpenRun } from "../journal.ts";
 import type { Loop } from "../loop.ts";
 import { noteLeftOut, shortfalls } from "./checks.ts";
 import type { Claim } from "./claim.ts";
+import { assessTree, recordOf, withoutHarm } from "./evidence.ts";
 
 export interface Outcome {
   /** The work to commit. */
@@ -14,6 +18,8 @@ export interface Outcome {
   reason?: string;
   hold?: string | undefined;
   progress?: boolean;
+  /** The record of a step that is done. */
+  evidence?: Evidence;
 }
 
 /** A run that is being judged. */
@@ -55,14 +61,37 @@ export async function outcomeOf(loop: Loop, judged: Case): Promise<Outcome> {
 export async function checkWork(loop: Loop, { run, copy, claim }: Case, candidate: string): Promise<Outcome> {
   const { checkout } = copy;
   const step = stepIn(claim.draft, run.step);
+  const { workspace } = claim.draft;
+  const claimed = assessTree(loop, checkout, workspace, step, candidate);
+  // Why an output is missing is told below, from the disk.
+  const lack = claimed.faults.some(({ what }) => what === MISSING) ? undefined : lackIn(claimed);
+  if (lack) return { tree: candidate, reason: `Marked done, but ${lack}` };
   await copy.showAsCommit(candidate);
   const shortfall = (await shortfalls(loop, checkout.folder, checkout.files(candidate), [step])).get(step);
   // The check may have written files too.
   const after = copy.snapshot();
   const incomplete = noteLeftOut(loop, after, run);
-  const tree = withPlansOf(checkout, claim.draft.workspace, loop.journal.plans, after.commit);
+  const { tree, harm } = withoutHarm(
+    loop,
+    checkout,
+    step,
+    withPlansOf(checkout, workspace, loop.journal.plans, after.commit),
+  );
   const lost = missingOutputs(checkout.files(tree), step);
+  const found =
+    checkout.changedPaths(candidate, tree).length > 0
+      ? assessTree(loop, checkout, workspace, step, tree)
+      : claimed;
   const failure =
-    shortfall ?? incomplete ?? (lost.length > 0 && `its verify command removes ${lost.join(", ")}.`);
-  return failure ? { tree, reason: `Marked done, but ${failure}` } : { tree };
+    shortfall ??
+    incomplete ??
+    (lost.length > 0 ? `its verify command removes ${lost.join(", ")}.` : undefined) ??
+    (harm.length > 0 ? `its checks did harm, which is undone: ${harm.slice(0, 5).join(" ")}` : lackIn(found));
+  if (failure) return { tree, reason: `Marked done, but ${failure}` };
+  return { tree, evidence: recordOf(loop, checkout, step, found.evidence, tree) };
+}
+
+function lackIn({ faults, unchanged }: Assessment): string | undefined {
+  if (faults.length > 0) return `${faults.map(({ path, what }) => `${path} ${what}`).join(", and ")}.`;
+  return unchanged ? "no output has changed since the step was planned." : undefined;
 }

@@ -1,7 +1,8 @@
 import { Draft } from "../../../shared/commands/draft.ts";
-import { completeStep } from "../../../shared/commands/progress.ts";
+import { recordCompletion } from "../../../shared/commands/progress.ts";
 import { Refusal } from "../../../shared/commands/refusal.ts";
 import { holdStep, logSession, oneLine, sendBack, stepIn } from "../../../shared/loop/record.ts";
+import { NO_EVIDENCE } from "../../../shared/plan/evidence/record.ts";
 import { type Advance, commitAccepted, commitPlans, land, propose } from "../git/branch.ts";
 import { isRepository } from "../git/disk.ts";
 import { offerToHooks, type Proposal } from "../git/hooks.ts";
@@ -98,7 +99,7 @@ const summaryOf = ({ undone }: Case["claim"], { reason }: Outcome): string =>
 
 /** The commit that records an outcome. The claim's draft stays as it is, since the hooks may change the outcome. */
 function proposal(loop: Loop, { run, copy, claim }: Case, outcome: Outcome): Proposal {
-  const { tree, reason, hold } = outcome;
+  const { tree, reason, hold, evidence = NO_EVIDENCE } = outcome;
   const { own, undone } = claim;
   const draft = new Draft(
     { ...claim.draft.workspace, files: copy.checkout.files(tree) },
@@ -109,7 +110,7 @@ function proposal(loop: Loop, { run, copy, claim }: Case, outcome: Outcome): Pro
 
   const step = stepIn(draft, run.step);
   if (reason) sendBack(draft, step, own?.checkpoint ?? step.checkpoint, [reason, undone ?? []].flat());
-  else completeStep(draft, step, own?.summary, false);
+  else recordCompletion(draft, step, own?.summary, { evidence, waived: [] });
   if (hold) holdStep(draft, stepIn(draft, run.step), hold);
   logSession(draft, `${step.id}: ${summaryOf(claim, outcome)}`);
   return propose(loop, tree, draft, {
@@ -129,6 +130,8 @@ function keepScore(loop: Loop, { run, claim }: Case, outcome: Outcome): void {
   }
   if (hold) Object.assign(tally, { runs: 0, idle: 0 });
   if (!reason) loop.finished.add(run.step);
+  if (!reason) tally.effort = undefined;
+  for (const note of outcome.evidence?.notes ?? []) loop.notices.add(`${run.step}: ${note}`);
   if (claim.undone) loop.notices.add(`${run.step}: ${claim.undone}`);
   loop.say(`${run.step}: ${summary}`);
 }

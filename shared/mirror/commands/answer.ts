@@ -148,6 +148,7 @@ async function obey(
   const context: Context = {
     prefix: "/project",
     actor: () => author.login,
+    isAgent: author.isBot,
     today: new Date(at).toISOString().slice(0, 10),
     here: targets.get(thread.number),
     closes: closedBy(seen.mirror, thread.number),

@@ -73,6 +73,7 @@ function mergedFiles({ base, ours, theirs }: Versions<Files>): Files {
     const [mine, yours] = [ask(ours), ask(theirs)];
     return mine === yours || yours === ask(base) ? mine : yours;
   }
+  const idIn = (files: Files, path: string): string | undefined => files.ids([path])[0];
   const kept = (path: string): boolean => pick((files) => files.kind(path)) === "file";
 
   const merged: Files = {
@@ -97,6 +98,13 @@ function mergedFiles({ base, ours, theirs }: Versions<Files>): Files {
       for (const path of theirs.walk(folder, matches)) if (kept(path)) yield path;
       for (const path of ours.walk(folder, matches)) if (!theirs.kind(path) && kept(path)) yield path;
     },
+    peek: (path) => (idIn(theirs, path) === merged.ids([path])[0] ? theirs : ours).peek(path),
+    ids: (paths) => paths.map((path) => pick((files) => idIn(files, path))),
+    expect(paths) {
+      for (const files of [base, ours, theirs]) files.expect?.(paths);
+    },
+    // The merge will follow the default branch's head.
+    history: ours.history,
     whyAbsent: (path, matches) => pick((files) => files.whyAbsent(path, matches)),
     realPath: (path) => pick((files) => files.realPath(path)),
   };

@@ -102,9 +102,10 @@ async function reviewSubject(
   }
   const { before, after } = sides;
   await Promise.all([loadOutputs(head), loadOutputs(after)]);
-  const own = await settle(() => judge(head, base, plan));
-  const { changes } =
-    before === base && after === head ? own : await settle(() => judge(after, before, plan));
+  const start = kind === "default branch" ? undefined : baseOid;
+  const own = await settle(() => judge(head, base, plan, start));
+  const { changes, reviewed } =
+    before === base && after === head ? own : await settle(() => judge(after, before, plan, start));
 
   const names = [...closing.keys()];
   const completing = stepsToComplete(after, names).filter((step) => !plan || step.plan.name === plan);
@@ -112,8 +113,8 @@ async function reviewSubject(
   const { done, refusals } = await tryCompletions(after, completing, head, today);
   // Each command has been through the rules on the default branch, whose files this branch may lag behind.
   const verdict = isReplay
-    ? { passed: true, problems: [], changes }
-    : withProblems({ ...own, changes }, refusals);
+    ? { passed: true, problems: [], changes, reviewed }
+    : withProblems({ ...own, changes, reviewed }, refusals);
 
   const issues = new Map(names.map((name) => [findAgain(after, name), closing.get(name)]));
   const isProposal = kind === "pull" || kind === "queue";

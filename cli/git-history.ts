@@ -1,0 +1,94 @@
+import type { Files, History } from "../shared/plan/files.ts";
+import { cutOff, RECENT_VERSIONS, type Version } from "../shared/plan/history.ts";
+import { type Git, gitIn, treeFiles } from "./git.ts";
+
+/** Git reads each commit that it passes, so recent history ends this many back. */
+const RECENT_COMMITS = 300;
+
+const DEFAULT_BRANCHES = [
+  "remotes/origin/HEAD",
+  "remotes/origin/main",
+  "remotes/origin/master",
+  "heads/main",
+  "heads/master",
+];
+
+/** The history up to a revision. Git is started only when something is asked. */
+export function gitHistory(run: Git, revision: string): History {
+  const answers = new Map<string, string | undefined>();
+  const moments = new Map<string, Files>();
+
+  function ask(...args: string[]): string | undefined {
+    const key = args.join("\0");
+    if (!answers.has(key)) answers.set(key, run(args)?.toString());
+    return answers.get(key);
+  }
+  const commitOf = (name: string): string | undefined =>
+    ask("rev-parse", "-q", "--verify", `${name}^{commit}`)?.trim();
+
+  function log(
+    path: string,
+    commit: string,
+    edge: string | undefined,
+    most: string[],
+  ): { versions: Version[]; ended: boolean } {
+    const range = edge ? `${edge}..${commit}` : commit;
+    const plain = ["-c", "log.follow=false", "-c", "log.showSignature=false", "--literal-pathspecs"];
+    const output = ask(
+      ...plain,
+      "log",
+      "--format=%x00%H %P",
+      "--name-status",
+      "--no-renames",
+      ...most,
+      range,
+      "--",
+      path,
+    );
+    const versions: Version[] = [];
+    for (const entry of output?.split("\0").slice(1) ?? []) {
+      if (/^D\t/m.test(entry)) return { versions, ended: true };
+      const [id = "", parent] = (entry.split("\n", 1)[0] ?? "").trim().split(" ");
+      versions.push({ commit: id, parent });
+      if (/^A\t/m.test(entry)) return { versions, ended: true };
+    }
+    return { versions, ended: false };
+  }
+
+  function at(commit: string): Files {
+    if (!moments.has(commit)) moments.set(commit, treeFiles(commit, run));
+    return moments.get(commit) as Files;
+  }
+
+  return {
+    isLocal: true,
+    at,
+    head: () => commitOf(revision),
+    branchStart() {
+      const refs = DEFAULT_BRANCHES.map((name) => `refs/${name}`);
+      const known = ask("for-each-ref", "--format=%(refname) %(symref)", ...refs)?.split("\n") ?? [];
+      const [ref, target] =
+        refs.flatMap((name) => known.find((row) => row.startsWith(`${name} `)) ?? [])[0]?.split(" ") ?? [];
+      // Commits on the default branch that are not pushed yet are no branch of their own.
+      const own = (target || ref)?.replace("remotes/origin/", "heads/");
+      if (!ref || ask("symbolic-ref", "-q", "HEAD")?.trim() === own) return undefined;
+      const tips = known.some((row) => row.startsWith(`${own} `)) ? [ref, own as string] : [ref];
+      return ask("merge-base", revision, ...tips)?.trim();
+    },
+    versions(path, commit, whole) {
+      if (whole) return log(path, commit, undefined, []).versions;
+      const edge = commitOf(`${commit}~${RECENT_COMMITS}`);
+      const { versions, ended } = log(path, commit, edge, [`--max-count=${RECENT_VERSIONS}`]);
+      if (ended) return versions;
+      if (versions.length === RECENT_VERSIONS) return cutOff(versions);
+      return edge ? [...versions, { commit: edge, parent: undefined }] : versions;
+    },
+    text: (path, commit) => ask("cat-file", "blob", `${commit}:${path}`) ?? "",
+  };
+}
+
+/** The files of a commit, with the history behind it. */
+export const commitFiles = (root: string, commit: string): Files => ({
+  ...treeFiles(commit, gitIn(root)),
+  history: gitHistory(gitIn(root), commit),
+});

@@ -1,0 +1,144 @@
+import type { Files, History } from "../plan/files.ts";
+import { cutOff, RECENT_VERSIONS, type Version } from "../plan/history.ts";
+import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { BLOB, NotLoaded, type RawBlob } from "./commit-tree.ts";
+import { GitHubError } from "./errors.ts";
+
+interface RawVersion {
+  oid: string;
+  parents: { nodes: ({ oid: string } | null)[] };
+  /** There is none in the commit that deleted the file. */
+  file?: { oid: string; size: number } | null;
+}
+
+interface Log {
+  versions: (Version & { blob: string; size: number })[];
+  /** Where the next page starts, if there is one. */
+  next: string | undefined;
+}
+
+/** A search goes through several versions of a plan, so one request fetches as many as fit in this. */
+const BYTES_AT_ONCE = 1_000_000;
+const FEWEST_AT_ONCE = 4;
+
+/** The history of a commit on GitHub. Like its tree, it throws `NotLoaded` for what it has not fetched. */
+export class CommitHistory implements History {
+  readonly isLocal = false;
+  readonly at: (commit: string) => Files;
+  readonly #github: GitHub;
+  readonly #head: string;
+  readonly #logs = new Map<string, Log>();
+  /** By blob. A text that GraphQL cuts short is `null`, and is read through its commit's tree. */
+  readonly #texts = new Map<string, string | null>();
+  readonly #wanted = new Map<string, () => Promise<void>>();
+  #start: { commit: string | undefined } | undefined;
+  #nextLoad: Promise<void> | undefined;
+
+  constructor(github: GitHub, head: string, at: (commit: string) => Files) {
+    this.#github = github;
+    this.#head = head;
+    this.at = at;
+  }
+
+  head(): string {
+    return this.#head;
+  }
+
+  branchStart(): string | undefined {
+    if (!this.#start) throw new NotLoaded(this);
+    return this.#start.commit;
+  }
+
+  versions(path: string, commit: string, whole: boolean): Version[] {
+    const key = `${commit}:${path}`;
+    const log = this.#logs.get(key);
+    if (!log || (whole && log.next)) {
+      this.#wanted.set(key, () => this.#loadPage(path, commit, log));
+      throw new NotLoaded(this);
+    }
+    const isCut = !whole && (log.next || log.versions.length > RECENT_VERSIONS);
+    return isCut ? cutOff(log.versions.slice(0, RECENT_VERSIONS)) : log.versions;
+  }
+
+  text(path: string, commit: string): string {
+    const logs = [...this.#logs].flatMap(([key, log]) => (key.endsWith(`:${path}`) ? [log.versions] : []));
+    const versions = logs.find((each) => each.some((version) => version.commit === commit)) ?? [];
+    const index = versions.findIndex((version) => version.commit === commit);
+    const blob = versions[index]?.blob ?? "";
+    if (this.at(this.#head).ids([path])[0] === blob) return this.at(this.#head).read(path) ?? "";
+    const text = index < 0 ? null : this.#texts.get(blob);
+    if (text !== undefined) return text ?? this.at(commit).read(path) ?? "";
+    for (const each of [blob, ...this.#around(versions, index)])
+      this.#wanted.set(each, () => this.#loadText(each));
+    throw new NotLoaded(this);
+  }
+
+  /** Fetches all that has been wanted. Callers in one turn of the event loop share the work. */
+  load(): Promise<void> {
+    this.#nextLoad ??= Promise.resolve().then(async () => {
+      const loads = [...this.#wanted.values()];
+      this.#wanted.clear();
+      this.#nextLoad = undefined;
+      await Promise.all([...loads.map((load) => load()), this.#start ?? this.#loadStart()]);
+    });
+    return this.#nextLoad;
+  }
+
+  /** The versions that a search by halves may ask for next: it stays between those that are loaded already. */
+  #around(versions: Log["versions"], index: number): string[] {
+    const isLoaded = ({ blob }: Log["versions"][number]): boolean => this.#texts.has(blob);
+    const later = versions.findIndex((version, place) => place > index && isLoaded(version));
+    const earlier = versions.findLastIndex((version, place) => place < index && isLoaded(version));
+    const most = Math.max(
+      FEWEST_AT_ONCE,
+      Math.min(RECENT_VERSIONS, BYTES_AT_ONCE / (versions[index]?.size || 1)),
+    );
+    const blobs: string[] = [];
+    const ranges = [[Math.max(0, earlier), later < 0 ? versions.length - 1 : later]];
+    for (const [low = 0, high = 0] of ranges) {
+      if (blobs.length >= most || high - low < 2) continue;
+      const middle = (low + high) >> 1;
+      blobs.push(versions[middle]?.blob ?? "");
+      ranges.push([low, middle], [middle, high]);
+    }
+    return blobs;
+  }
+
+  async #loadPage(path: string, commit: string, earlier: Log | undefined): Promise<void> {
+    const page = `path: ${literal(path)}, first: ${RECENT_VERSIONS}, after: ${literal(earlier?.next ?? null)}`;
+    const nodes = `nodes { oid parents(first: 1) { nodes { oid } } file(path: ${literal(path)}) { oid size } }`;
+    const field = `object(oid: ${literal(commit)}) { ... on Commit { history(${page}) { ${nodes} ${PAGE_INFO} } } }`;
+    const { history } = (await this.#github.read<{ history: Page<RawVersion> } | null>(field, 25)) ?? {};
+    if (!history) throw new GitHubError("uncertain", `GitHub did not give the history of ${commit}.`);
+    const versions = [...(earlier?.versions ?? [])];
+    let next = (history.pageInfo.hasNextPage && history.pageInfo.endCursor) || undefined;
+    for (const { oid, parents, file } of nodesOf(history)) {
+      if (!file) {
+        next = undefined;
+        break;
+      }
+      versions.push({ commit: oid, parent: nodesOf(parents)[0]?.oid, blob: file.oid, size: file.size });
+    }
+    this.#logs.set(`${commit}:${path}`, { versions, next });
+  }
+
+  async #loadText(blob: string): Promise<void> {
+    const { text, byteSize } =
+      (await this.#github.read<RawBlob | null>(`object(oid: ${literal(blob)}) { ${BLOB} }`, 0.5)) ?? {};
+    this.#texts.set(blob, typeof text === "string" && Buffer.byteLength(text) === byteSize ? text : null);
+  }
+
+  /** GraphQL names no merge base. It is the latest parent of the branch's own commits that is none of them. */
+  async #loadStart(): Promise<void> {
+    const commits = "commits(first: 100) { nodes { oid parents(first: 2) { nodes { oid } } } }";
+    const field = `defaultBranchRef { compare(headRef: ${literal(this.#head)}) { ${commits} } }`;
+    const branch = await this.#github.read<{ compare: { commits: Page<RawVersion> } | null } | null>(
+      field,
+      5,
+    );
+    const ahead = nodesOf(branch?.compare?.commits);
+    const own = new Set(ahead.map(({ oid }) => oid));
+    const outside = ahead.flatMap(({ parents }) => nodesOf(parents)).filter(({ oid }) => !own.has(oid));
+    this.#start = { commit: outside.at(-1)?.oid };
+  }
+}

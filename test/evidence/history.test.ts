@@ -1,0 +1,212 @@
+import { execFileSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { ENV, PLAN, planText, project, scratchFolder } from "../support/project.ts";
+import { START } from "./fakes.ts";
+import { clone, hosted } from "./places.ts";
+
+const A = { id: "a", outputs: ["old.ts"] };
+const WORK = { "old.ts": "one\ntwo\n" };
+const plan = (...steps) => ({ [PLAN]: planText(steps) });
+const CHANGED = { level: "outputs", changed: [expect.stringMatching(/^old\.ts \+2 -1 @\w{7}$/)] };
+const OTHER = ".claude/projects/other.yaml";
+const edits = (count, ...steps) =>
+  Array.from({ length: count }, (_, at) => plan(...steps, { id: "z", notes: `Edit ${at}` }));
+
+/** The commits after the start, and the record that completing "a" then leaves. */
+const HONEST = {
+  "work in an earlier commit": [[plan(A), WORK, { "other.ts": "x" }], CHANGED],
+  "work in the commit that planned it": [[{ ...plan(A), ...WORK }], CHANGED],
+  "a reworded step": [[plan({ ...A, name: "First" }), WORK, plan({ ...A, name: "Second" })], CHANGED],
+  "a new name, and then a new id": [
+    [
+      plan({ ...A, id: "x", name: "First" }),
+      WORK,
+      plan({ ...A, id: "x", name: "Second" }),
+      plan({ ...A, name: "Second" }),
+    ],
+    CHANGED,
+  ],
+  "a moved and reformatted step": [
+    [plan(A), WORK, { [PLAN]: JSON.stringify({ steps: [{ id: "b" }, A] }) }],
+    CHANGED,
+  ],
+  "a renamed plan": [[{ [OTHER]: planText([A]) }, WORK, { [OTHER]: null, ...plan(A) }], CHANGED],
+  "a step from another plan": [
+    [
+      { [OTHER]: planText([A, { id: "c" }]), ...plan({ id: "b" }) },
+      WORK,
+      { [OTHER]: planText([{ id: "c" }]), ...plan({ id: "b" }, A) },
+    ],
+    CHANGED,
+  ],
+  "a plan that was broken for a while": [
+    [plan(A), WORK, { [PLAN]: `${planText([A])}: [` }, plan(A)],
+    CHANGED,
+  ],
+  "a step that was added midway": [
+    [...edits(9), { "old.ts": "before\n" }, ...edits(1, A), WORK, ...edits(6, A)],
+    CHANGED,
+  ],
+  "work after another step's": [
+    [plan(A, { ...A, id: "b" }), { "old.ts": "b's\n", ...plan(A, { ...A, id: "b", status: "done" }) }, WORK],
+    CHANGED,
+  ],
+  "a removal": [
+    [plan({ id: "a", outputs: [{ path: "dead.ts", absent: true }] }), { "dead.ts": null }],
+    { level: "outputs", changed: ["dead.ts +0 -1 @gone"] },
+  ],
+  "a text that is gained": [
+    [plan({ id: "a", outputs: [{ path: "*.ts", contains: ["one\ntwo", "dead"] }] }), WORK],
+    CHANGED,
+  ],
+  "a file that is empty by convention": [
+    [plan({ id: "a", outputs: ["pkg/__init__.py"] }), { "pkg/__init__.py": "" }],
+    { level: "outputs", changed: ["pkg/__init__.py @e69de29"] },
+  ],
+  "a binary file deep in a folder": [
+    [plan({ id: "a", outputs: ["lib"] }), { "lib/x/y/logo.png": "\0\u0001" }],
+    { level: "outputs", changed: [expect.stringMatching(/^lib\/x\/y\/logo\.png @/)] },
+  ],
+};
+
+const recordIn = (text) => {
+  const { since, ...record } = parse(text).steps.find(({ id }) => id === "a").evidence;
+  expect(since).toMatch(/^\w{7}$/);
+  return record;
+};
+
+test.each(Object.entries(HONEST))("git and GitHub give one record for %s", async (_, [commits, record]) => {
+  const repo = clone([START, ...commits]);
+  expect((await repo.run("complete", "shop/a")).err).toBe("");
+  expect(recordIn(repo.read())).toEqual(record);
+
+  const shop = await hosted([START, ...commits]);
+  await shop.say(shop.step("a").number, "/project complete");
+  expect(recordIn(shop.plan())).toEqual(recordIn(repo.read()));
+});
+
+describe("a completion on GitHub takes at most 12 requests", () => {
+  const shared = { ...A, id: "b" };
+  const many = Array.from({ length: 30 }, (_, at) => `src/p${at}/a.ts`);
+  test.each([
+    ["for a file", [plan(A), WORK]],
+    ["after 150 edits of the plan", [...edits(75), ...edits(75, A), WORK]],
+    [
+      "for 30 files",
+      [plan({ id: "a", outputs: many }), Object.fromEntries(many.map((path) => [path, path]))],
+    ],
+    ["for a folder", [plan({ id: "a", outputs: ["lib/"] }), { "lib/a.ts": "a", "lib/x/b.ts": "b" }]],
+    [
+      "for a shared file",
+      [plan(A, shared), { "old.ts": "b", ...plan(A, { ...shared, status: "done" }) }, WORK],
+    ],
+  ])("%s", async (_, commits) => {
+    const shop = await hosted([START, ...commits]);
+    await shop.say(shop.step("a").number, "/project complete");
+    expect(recordIn(shop.plan()).level).toBe("outputs");
+    expect(shop.github.requests.length).toBeLessThanOrEqual(12);
+  });
+});
+
+test("an issue, the tracking issue and the brief show what changed, with links", async () => {
+  const shop = await hosted([START, plan(A), WORK]);
+  await shop.say(shop.step("a").number, "/project complete");
+  expect(shop.step("a").body).toMatch(
+    /outputs changed.*\/blob\/HEAD\/old\.ts\) \(\+2 −1\).*\/compare\/\w{7}\.\.\.HEAD/s,
+  );
+  expect(shop.tracking().body).toMatch(/\[1 file, \+2 −1\]\(.*\/compare\/.*Changed `old.ts` \(\+2 −1\)/s);
+  await shop.expectSettled();
+});
+
+const levelAfter = async (repo, ...words) => {
+  const { evidence, error } = await repo.json("complete", ...words);
+  return evidence ?? error;
+};
+
+test("uncommitted work counts, and tells apart steps that share a file", async () => {
+  const repo = clone([START, plan(A, { ...A, id: "b" }, { ...A, id: "c" })]);
+  expect((await repo.run("status")).out).not.toContain("its outputs exist");
+  repo.write(WORK);
+  expect((await repo.run("status")).out).toContain("its outputs exist and have changed");
+  expect([await levelAfter(repo, "a"), await levelAfter(repo, "b")]).toEqual(["outputs", "none"]);
+  repo.write({ "old.ts": "more" });
+  expect(await levelAfter(repo, "c")).toBe("outputs");
+});
+
+test("a verify command that passes makes a step verified", async () => {
+  const repo = clone([START, plan({ ...A, verify: "grep -q two old.ts" }), WORK]);
+  expect(await levelAfter(repo, "a", "--verify")).toBe("verified");
+  expect((await repo.run("status")).out).toContain("Ran `grep -q two old.ts`.");
+});
+
+test("a step that is new on a branch counts the work since the branch began", async () => {
+  const repo = clone([START]);
+  repo.git("switch", "-qc", "work");
+  clone([WORK, plan(A)], repo);
+  expect(await levelAfter(repo, "a")).toBe("outputs");
+  expect((await repo.run("check", "--base", "main")).code).toBe(0);
+
+  const shop = await hosted([START, plan({ id: "b" })]);
+  for (const changes of [WORK, plan({ id: "b" }, A)]) shop.maintainer.push(changes, { branch: "work" });
+  const { number } = shop.maintainer.openPull({ head: "work" });
+  expect(await shop.say(number, "/project complete a")).toEqual([expect.stringContaining("outputs changed")]);
+});
+
+test("on the default branch, work from before a step was planned is not its own", async () => {
+  expect(await levelAfter(clone([START, WORK, plan(A)]), "a")).toContain("No output has changed");
+  const again = [START, plan(A), { ...WORK, [PLAN]: null }, plan(A)];
+  expect(await levelAfter(clone(again), "a")).toContain("No output has changed");
+});
+
+test("a step that enters the plan done is not judged", async () => {
+  const repo = clone([START]);
+  repo.write(plan({ ...A, status: "done" }));
+  expect(await repo.json("check", "--base", "main")).toMatchObject({ passed: true, problems: [] });
+});
+
+test("where history is lacking, the step is completed as unchecked", async () => {
+  const shallow = scratchFolder();
+  execFileSync("git", ["clone", "-q", "--depth=1", `file://${clone([START, plan(A), WORK]).root}`, shallow], {
+    env: ENV,
+  });
+  const ignored = clone([{ ...START, ".gitignore": ".claude\n" }, WORK]);
+  ignored.write(plan(A));
+  const repos = [
+    project({ ...START, ...plan(A) }),
+    clone([{ ...START, ...plan(A) }]),
+    project({}, shallow),
+    ignored,
+  ];
+  for (const repo of repos)
+    expect((await repo.run("complete", "a")).out).toMatch(
+      /Evidence: unchecked\. (There is no commit|History does not reach)/,
+    );
+});
+
+test("work that lies beyond recent history is still found, and so is its lack", async () => {
+  const repo = clone([START, plan(A, { id: "b", outputs: ["dead.ts"] }), WORK]);
+  const filler = (at) =>
+    `commit refs/heads/main\ncommitter a <a@example.com> ${2e9 + at} +0000\ndata 0\n${at ? "" : "from refs/heads/main^0\n"}`;
+  const input = Array.from({ length: 400 }, (_, at) => filler(at)).join("\n");
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: repo.root, env: ENV, input });
+  expect(await levelAfter(repo, "a")).toBe("outputs");
+  expect(await levelAfter(repo, "b")).toContain("No output has changed");
+});
+
+test("a step in another tool's file is judged, though it has no place for a record", async () => {
+  const tasks = (box) => `### Task 1: Parser\n\n- Modify: \`old.ts\`\n\n- [${box}] Write it\n`;
+  const repo = clone([START, { "plan.md": tasks(" ") }]);
+  expect(await levelAfter(repo, "1", "--file", "plan.md")).toContain("No output has changed");
+  repo.write(WORK);
+  expect(await levelAfter(repo, "1", "--file", "plan.md")).toBe("outputs");
+  expect(repo.read("plan.md")).toBe(tasks("x"));
+});
+
+test("a misspelt condition is an error, and set-outputs keeps those of a path that stays", async () => {
+  const slip = await project(plan({ id: "a", outputs: [{ path: "a.ts", contain: "x" }] })).run("status");
+  expect(slip.out + slip.err).toMatch(/shop\.yaml:\d+.*contains: \[text\]/);
+  const repo = project(plan({ id: "a", outputs: [{ path: "a.ts", contains: "x" }] }));
+  await repo.run("set-outputs", "a", "a.ts,b.ts");
+  expect(parse(repo.read()).steps[0].outputs).toEqual([{ path: "a.ts", contains: ["x"] }, "b.ts"]);
+});
