@@ -163,7 +163,7 @@ async function closingSteps(
 }
 
 function involvements(
-  { divergence }: Subject,
+  { kind, divergence }: Subject,
   { changes }: Verdict,
   isClosing: (step: StepView) => boolean,
 ): Involvement[] {
@@ -176,7 +176,11 @@ function involvements(
       ? steps.filter(({ outputs }) => outputs.some((output) => outputExists(changed, output)))
       : [];
     const closing = steps.filter(isClosing);
-    const edited = before?.file.text !== after?.file.text || before?.path !== after?.path;
+    // Our own pull request edits the file, yet changes nothing where its progress counts already.
+    const edited =
+      before?.file.text !== after?.file.text ||
+      before?.path !== after?.path ||
+      (kind === "pull" && divergence?.paths?.includes(after?.path ?? ""));
     return edited || unlisted || touched.length > 0 || closing.length > 0 ? { change, touched, closing } : [];
   });
 }
