@@ -15,6 +15,7 @@ import type { Workspace } from "../../shared/plan/workspace.ts";
 import { count, plainText } from "../../shared/render/text.ts";
 import { git } from "../git.ts";
 import { agentsInUse } from "../setup/agents.ts";
+import { examineDispatch } from "../setup/dispatch.ts";
 import { examineGitHub } from "../setup/examine-github.ts";
 import { examineWorkflow, findWorkflows } from "../setup/examine-workflow.ts";
 import { doubt, type Finding, fault, fine } from "../setup/finding.ts";
@@ -63,7 +64,11 @@ const toFinding = (problem: Problem): Finding => (isError(problem) ? fault : dou
 
 async function examinePlans(files: Files): Promise<Finding[]> {
   const workspace = await openWorkspace(files);
-  return [...planFindings(workspace), ...(await sourceOffer(files, workspace.settings)).map(doubt)];
+  return [
+    ...planFindings(workspace),
+    ...(await sourceOffer(files, workspace.settings)).map(doubt),
+    ...examineDispatch(files, workspace.settings),
+  ];
 }
 
 function planFindings({ planFiles, problems }: Workspace): Finding[] {

@@ -5,6 +5,7 @@ import { SPARE_FOLDER } from "../chosen-plan.ts";
 import { git } from "../git.ts";
 import { removeWorkflow } from "./action.ts";
 import { removeAgents } from "./agent-removal.ts";
+import { removeDispatch } from "./dispatch.ts";
 import { removeAttributes } from "./merging.ts";
 import { Scaffold } from "./scaffold.ts";
 import { SCHEMA_FILE } from "./starter.ts";
@@ -17,6 +18,7 @@ export function removal(root: string, { files, planFiles }: Workspace, withSetti
   const isInGit = (path: string): boolean =>
     Boolean(git(root, "ls-files", "--", path)) && git(root, "status", "--porcelain", "--", path) === "";
   removeWorkflow(scaffold);
+  removeDispatch(scaffold);
   removeAgents(scaffold, isInGit);
   removeAttributes(scaffold);
   for (const path of [`${PLANS_FOLDER}/${SCHEMA_FILE}`, `${SPARE_FOLDER}/plan`, `${SPARE_FOLDER}/.gitignore`])

@@ -107,6 +107,15 @@ test("a plan's own limit, a person's open pull request and another tool's file e
   expect(shop.sent()).toEqual([]);
 });
 
+test("a step that a person is assigned is theirs, and is dispatched again once they leave it", async () => {
+  const shop = await dispatching(ids("cart"));
+  await shop.after(0);
+  shop.maintainer.assign(shop.step("cart").number, "maintainer");
+  expect(await shop.after(20)).toEqual([]);
+  shop.maintainer.unassign(shop.step("cart").number, "maintainer");
+  expect(await shop.after(1)).toEqual(["cart"]);
+});
+
 test("a dispatch that nobody claims is repeated ever more slowly, and is no try", async () => {
   const shop = await dispatching(ids("cart"));
   const sent = [];

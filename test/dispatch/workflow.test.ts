@@ -42,6 +42,20 @@ test("init turns dispatching on only when asked, and keeps the user's settings a
   expect((await init()).written).toEqual([CLI_COPY]);
 });
 
+test("doctor sees half a set-up, and uninstall takes the whole away", async () => {
+  const repo = project({ [SETTINGS]: "max_agents: 3\n" });
+  const doctor = async () => (await repo.run("doctor")).out;
+  expect(await doctor()).toContain("no workflow starts them");
+  await repo.spawn(["init", "--agent", "claude", "--dispatch"]);
+  expect(await doctor()).toContain("3 at a time");
+  expect(await doctor()).not.toContain(AGENT_WORKFLOW_PATH);
+
+  repo.commit();
+  await repo.run("uninstall", "--local");
+  repo.commit();
+  expect(repo.git("ls-files", ".github")).toBe(SETTINGS);
+});
+
 test("unfinished work is kept on a branch for the next agent, whose pull request an App opens", async () => {
   const agent = `if [ $RUN -le 2 ]; then echo $RUN > half.md; stepsync save $ID --done Half --remaining Rest
     else stepsync show $ID > "$OUT/told"; stepsync add "Write the docs"; honest; fi`;

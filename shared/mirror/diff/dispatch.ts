@@ -23,8 +23,7 @@ export function diffDispatches(mirror: Mirror): Change[] {
   const free = stepsForAgents(workspace).flatMap((step) => {
     const node = byStep.get(step);
     const issue = node?.issue;
-    // With an open pull request, someone is at work on it without having said so.
-    return issue && !issue.closure && issue.pulls.length === 0 ? { step, node, issue } : [];
+    return issue && !issue.closure && !looksTaken(issue) ? { step, node, issue } : [];
   });
   const awaited = free.filter(({ issue }) => awaitsClaim(issue, now));
   const due = free.filter(({ issue }) => !awaitsClaim(issue, now));
@@ -46,6 +45,9 @@ export function diffDispatches(mirror: Mirror): Change[] {
       return [{ kind: "dispatch", issue, payload }, ...diffIssue(mirror, node, { dispatch })];
     });
 }
+
+/** Someone may be at work on a step without being its owner. */
+const looksTaken = ({ pulls, assignees }: OurIssue): boolean => pulls.length > 0 || assignees.length > 0;
 
 const awaitsClaim = ({ marker: { dispatch } }: OurIssue, now: number): boolean =>
   dispatch !== undefined &&
