@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readCommit } from "../../shared/github/commit-files.ts";
+import { NEW_FOR_MS } from "../../shared/github/new-objects.ts";
 import { hub, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 import { link, workTree } from "./trees.ts";
@@ -76,6 +77,8 @@ test("a commit that GitHub did not have yet is asked for again", async () => {
     maintainer.push({ "a.txt": "" });
     return github.webhooks.last("push").workflowPayload.after;
   };
+  // The two commits are the same only if made at the same time, and the first read waits.
+  await early.github.clock.sleep(NEW_FOR_MS);
   const [oid, client] = [push(early), late.client()];
   expect(await readCommit(client, oid)).toBeNull();
   expect(push(late)).toBe(oid);
