@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import type { Step } from "../plan/model.ts";
+import { fingerprint } from "../plan/names.ts";
 import { escapeUnit } from "../plan/spelling.ts";
 
 // Each commit on a branch of pending commands lists its commands in trailers. Only those count:
@@ -21,6 +23,8 @@ const entrySchema = z.object({
   byMerge: z.optional(z.boolean()),
   /** It is more than progress, so it counts only once a person has merged it. */
   waits: z.optional(z.boolean()),
+  /** It is an edit on an issue: the field that it sets, and a fingerprint of the value that its author saw. */
+  replaces: z.optional(z.object({ field: z.enum(["name", "notes", "deps"]), print: z.string() })),
   actor: z.string(),
   today: z.string(),
   commands: z.array(
@@ -35,6 +39,13 @@ const entrySchema = z.object({
 
 /** The commands of one comment, closing or `--remote` call. They apply together or not at all. */
 export type Entry = z.infer<typeof entrySchema>;
+
+type Replaced = NonNullable<Entry["replaces"]>;
+
+export const replacing = (step: Pick<Step, Replaced["field"]>, field: Replaced["field"]): Replaced => ({
+  field,
+  print: fingerprint(JSON.stringify(step[field])),
+});
 
 const TRAILER = "Stepsync-Command: ";
 /** What GitHub would act on in a commit message: mentions, references and `[skip ci]`. */

@@ -8,7 +8,7 @@ import type { FileChange, Files } from "../plan/files.ts";
 import { planName } from "../plan/project-file.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import type { Line } from "../render/text.ts";
-import type { Entry } from "./entry.ts";
+import { type Entry, replacing } from "./entry.ts";
 
 /** An entry that changes the plan. */
 export interface Applied {
@@ -75,15 +75,22 @@ export function replay(main: Workspace, entries: Entry[]): Replay {
 
 function runEntry(
   workspace: Workspace,
-  { commands, plan, actor, today }: Entry,
+  { commands, plan, actor, today, replaces }: Entry,
 ): { draft: Draft; lines: Line[] } {
   const renamed = commands.flatMap(
     ({ subject }) => (subject && findAgain(workspace, subject)?.plan.name) ?? [],
   );
   const here = { plan: renamed[0] ?? plan };
   const draft = new Draft(workspace, { prefix: "/project", actor: () => actor, today, here });
-  return { draft, lines: commands.flatMap((command) => runAgain(draft, command)) };
+  const lines = commands.flatMap((command) => runAgain(draft, command));
+  const edited = replaces && commands[0]?.subject && findAgain(workspace, commands[0].subject);
+  if (edited && draft.changes.length > 0 && replacing(edited, replaces.field).print !== replaces.print)
+    throw changedMeanwhile(replaces.field);
+  return { draft, lines };
 }
+
+export const changedMeanwhile = (field: string): Refusal =>
+  new Refusal(`The step's ${field} had changed in the plan too. Make this edit again if you still want it.`);
 
 function runAgain(draft: Draft, { name, options, steps, subject }: GivenCommand): Line[] {
   const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);

@@ -47,11 +47,17 @@ export const commandPull = (plan: string): { title: string; body: string } => ({
 const describe = ({ commands, actor }: Entry): Line =>
   line`${series(commands.map(({ name, subject }) => code(shorten([name, subject?.id].join(" ").trim(), 100))))}, by ${actor}:`;
 
+/** An edit is about to vanish from its issue. */
+function editedText({ replaces, commands }: Entry): Line[] {
+  const text = replaces && replaces.field !== "deps" && commands[0]?.options[replaces.field];
+  return typeof text === "string" && text ? [{ block: text }] : [];
+}
+
 export const withdrawalNotice = (site: Site, withdrawn: Withdrawn[]): string =>
   paragraphs(
     "↩️ **Withdrawn.** This had not reached the default branch, and no longer counts.",
     replyText(
-      withdrawn.flatMap(({ entry, reason }) => [describe(entry), ...reason, []]),
+      withdrawn.flatMap(({ entry, reason }) => [describe(entry), ...reason, ...editedText(entry), []]),
       site,
     ),
   );

@@ -336,3 +336,21 @@ test("an adopted issue's assignees flow back from then on, and its title never d
   expect(shop.repo.issue(number)).toMatchObject({ title: "Vouchers", assignees: ["ana", "maintainer"] });
   await shop.expectSettled();
 });
+
+test("edits that await merging build on each other, and are withdrawn if the plan changes the same text first", async () => {
+  const shop = await synced(SHOP);
+  shop.repo.protect("classic");
+  shop.repo.settings.workflowsMayOpenPullRequests = true;
+  for (const _ of [1, 2]) {
+    retype(shop, "[ ]", "[x]");
+    await shop.sync();
+  }
+  expect(shop.repo.file(PLAN, "stepsync-commands/shop").match(/\[x\]/g)).toHaveLength(2);
+
+  shop.repo.as("admin-owner").push(withCart({ notes: "Other words." }));
+  await shop.sync();
+
+  expect(shop.step("cart").body).toContain("Other words.");
+  expect(said(shop, CART).at(-1)).toMatch(/Withdrawn[\s\S]*changed in the plan too[\s\S]*\[x\] Add tax/);
+  await shop.expectSettled();
+});

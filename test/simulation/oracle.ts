@@ -1,20 +1,23 @@
 import { markerOf } from "../support/marker.ts";
 import { isClosed, readPlans, waitsOn } from "./plan.ts";
-import { byHost } from "./witness.ts";
+import { byHost, mirrored } from "./witness.ts";
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-const OUR_LABEL = /^(project:|needs:(?!triage)|plan:(?!enterprise))/;
+const OUR_LABEL = /^(project:(?!adopted)|needs:(?!triage)|plan:(?!enterprise))/;
 
+const MEMBER = /^@?(ana|ben|maintainer)$/;
+const tokensIn = (text = "") => text.match(/T\d+x/g);
 const isWithdrawal = (body) => body.includes("**Withdrawn.**");
 
 /** What is wrong once all has settled. It goes by the plan's text and the stand-in's state, never by the engine's diff. */
 export function* violations({ repo, features }, witness, expected) {
   const all = new Map(repo.issues().map((issue) => [issue.number, issue]));
-  const ours = [...all.values()].filter(byHost).map((issue) => ({ ...issue, marker: markerOf(issue.body) }));
+  const ours = mirrored(repo);
   const plans = readPlans(repo);
   yield* ofMirror(plans, ours, features, expected);
   yield* ofCommands(repo, all, witness, expected);
-  yield* ofNotes(ours, witness);
+  yield* ofNotes(ours.filter(byHost), witness);
+  yield* expected.edits.violations(all);
   for (const { number, what, isThere } of expected.work)
     if (all.has(number) && !isThere(all.get(number))) yield `#${number} lost ${what}.`;
   for (const { id, number } of [...expected.canceled, ...expected.merged]) {
@@ -103,7 +106,15 @@ function* ofPlan(plan, live, ours, features, expected) {
     );
     const checkpoint = issue.comments.findLast(({ body }) => body.includes("📍"))?.body ?? "";
     yield* differences(issue, {
-      title: [issue.title, step.name],
+      title: [step.issue ? step.name : issue.title, step.name],
+      notes: [
+        tokensIn(/<!-- stepsync:notes.*-->([\s\S]*)<!-- \/stepsync notes/.exec(issue.body)?.[1]),
+        tokensIn(step.notes),
+      ],
+      owner: [
+        isClosed(step) || !MEMBER.test(step.owner) || issue.assignees.includes(step.owner.replace("@", "")),
+        true,
+      ],
       state: [issue.state === "open" ? "open" : issue.stateReason, closure],
       labels: [issue.labels.filter((name) => OUR_LABEL.test(name)), labelsOf(step, plan)],
       links: [links.sort(), blockers.sort()],

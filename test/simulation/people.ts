@@ -1,4 +1,5 @@
 import { markerOf } from "../support/marker.ts";
+import { editing } from "./edits.ts";
 import { dependsOn, FLAW, isClosed, pathOf, readPlans, SECOND_PLAN, textOf } from "./plan.ts";
 import { METHODS, protection } from "./protection.ts";
 import { byHost } from "./witness.ts";
@@ -71,7 +72,7 @@ export function people({ repo }, hosts, witness, story) {
       act(...args);
     };
   const keep = ({ number }, what, isThere) => expected.work.push({ number, what, isThere });
-  const ownIssue = () => maintainer.openIssue({ title: "A person's issue" }).number;
+  const ownIssue = () => maintainer.openIssue({ title: `A person's issue ${token()}` }).number;
 
   const say = (words, person = maintainer) =>
     onIssue(
@@ -112,7 +113,10 @@ export function people({ repo }, hosts, witness, story) {
       ({ state }) => state === "open",
     );
 
+  const edits = editing(repo, witness, { onIssue, token, leased, expected });
+
   const acts = {
+    ...edits.acts,
     "push add": (a, b) =>
       push(({ steps }) =>
         steps.splice(a % (steps.length + 1), 0, newStep(steps[b % 4] ? [steps[b % 4].id] : [])),
@@ -125,6 +129,12 @@ export function people({ repo }, hosts, witness, story) {
     "push rename": pushStep((step) => {
       witness.namesLost = true;
       step.name = `Step ${token()}`;
+    }),
+    "push notes": pushStep((step) => {
+      step.notes = [step.notes, token()].filter(Boolean).join("\n\n");
+    }),
+    "push owner": pushStep((step, _, b) => {
+      step.owner = pick(["ana", "@ben", "agent", undefined], b);
     }),
     "push new id": pushStep((step, steps) => {
       const [old, { id }] = [step.id, newStep([])];
@@ -196,8 +206,13 @@ export function people({ repo }, hosts, witness, story) {
       maintainer.edit(issue.number, {
         body: b % 2 ? `${signed}\n\n${issue.body}` : `${issue.body}\n\n${signed}`,
       });
-      // GitHub has no conditional edit, so text saved between a holder's look and its write can be overwritten.
-      if (!leased()) keep(issue, `the text ${signed}`, ({ body }) => body.includes(signed));
+      // Text that a run writes over comes back from the edit history, unless that write retired the issue.
+      const mayBeLost = leased();
+      keep(
+        issue,
+        `the text ${signed}`,
+        ({ body }) => body.includes(signed) || (mayBeLost && witness.issues.get(issue.number).wasRetired),
+      );
     }),
     label: onIssue((issue, b) => {
       const name = pick(["bug", "needs:triage", "plan:enterprise"], b);
@@ -212,7 +227,16 @@ export function people({ repo }, hosts, witness, story) {
     "attach own issue": onIssue((issue) => {
       const child = ownIssue();
       maintainer.attach(issue.number, child);
-      keep(issue, `the sub-issue #${child}`, ({ subIssues }) => subIssues.includes(child));
+      // Under a tracking issue it is adopted, or else a reply names it.
+      const name = new RegExp(`issue ${child} |#${child}\\b`, "i");
+      const signed = /T\d+x/.exec(repo.issue(child).title)[0];
+      const wasAnswered = ({ comments, locked }) =>
+        locked || witness.effects.has(signed) || comments.some(({ body }) => name.test(body));
+      keep(
+        issue,
+        `the sub-issue #${child}`,
+        (now) => now.subIssues.includes(child) || (markerOf(issue.body).kind === "plan" && wasAnswered(now)),
+      );
     }),
     "open pull request": () => {
       const branch = token();
@@ -270,7 +294,7 @@ export function people({ repo }, hosts, witness, story) {
   };
 
   return {
-    expected: Object.assign(expected, { guard }),
+    expected: Object.assign(expected, { guard, edits }),
     guard,
     begin() {
       const chain = (size) => {
@@ -293,6 +317,7 @@ export function people({ repo }, hosts, witness, story) {
     },
     act(next) {
       event = next;
+      edits.before(next.does);
       acts[next.does](next.a, next.b);
     },
     mend: () => readPlans(repo)[0].invalid && pushFirst(() => {}),

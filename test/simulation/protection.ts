@@ -1,7 +1,7 @@
 import { markerOf } from "../support/marker.ts";
 import { mismatchOf } from "./oracle.ts";
 import { readPlans } from "./plan.ts";
-import { byHost } from "./witness.ts";
+import { mirrored } from "./witness.ts";
 
 export const METHODS = ["squash", "merge", "rebase"];
 const OURS = "refs/heads/stepsync-commands/";
@@ -69,13 +69,7 @@ export function protection(repo, witness, kind) {
 
     /** The last invariant: each of our pull requests can be merged, and merging progress changes no issue. */
     async mergeEverything(settle) {
-      const live = () =>
-        repo
-          .issues()
-          .filter(byHost)
-          .flatMap(({ body }) =>
-            markerOf(body) && !markerOf(body).retired ? { marker: markerOf(body) } : [],
-          );
+      const live = () => mirrored(repo).filter(({ marker }) => marker && !marker.retired);
       const early = mismatchOf(
         readPlans(repo).filter(({ archived }) => !archived),
         live(),

@@ -8,7 +8,7 @@ import { Witness } from "./witness.ts";
 
 /** Long enough for a dead run's lease, an injected limit and a list's lag to end. */
 const CALM_MS = 180_000;
-const LINKING = ["link", "attach own issue"];
+const LINKING = ["link", "link steps", "attach own issue"];
 
 /** Plays one history through. Returns what went wrong, and the stand-in as it ended. */
 export async function simulate(story) {

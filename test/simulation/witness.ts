@@ -5,6 +5,14 @@ const HOSTS = ["stepsync[bot]", "github-actions[bot]", "developer"];
 
 export const byHost = ({ author }) => HOSTS.includes(author);
 
+/** The issues that a host made, and those that have a host's section in a comment, each with its marker. */
+export const mirrored = (repo) =>
+  repo.issues().flatMap((issue) => {
+    const section = issue.comments.find((comment) => byHost(comment) && markerOf(comment.body)?.kind);
+    const body = byHost(issue) ? issue.body : section?.body;
+    return body ? { ...issue, body, marker: markerOf(body) } : [];
+  });
+
 /** Sees every write as it lands, so that it knows what the end state no longer shows. */
 export class Witness {
   violations = [];
@@ -53,6 +61,7 @@ export class Witness {
       title,
       marker: markerOf(body) ?? known.marker,
       blocked,
+      wasRetired: known?.wasRetired || !!markerOf(body)?.retired,
       timesBlocked: (known?.timesBlocked ?? 0) + Number(blocked && !known?.blocked),
     };
     // The engine closes twins, so they have to be caught as they are made.

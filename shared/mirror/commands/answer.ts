@@ -21,7 +21,7 @@ import { linkTo } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
 import { withIssueTitles } from "./adoption.ts";
 import { commitOnBranch, type Outcome } from "./commit.ts";
-import { commandsFor, onlyTicksBoxes } from "./edit-commands.ts";
+import { commandsFor, onlyTicksBoxes, replacedBy } from "./edit-commands.ts";
 import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
 import { closedBy, targetsOf } from "./targets.ts";
@@ -160,6 +160,7 @@ async function obey(
     by,
     thread: thread.number,
     byMerge: request.closing?.byMerge,
+    replaces: request.edit && replacedBy(request.edit, seen.pending.proposed),
     givenAt: at,
     invocations: await withIssueTitles(github, seen, invocations, thread.number),
     context,

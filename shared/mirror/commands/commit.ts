@@ -21,7 +21,7 @@ import type { Writer } from "../write/writer.ts";
 const HOUR_MS = 3_600_000;
 
 /** Commands that take effect together, in one commit, once. */
-export interface Order extends Pick<Entry, "key" | "by" | "thread" | "byMerge"> {
+export interface Order extends Pick<Entry, "key" | "by" | "thread" | "byMerge" | "replaces"> {
   givenAt: number;
   invocations: Invocation[];
   context: Context;

@@ -3,6 +3,8 @@ import { findAgain, nameOfStep } from "../../commands/given.ts";
 import { findCommand } from "../../commands/grammar.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import { COMMANDS } from "../../commands/table.ts";
+import { type Entry, replacing } from "../../pending/entry.ts";
+import { changedMeanwhile } from "../../pending/replay.ts";
 import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
 import { fullId, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
@@ -50,8 +52,19 @@ export function commandsFor(edit: NonNullable<Request["edit"]>, plans: Workspace
   }
 }
 
-const changedMeanwhile = (field: string): Refusal =>
-  new Refusal(`The step's ${field} had changed in the plan too. Make this edit again if you still want it.`);
+const FIELD_OF: Partial<Record<IssueEdit["kind"], "name" | "notes" | "deps">> = {
+  title: "name",
+  notes: "notes",
+  link: "deps",
+  unlink: "deps",
+};
+
+/** What an edit's command writes over, so that it is withdrawn if that changes while it awaits merging. */
+export function replacedBy(edit: IssueEdit, plans: Workspace): Entry["replaces"] {
+  const field = FIELD_OF[edit.kind];
+  const step = "step" in edit ? findAgain(plans, nameOfStep(edit.step)) : undefined;
+  return field && step && replacing(step, field);
+}
 
 const unticked = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]").trim();
 

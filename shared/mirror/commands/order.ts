@@ -51,7 +51,7 @@ export async function carryOut(
       "The default branch is protected, so each plan has its own pull request. Give each plan's commands in a comment of their own.",
     );
   const waits = buildsOnWaiting || mustWait(pending.accepted, trial.draft);
-  const { key, by, thread, byMerge, context } = order;
+  const { key, by, thread, byMerge, replaces, context } = order;
   const at = Math.max(github.now(), (entriesOf(pending).at(-1)?.at ?? 0) + 1);
   const entry = {
     key,
@@ -60,6 +60,7 @@ export async function carryOut(
     by,
     thread,
     byMerge,
+    replaces,
     waits,
     actor: context.actor(),
     today: context.today,
