@@ -92,7 +92,7 @@ export function editing(repo, witness, { onIssue, token, leased, expected }) {
       const told = all
         .get(number)
         .comments.slice(earlier)
-        .some(({ body }) => /❌|\*\*Withdrawn/.test(body));
+        .some(({ body }) => /❌|\*\*Withdrawn|Set the owner/.test(body));
       if (!holds(all.get(number)) && !told) yield `#${number} lost ${what} without a word.`;
     }
     for (const field of FIELDS) {

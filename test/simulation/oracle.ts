@@ -30,8 +30,8 @@ export function* violations({ repo, features }, witness, expected) {
 }
 
 function* ofMirror(plans, ours, features, expected) {
-  const active = plans.filter(({ archived }) => !archived);
   const live = ours.filter(({ marker }) => marker && !marker.retired);
+  const active = plans.filter((plan) => isMirrored(plan, live));
   const mismatch = mismatchOf(active, live);
   if (mismatch) return yield mismatch;
 
@@ -43,6 +43,10 @@ function* ofMirror(plans, ours, features, expected) {
     yield* ofPlan(plan, own, ours, features, expected);
   }
 }
+
+/** A plan gets no issue until it has a step. */
+export const isMirrored = ({ archived, name, steps }, live) =>
+  !archived && (steps.length > 0 || live.some(({ marker }) => marker.plan === name));
 
 /** Unless each plan and step has one live issue, what is wrong. */
 export function mismatchOf(active, live) {
@@ -108,7 +112,11 @@ function* ofPlan(plan, live, ours, features, expected) {
     yield* differences(issue, {
       title: [step.issue ? step.name : issue.title, step.name],
       notes: [
-        tokensIn(/<!-- stepsync:notes.*-->([\s\S]*)<!-- \/stepsync notes/.exec(issue.body)?.[1]),
+        tokensIn(
+          /<!-- stepsync:v1[\s\S]*?<!-- stepsync:notes.*-->([\s\S]*)<!-- \/stepsync notes/.exec(
+            issue.body,
+          )?.[1],
+        ),
         tokensIn(step.notes),
       ],
       owner: [

@@ -1,5 +1,5 @@
 import { markerOf } from "../support/marker.ts";
-import { mismatchOf } from "./oracle.ts";
+import { isMirrored, mismatchOf } from "./oracle.ts";
 import { readPlans } from "./plan.ts";
 import { mirrored } from "./witness.ts";
 
@@ -71,7 +71,7 @@ export function protection(repo, witness, kind) {
     async mergeEverything(settle) {
       const live = () => mirrored(repo).filter(({ marker }) => marker && !marker.retired);
       const early = mismatchOf(
-        readPlans(repo).filter(({ archived }) => !archived),
+        readPlans(repo).filter((plan) => isMirrored(plan, live())),
         live(),
       );
       if (early) witness.report(`Before merging: ${early}`);
