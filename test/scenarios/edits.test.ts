@@ -354,3 +354,13 @@ test("edits that await merging build on each other, and are withdrawn if the pla
   expect(said(shop, CART).at(-1)).toMatch(/Withdrawn[\s\S]*changed in the plan too[\s\S]*\[x\] Add tax/);
   await shop.expectSettled();
 });
+
+test("a link to another plan's step names that plan", async () => {
+  const shop = await synced(SHOP, { files: { ".claude/projects/api.yaml": planText([{ id: "auth" }]) } });
+  shop.maintainer.block(shop.step("pay").number, shop.step("auth").number);
+
+  await shop.sync();
+
+  expect(planned(shop, "pay").deps).toEqual(["cart", "api/auth"]);
+  await shop.expectSettled();
+});

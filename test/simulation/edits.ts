@@ -1,5 +1,5 @@
 import { markerOf } from "../support/marker.ts";
-import { readPlans } from "./plan.ts";
+import { readPlans, SECOND_PLAN } from "./plan.ts";
 import { byHost } from "./witness.ts";
 
 const NOTES_END = "<!-- /stepsync notes -->";
@@ -8,6 +8,8 @@ const FIELDS = ["name", "notes", "owner", "dependencies"];
 /** After these, an assignee or a link may rightly be gone, or never be looked at. */
 const OVERRULING =
   /^(push (remove|new id|deps|owner|status|plan)|force|say (start|save|complete)|close|merge a|delete|erase|lock|assign|link steps)/;
+
+const inSecondPlan = ({ body }) => markerOf(body).plan === SECOND_PLAN;
 
 /** What people change on steps' issues, and what must then be true of it. */
 export function editing(repo, witness, { onIssue, token, leased, expected }) {
@@ -54,7 +56,7 @@ export function editing(repo, witness, { onIssue, token, leased, expected }) {
       expectTie(issue, `the assignee ${login}`, ({ assignees }) => assignees.includes(login));
     }),
     "link steps": edit("dependencies", (issue, person, b) => {
-      const steps = liveSteps();
+      const steps = liveSteps().filter((each) => inSecondPlan(each) === inSecondPlan(issue));
       const other = steps[b % steps.length].number;
       const wasLinked = issue.blockedBy.includes(other);
       try {
