@@ -63,9 +63,15 @@ function reasonFor(chain: number, isLongest: boolean): string {
   return `it heads ${isLongest ? "the longest" : "a"} chain of unfinished work (${chain} steps)`;
 }
 
-/** The steps in progress that can be worked on. The work of a parent lies in its unfinished children. */
+/**
+ * The steps in progress that can be worked on. The work of a parent lies in its unfinished children.
+ * Here a step that waits was started by force, but Taskmaster and Beads do not offer one.
+ */
 export const underWay = (plan: PlanView): StepView[] =>
-  inState(plan, "in_progress").filter(({ hold, children }) => !hold && !children.some(holdsUp));
+  inState(plan, "in_progress").filter(
+    ({ hold, children, waitsOn }) =>
+      !hold && !children.some(holdsUp) && !(plan.file.takes === "nothing" && waitsOn.length > 0),
+  );
 
 /** The steps under way, and then the ready ones, best first. */
 export const activeSteps = (plan: PlanView): StepView[] => [

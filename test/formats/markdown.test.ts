@@ -27,6 +27,13 @@ describe("marks", () => {
     expect(repo.read("TODO.md")).toBe(text.replace(box, status === "done" ? "[ ]" : "[x]"));
   });
 
+  test("a line pasted from a terminal, colours and all, is a step", async () => {
+    const text = "- [ ] Mix\n\u001B[32m- [ ] Bake\u001B[0m\n";
+    const repo = withSource("TODO.md", text);
+    await repo.run("complete", "bake");
+    expect(repo.read("TODO.md")).toBe(text.replace("[ ] Bake", "[x] Bake"));
+  });
+
   test("links, references and tags in a list of their own are no boxes", async () => {
     const text = "- [ ] Mix\n- [x](https://example.com)\n- [1] A book\n\nSee:\n\n- [docs] Recipes\n";
     expect((await imported("TODO.md", text)).report).toMatchObject({ steps: 1, problems: [] });

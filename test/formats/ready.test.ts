@@ -36,6 +36,11 @@ describe("Taskmaster", () => {
     });
   });
 
+  test("a started task that still waits is not next", async () => {
+    const text = JSON.stringify({ tasks: [task(1), task(2, { status: "in-progress", dependencies: [1] })] });
+    expect(await withSource("tasks.json", text).json("next")).toMatchObject({ step: { id: "1" } });
+  });
+
   test("priority leads, and a subtask has its task's", async () => {
     const states = await tasks(
       task(1, { priority: "medium" }),

@@ -68,7 +68,7 @@ export function readChecklist(input: Input, outline: Outline, dialect: Dialect):
       ),
     ],
     leftOut: () =>
-      paragraphs.some(({ text }) => !context.includes(text)) ? ["the text between the lists"] : [],
+      paragraphs.map(({ text }) => text).join("\n\n") !== context ? ["the text between the lists"] : [],
     write: (changes) => tick(input, items, dialect, changes),
     otherwise: "Edit the file by hand.",
   };

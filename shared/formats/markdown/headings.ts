@@ -127,7 +127,7 @@ function outputsOf({ prose }: TaskSection): string[] {
     const list = /^(?:`[^`]+`(?:,? (?:and )?|,|$)?)+/.exec(rest)?.[0];
     return list ? list.split("`").filter((_, index) => index % 2) : (/^\S+(?=$| [-–—(])/.exec(rest) ?? []);
   });
-  const isPath = (path: string): boolean => /^[^\s<>$]*(\/|\.\w)[^\s<>$]*$|^\w+file$/.test(path);
+  const isPath = (path: string): boolean => /\/|\.\w|^\w+file$/.test(path) && !/[\s<>$]/.test(path);
   const files = paths.map((path) => path.replace(/(:~?L?\d|#L\d).*/, ""));
   return [
     ...new Set(files.filter((path) => isPath(path) && !path.includes("...") && !leavesRepository(path))),

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import MarkdownIt from "markdown-it";
 import { type Box, boxAt, isSureBox } from "./marks.ts";
 
@@ -55,7 +56,7 @@ parser.core.ruler.enableOnly(["normalize", "block"]);
 
 export function parseOutline(text: string): Outline {
   // Pasted text and input methods put other spaces where Markdown wants plain ones.
-  const whole = text
+  const whole = stripVTControlCharacters(text)
     .replace(/^\uFEFF/, "")
     .replace(/\u00A0|(?<=[-*+#.[])\u3000/g, " ")
     .split(/\r\n?|\n/)
