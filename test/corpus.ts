@@ -12,10 +12,11 @@ const corpus = resolve(process.argv[2] ?? "../shared/corpus");
 const scratch = mkdtempSync(join(tmpdir(), "stepsync-corpus-"));
 
 async function run(cwd, ...argv) {
-  let out = "";
-  const stream = { write: (text) => (out += text) };
-  const code = await runCli([...argv, "--json"], { cwd, env: {}, stdout: stream, stderr: stream });
-  if (code !== 0) throw new Error(`${argv[0]} exited with ${code}: ${out}`);
+  let [out, err] = ["", ""];
+  const stdout = { write: (text) => (out += text) };
+  const stderr = { write: (text) => (err += text) };
+  const code = await runCli([...argv, "--json"], { cwd, env: {}, stdout, stderr });
+  if (code !== 0) throw new Error(`${argv[0]} exited with ${code}: ${out}${err}`);
   return JSON.parse(out);
 }
 
@@ -27,7 +28,9 @@ function repository() {
 
 async function checkFile(file, expected) {
   const [root, second] = [repository(), repository()];
-  const { format, dropped } = await run(root, "import", file);
+  // An import from plan mode's folder is named for its title, and a plan in place always for its path.
+  const naming = file.includes("/.claude/plans/") ? ["--name", basename(file, ".md")] : [];
+  const { format, dropped } = await run(root, "import", file, ...naming);
   const [{ steps, done }] = (await run(root, "status")).plans;
   const edges = steps.flatMap((step) => step.deps).length + dropped.length;
   const found = { format: format === "stepsync" ? "project" : format, steps: steps.length, done, edges };

@@ -1,6 +1,6 @@
 import type { PlanView, StepView } from "./view.ts";
 
-export const MAX_NESTING = 20;
+const MAX_NESTING = 20;
 
 /** A step's parent, its parent's parent and so on. */
 export function ancestorsOf(step: StepView): StepView[] {
