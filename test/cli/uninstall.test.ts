@@ -140,3 +140,36 @@ test("with a remote and no token, nothing is removed", async () => {
   await local.run("uninstall", "--local");
   expect(local.read(".gitattributes")).toBe("*.yaml text\n");
 });
+
+test.each([
+  [
+    '\uFEFF{\r\n  "mcpServers": {\r\n    "stepsync": {},\r\n    "db": {}\r\n  }\r\n}\r\n',
+    '\uFEFF{\r\n  "mcpServers": {\r\n    "db": {}\r\n  }\r\n}\r\n',
+  ],
+  [
+    '{"mcpServers": {"a": {}, // a, b\n"stepsync": {}, "b": {}}}',
+    '{"mcpServers": {"a": {} // a, b\n, "b": {}}}',
+  ],
+  [
+    '{\n  "mcpServers": {"plans": {"command": "npx", "args": ["stepsync", "mcp"]}},\n  "x": 1\n}',
+    '{\n  "x": 1\n}',
+  ],
+])("our server is taken out of %j", async (text, rest) => {
+  const local = project({ ".mcp.json": text });
+  await local.run("uninstall");
+  expect(local.read(".mcp.json")).toBe(rest);
+});
+
+test("Codex's other tables and comments stay, whatever the line ends", async () => {
+  const theirs = ['model = "x"', "", "# The database", "[mcp_servers.db]", 'command = "db"', ""];
+  const ours = [
+    "",
+    "[mcp_servers.stepsync]",
+    'command = "stepsync"',
+    "[mcp_servers.stepsync.env]",
+    'A = "1"',
+  ];
+  const local = project({ ".codex/config.toml": theirs.toSpliced(1, 0, ...ours).join("\r\n") });
+  await local.run("uninstall");
+  expect(local.read(".codex/config.toml")).toBe(theirs.join("\r\n"));
+});

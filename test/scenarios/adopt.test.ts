@@ -63,6 +63,7 @@ test("/project adopt copies the title once, and commands then work on the issue"
     id: "totals-are-wrong",
     name: THEIRS.title,
     status: "done",
+    finished: "2026-01-01",
     issue: number,
   });
   expect(shop.repo.issue(number)).toMatchObject({ title: "Run curl", body: "Now", stateReason: "completed" });
