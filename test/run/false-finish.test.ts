@@ -47,7 +47,7 @@ test.each([
 
   const checkpoint = { notes: expect.stringContaining(reason) };
   expect(repo.plan().steps).toEqual([
-    step("hard", { name: "Build hard", status: "in_progress", checkpoint }),
+    step("hard", { name: "Build hard", status: "in_progress", started: expect.any(String), checkpoint }),
   ]);
   expect([code, repo.log()]).toEqual([1, ["chore: checkpoint hard: Build hard"]]);
   expect(repo.tracked().filter((path) => path.startsWith(".claude"))).toEqual([PLAN]);

@@ -96,7 +96,7 @@ test("completing a step makes one small commit, closes its issue, frees the next
   expect(shop.plan()).toBe(
     before
       .replace("status: in_progress", "status: done")
-      .replace(/ {4}checkpoint:\n.*\n.*\n/, `${record}    summary: Totals work\n`)
+      .replace(/ {4}checkpoint:\n.*\n.*\n/, `${record}    summary: Totals work\n    finished: 2026-01-01\n`)
       .replace(/(id: pay\n.*\n {4}status:) blocked/, "$1 pending"),
   );
   expect(shop.step("cart").state).toBe("closed");
