@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { callerNames } from "../../shared/commands/caller.ts";
 import { findStep } from "../../shared/commands/find-step.ts";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { holdStep, stepIn } from "../../shared/loop/record.ts";
@@ -20,7 +21,6 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
   const { home, options, signal } = loop.setup;
   const running = new Map<string, Promise<EndedRun>>();
   const first = await loop.draft();
-  const owner = first.context.actor();
   const only = options.step === undefined ? undefined : findStep(first, options.step);
   if (only && only.plan !== first.plan()) throw new UsageError(`Add --plan for the plan of "${only.id}".`);
   const slots = Math.min(options.parallel, first.plan().maxInProgress ?? options.parallel);
@@ -43,7 +43,9 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
         continue;
       }
       const plan = (await loop.draft()).plan();
-      const waiting = workable(plan, owner).filter(({ id }) => !running.has(id) && id === (only?.id ?? id));
+      const waiting = workable(plan, callerNames(first.context, plan)).filter(
+        ({ id }) => !running.has(id) && id === (only?.id ?? id),
+      );
       const spent = waiting.find(({ id }) => exhaustion(loop.tally(id)));
       if (spent) {
         await holdExhausted(loop, spent);

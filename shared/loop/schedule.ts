@@ -23,6 +23,6 @@ export function exhaustion({ runs, idle, reason }: Tally): string | undefined {
   return undefined;
 }
 
-/** The steps that `owner` could work on now, best first. */
-export const workable = (plan: PlanView, owner: string): StepView[] =>
+/** The steps that someone with these names could work on now, best first. */
+export const workable = (plan: PlanView, owner: string[]): StepView[] =>
   activeSteps(plan).filter((step) => !step.hold && step.waitsOn.length === 0 && !ownedByAnother(step, owner));

@@ -121,3 +121,11 @@ test("with a token and no remote, a dry run previews the local plan", async () =
   const { out } = await project(files).runWith({ env: { GITHUB_TOKEN: "unused" } }, "sync", "--dry-run");
   expect(out).toMatch(/no origin remote.*Build pay \(open/s);
 });
+
+test("with a token and an empty repository, a dry run previews, and there is nothing to uninstall", async () => {
+  const [{ env, github }, local] = [await served({}, { files: {} }), project(files)];
+  expect((await local.runWith({ env }, "sync", "--dry-run")).out).toMatch(
+    /Nothing has been pushed yet.*Build pay \(open/s,
+  );
+  expect([(await local.runWith({ env }, "uninstall")).code, github.writes]).toEqual([0, []]);
+});

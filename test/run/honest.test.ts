@@ -38,6 +38,7 @@ test("the agent calls an uninstalled stepsync, and the next run gets its checkpo
       status: "done",
       started: expect.any(String),
       finished: expect.any(String),
+      evidence: expect.objectContaining({ level: "verified" }),
       summary: "Fixes #12 for @maintainer",
     }),
   );
