@@ -2,7 +2,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Review } from "../shared/mirror/review/review.ts";
-import { withProblems } from "../shared/plan/verdict.ts";
+import { type Assessment, withVerifyPassed } from "../shared/plan/evidence/assess.ts";
+import { fullId, type StepView } from "../shared/plan/state.ts";
+import { type Verdict, withProblems } from "../shared/plan/verdict.ts";
 import { withoutRunnerTokens } from "../shared/verify/secrets.ts";
 import { log } from "./log.ts";
 
@@ -19,7 +21,20 @@ export async function verifyReview(review: Review): Promise<Review> {
   requireCode(cwd);
   const env = withoutRunnerTokens(process.env);
   const { verifySteps } = await import("../shared/verify/steps.ts");
-  return { ...review, verdict: withProblems(review.verdict, await verifySteps(steps, { cwd, env })) };
+  const problems = await verifySteps(steps, { cwd, env });
+  return {
+    ...review,
+    verdict: withProblems(problems.length > 0 ? review.verdict : asVerified(review.verdict, steps), problems),
+  };
+}
+
+function asVerified(verdict: Verdict, steps: StepView[]): Verdict {
+  const passed = new Set(steps.map(fullId));
+  const reviewed = [...verdict.reviewed].map(([step, found]): [StepView, Assessment] => [
+    step,
+    passed.has(fullId(step)) ? { ...found, evidence: withVerifyPassed(found.evidence, step) } : found,
+  ]);
+  return { ...verdict, reviewed: new Map(reviewed) };
 }
 
 /** Without the code, a command could fail for no fault of the step's, or pass with nothing checked. */

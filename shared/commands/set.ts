@@ -15,6 +15,7 @@ import {
   type Report,
   STEP,
 } from "./command.ts";
+import { COMPLETION_FLAGS } from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
 import { fieldParams, fieldValues, SETTABLE } from "./field-values.ts";
@@ -47,7 +48,10 @@ function setStep(draft: Draft, step: StepView, options: Options): Report {
   const status = parseStatus(options.status);
   const reopens = isClosed(edited.stored) && status !== edited.status && status !== "pending";
   const open = reopens ? draft.editStep(edited, [setFields(edited, backTo(edited, "pending"))]) : edited;
-  const report = changeStatus(draft, open, options.status, owner, options.force === true);
+  const report = changeStatus(draft, open, options.status, owner, {
+    force: options.force === true,
+    "no-verify": options["no-verify"] === true,
+  });
   const changed = draft.plan().byId.get(step.id) ?? step;
   if (changed.status === step.status && lines.length > 0)
     return stepReport(draft, changed, [...lines, ...report.lines().slice(1)]);
@@ -87,6 +91,7 @@ export const set = defineCommand({
     value: { kind: "words", help: 'Its new value; "" clears it' },
     ...fieldParams(SETTABLE),
     force: FORCE,
+    "no-verify": COMPLETION_FLAGS["no-verify"],
   },
   readBelow: (value) => ({ value }),
   run({ step, field, value, ...options }, draft) {
@@ -131,12 +136,13 @@ export const SPELLINGS: Command[] = [
       status: { kind: "words", required: true, help: `One of ${STATUSES.join(", ")}` },
       owner: { ...OWNER, help: 'Who it belongs to; "" for nobody (default: unchanged, or you if it starts)' },
       force: forceFlag("As for start and complete"),
+      "no-verify": COMPLETION_FLAGS["no-verify"],
     },
-    run({ step, status, owner, force }, draft) {
+    run({ step, status, owner, ...flags }, draft) {
       // Unlike `set`, it reopens nothing, and takes another's step over only by force.
       return owner === undefined || parseStatus(status) === "in_progress"
-        ? changeStatus(draft, step, status, owner, force)
-        : setStep(draft, step, { status, owner, force });
+        ? changeStatus(draft, step, status, owner, flags)
+        : setStep(draft, step, { status, owner, ...flags });
     },
   }),
 ];

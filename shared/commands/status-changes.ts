@@ -10,6 +10,7 @@ import { type Line, line, series, stateName } from "../render/text.ts";
 import { starterOf } from "./caller.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { type Command, defineCommand, onceDone, type Report, STEP } from "./command.ts";
+import type { CompletionFlags } from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { orEndClaim } from "./end-claim.ts";
 import { erasedLines } from "./erased.ts";
@@ -153,12 +154,13 @@ export function changeStatus(
   step: StepView,
   word: string,
   owner: string | undefined,
-  force: boolean,
+  flags: CompletionFlags,
 ): Report {
   const status = parseStatus(word);
   if (!status) throw new UsageError(unknownStatus(word).join(" "));
-  if (status === "in_progress") return startStep(draft, step, owner ?? starterOf(draft, step), force);
-  if (status === "done") return completeStep(draft, step, undefined, { force });
+  if (status === "in_progress")
+    return startStep(draft, step, owner ?? starterOf(draft, step), flags.force === true);
+  if (status === "done") return completeStep(draft, step, undefined, flags);
   if (status === "deferred") return deferStep(draft, step);
   if (status === "canceled") return cancelStep(draft, step);
   return change(draft, step, "Reset", backTo(step, status));

@@ -1,4 +1,5 @@
 import { comparePlans } from "../plan/compare.ts";
+import { levelOf } from "../plan/evidence/level.ts";
 import { equal } from "../plan/field-changes.ts";
 import { missingOutputs } from "../plan/outputs.ts";
 import { inState, type PlanView, type StepView } from "../plan/state.ts";
@@ -101,9 +102,10 @@ function setAgain({ files }: Draft, old: StepView, step: StepView | undefined): 
   const brokeRule = (): boolean =>
     old.waitsOn.length > 0 ||
     old.hold !== "" ||
-    (old.status === "done" ? missingOutputs(files, { ...old, waived: [] }).length > 0 : crowded);
+    (old.status === "done" ? levelOf(old) === "forced" || missingOutputs(files, old).length > 0 : crowded);
   const force = changesStatus && old.status in SET_BY_STATUS && brokeRule() ? ["--force"] : [];
-  return options.length > 0 ? [["set", stepWord(old), ...options, ...force].join(" ")] : [];
+  const unverified = changesStatus && old.status === "done" && old.verify.length > 0 ? ["--no-verify"] : [];
+  return options.length > 0 ? [["set", stepWord(old), ...options, ...force, ...unverified].join(" ")] : [];
 }
 
 /** Steps that were added again are last. Each step that is out of place goes after the one that it followed. */

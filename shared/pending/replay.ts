@@ -1,8 +1,10 @@
 import { Draft } from "../commands/draft.ts";
 import { findAgain, type GivenCommand } from "../commands/given.ts";
+import { complete } from "../commands/progress.ts";
 import { Refusal } from "../commands/refusal.ts";
 import { runCommand } from "../commands/run.ts";
 import { COMMANDS } from "../commands/table.ts";
+import { assessAll } from "../plan/evidence/assess.ts";
 import { isProgressOnly } from "../plan/field-changes.ts";
 import type { FileChange, Files } from "../plan/files.ts";
 import { planName } from "../plan/project-file.ts";
@@ -41,6 +43,7 @@ export interface Replay {
 /** Runs the entries again, in order and under every rule. Progress goes first, so it never rests on what still waits. */
 export function replay(main: Workspace, entries: Entry[]): Replay {
   const [applied, withdrawn]: [Applied[], Withdrawn[]] = [[], []];
+  lookAhead(main, entries);
   const waiting = new Set(entries.filter(({ waits }) => waits));
   const runAll = (start: Workspace, waits: boolean): Workspace => {
     let workspace = start;
@@ -71,6 +74,19 @@ export function replay(main: Workspace, entries: Entry[]): Replay {
   const plans = new Set(applied.map(({ plan }) => plan));
   const moot = [...plans].filter((plan) => !differs(plan, applied) && !differs(plan, progress));
   return { accepted, proposed, withdrawn, applied: applied.filter(({ plan }) => !moot.includes(plan)) };
+}
+
+/** Where history must be fetched, all the completions ask for theirs together, and not one after another. */
+function lookAhead(main: Workspace, entries: Entry[]): void {
+  if (main.files.history?.isLocal !== false) return;
+  const steps = entries
+    .flatMap(({ commands }) => commands.filter(({ name }) => name === complete.name))
+    .flatMap(({ subject }) => (subject && findAgain(main, subject)) ?? []);
+  assessAll(
+    main,
+    steps.filter(({ status }) => status !== "done"),
+    {},
+  );
 }
 
 function runEntry(

@@ -31,7 +31,10 @@ export const asksAsMuch = (now: Output, then: Output): boolean =>
 /** A list of paths cannot spell conditions, so a path that stays keeps those that it had. */
 export const keepingConditions = (given: Output[], old: Output[]): Output[] =>
   given.map(
-    (path) => old.find((each) => typeof each !== "string" && outputPath(each) === outputPath(path)) ?? path,
+    (now) =>
+      (typeof now === "string" &&
+        old.find((each) => typeof each !== "string" && outputPath(each) === outputPath(now))) ||
+      now,
   );
 
 /** An output as a path from the repository's root, without a closing slash. */

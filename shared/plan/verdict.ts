@@ -128,6 +128,15 @@ function unearned(
           ),
         ]
       : [];
+  // Views would show such a record as it stands.
+  if (evidence.level === "none" && levelOf(step) !== "none" && step.outputs.length + step.verify.length === 0)
+    return [
+      error(
+        placeOf(step, "evidence"),
+        `"${step.id}" has a record, but nothing to check.`,
+        'Remove "evidence".',
+      ),
+    ];
   if (evidence.notes.length === 0 || evidence.notes.includes(CAME_DONE)) return [];
   const state = evidence.level === "none" ? "done, but unchecked" : "done";
   return [warning(place, `"${step.id}" is ${state}. ${evidence.notes.join(" ")}`, "Review its work.")];

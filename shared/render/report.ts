@@ -72,7 +72,14 @@ function planBlocks(site: Site, { reviewed }: Verdict, { change, touched, closin
   );
   const unfinished = [...new Set([...closing, ...touched])].filter((step) => !finished.includes(step));
   const finishedItem = (step: StepView): string => finishedText(site, step, reviewed.get(step) as Assessment);
-  const closes = (step: StepView): string => (closing.includes(step) ? ". Merging closes its issue" : "");
+  const workedOnItem = (step: StepView): string => {
+    const closes = closing.includes(step) ? ". Merging closes its issue" : "";
+    const found = reviewed.get(step);
+    return (
+      spans(site, line`${marked(step)}${outputsNote(site, step)}${closes}`) +
+      (found ? evidenceText(site, step, found) : "")
+    );
+  };
   return [
     `## ${escapeInline(after.name)}: ${progressChange(before, after)}`,
     progressBar(after),
@@ -80,23 +87,26 @@ function planBlocks(site: Site, { reviewed }: Verdict, { change, touched, closin
     list("Now ready", freed, marked),
     list("Changed", moved, (step) => line`${marked(step)} is now ${stateName(step.state)}`),
     before && list("Added", added, marked),
-    list("Worked on", unfinished, (step) => line`${marked(step)}${outputsNote(site, step)}${closes(step)}`),
+    section("Worked on", bullets(unfinished.map(workedOnItem), 30)),
     weakened,
     graphBlock(site, after),
     briefBlock(site, after),
   ];
 }
 
+function finishedText(site: Site, step: StepView, found: Assessment): string {
+  const mark = found.faults.length > 0 || found.unchanged || levelOf(step) === "forced" ? "⚠️" : "✅";
+  return spans(site, line`${mark} ${step}${outputsNote(site, step)}`) + evidenceText(site, step, found);
+}
+
 /** The evidence is the check's own. Of the step's record it repeats only what speaks against the step. */
-function finishedText(site: Site, step: StepView, { faults, unchanged, evidence }: Assessment): string {
-  const isForced = levelOf(step) === "forced";
+function evidenceText(site: Site, step: StepView, { unchanged, evidence }: Assessment): string {
   const notes = [
     ...new Set([...(unchanged ? [UNCHANGED] : []), ...evidence.notes, ...(step.evidence?.notes ?? [])]),
   ];
-  const shown = { ...step, evidence: { ...evidence, notes, level: isForced ? "forced" : evidence.level } };
-  const mark = faults.length > 0 || unchanged || isForced ? "⚠️" : "✅";
-  const heading = spans(site, line`${mark} ${step}${outputsNote(site, step)}`);
-  return [`${heading} · ${evidenceWords(shown)}.`, ...evidenceItems(site, shown)].join(" ");
+  const level = levelOf(step) === "forced" ? "forced" : evidence.level;
+  const shown = { ...step, evidence: { ...evidence, notes, level } };
+  return [` · ${evidenceWords(shown)}.`, ...evidenceItems(site, shown)].join(" ");
 }
 
 function progressChange(before: PlanView | undefined, after: PlanView): string {

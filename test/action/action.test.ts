@@ -120,7 +120,7 @@ test("a token that cannot take the lease fails the run, but a pull request's goe
 
 test("a valid pull request passes although GitHub refuses the mirror and the report", async () => {
   const shop = await served({ [PLAN]: planText(STEPS) });
-  shop.maintainer.push({ "src/types.ts": "" }, { branch: "work" });
+  shop.maintainer.push({ "src/types.ts": "work" }, { branch: "work" });
   shop.maintainer.openPull({ head: "work" });
   shop.github.faults.blockMs = 3_600_000;
   shop.github.faults.next("secondary-limit", { match: "createLabel", shape: "403-retry-after" });
@@ -136,7 +136,7 @@ test("verify runs for a step that a pull request closes, and in the merge queue"
   const shop = await served({ [PLAN]: planText([{ id: "a", verify: "false" }]) });
   await shop.action(SCHEDULE);
   shop.repo.protect("ruleset", { checks: ["build"], mergeQueue: "merge" });
-  shop.maintainer.push({ "a.txt": "" }, { branch: "work" });
+  shop.maintainer.push({ "a.txt": "work" }, { branch: "work" });
   const { number } = shop.maintainer.openPull({ head: "work", body: `Closes #${shop.step("a").number}` });
   const asked = { workspace: project().root, inputs: { verify: true } };
   expect((await shop.action("pull_request", asked)).code).toBe(1);
@@ -161,7 +161,7 @@ test("verify runs only when asked for, without the token, and never from a fork 
   stranger.push(finished({ verify }), { branch: "theirs", fork: true });
   stranger.openPull({ head: "theirs", fork: true });
   await shop.action("pull_request", asked);
-  shop.maintainer.push({ "a.txt": "" }, { branch: "ours" });
+  shop.maintainer.push({ "a.txt": "work" }, { branch: "ours" });
   shop.maintainer.comment(shop.maintainer.openPull({ head: "ours" }).number, "/project complete 1");
   await shop.action("issue_comment", asked);
   expect((await shop.action("pull_request", { workspace })).code).toBe(0);

@@ -78,7 +78,7 @@ describe.each(Object.entries(AGENTS))("with %s", (_, agent) => {
 });
 
 test("with no open plan a session is told nothing, but its work can still be recalled", async () => {
-  const repo = project({ [PLAN]: planText([STEPS[0]]), "ledger.ts": "" });
+  const repo = project({ [PLAN]: planText([STEPS[0]]), "ledger.ts": "work" });
   expect(await fire(repo, "SessionStart", { source: "compact" })).toEqual(SILENT);
   await fire(repo, "Stop");
   expect((await repo.run("recall", "continue")).out).toMatch(/Branch: main\nChanged files: .*ledger.ts/);

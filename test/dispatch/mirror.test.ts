@@ -96,7 +96,7 @@ test("a plan's own limit, a person's open pull request and another tool's file e
   );
   expect(await shop.after(0)).toEqual(["ship", "docs"]);
 
-  shop.maintainer.push({ "ship.txt": "" }, { branch: "ship" });
+  shop.maintainer.push({ "ship.txt": "work" }, { branch: "ship" });
   shop.maintainer.openPull({ head: "ship", body: `Closes #${shop.step("ship").number}` });
   expect(await shop.after(16)).toEqual(["docs"]);
   await shop.push({
@@ -166,7 +166,7 @@ describe.each([false, true])("with a protected main: %s", (protect) => {
     await shop.remote("save", { step: "cart", done: "Half" });
     expect([await shop.after(0), await shop.after(100)]).toEqual([[], []]);
 
-    shop.maintainer.push({ "cart.txt": "" }, { branch: "cart" });
+    shop.maintainer.push({ "cart.txt": "work" }, { branch: "cart" });
     const pull = shop.maintainer.openPull({ head: "cart", body: `Closes #${shop.step("cart").number}` });
     expect(await shop.after(6000)).toEqual([]);
     shop.maintainer.close(pull.number);

@@ -62,6 +62,14 @@ const INTERFACES = {
     const { reviews } = await shop.handle(shop.github.webhooks.last("pull_request"));
     return [reviews[0].verdict.passed, shop.repo.issue(number).comments[0].body];
   },
+  async "pull request that closes it"(fake) {
+    const shop = await hosted(commitsOf(fake));
+    shop.maintainer.push({ "unrelated.txt": "x" }, { branch: "work" });
+    shop.maintainer.push({ "meanwhile.txt": "x" });
+    const { number } = shop.maintainer.openPull({ head: "work", body: `Closes #${shop.step("a").number}` });
+    const { reviews } = await shop.handle(shop.github.webhooks.last("pull_request"));
+    return [reviews[0].verdict.passed, shop.repo.issue(number).comments[0].body];
+  },
   async loop(fake) {
     const repo = night(undefined, { files: START });
     clone(commitsOf(fake).slice(1), repo);
@@ -122,6 +130,8 @@ test("a check does not believe a record that was written by hand", async () => {
   const repo = onDisk(FAKES["an untouched file"]);
   const evidence = { level: "verified", since: "1234567", changed: ["old.ts +9 -0"] };
   repo.write({ [PLAN]: planText([{ id: "a", status: "done", outputs: ["old.ts"], evidence }]) });
+  expect((await repo.run("check", "--base", "main")).code).toBe(1);
+  repo.write({ [PLAN]: planText([{ id: "a", status: "done", evidence: { ...evidence, ran: "npm test" } }]) });
   expect((await repo.run("check", "--base", "main")).code).toBe(1);
 });
 

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { guarded } from "../support/guarded.ts";
 import { ENV, PLAN, planText, project, scratchFolder } from "../support/project.ts";
 import { START } from "./fakes.ts";
 import { clone, hosted } from "./places.ts";
@@ -62,7 +63,7 @@ const HONEST = {
   ],
   "a file that is empty by convention": [
     [plan({ id: "a", outputs: ["pkg/__init__.py"] }), { "pkg/__init__.py": "" }],
-    { level: "outputs", changed: ["pkg/__init__.py @e69de29"] },
+    { level: "outputs", changed: ["pkg/__init__.py @0000000"] },
   ],
   "a binary file deep in a folder": [
     [plan({ id: "a", outputs: ["lib"] }), { "lib/x/y/logo.png": "\0\u0001" }],
@@ -125,11 +126,13 @@ const levelAfter = async (repo, ...words) => {
 };
 
 test("uncommitted work counts, and tells apart steps that share a file", async () => {
-  const repo = clone([START, plan(A, { ...A, id: "b" }, { ...A, id: "c" })]);
+  const repo = clone([START, plan(A, ...["b", "b2", "c"].map((id) => ({ ...A, id })))]);
   expect((await repo.run("status")).out).not.toContain("its outputs exist");
   repo.write(WORK);
   expect((await repo.run("status")).out).toContain("its outputs exist and have changed");
   expect([await levelAfter(repo, "a"), await levelAfter(repo, "b")]).toEqual(["outputs", "none"]);
+  repo.write({ "old.ts": "one\n  two\n\n" });
+  expect(await levelAfter(repo, "b2")).toBe("none");
   repo.write({ "old.ts": "more" });
   expect(await levelAfter(repo, "c")).toBe("outputs");
 });
@@ -209,4 +212,39 @@ test("a misspelt condition is an error, and set-outputs keeps those of a path th
   const repo = project(plan({ id: "a", outputs: [{ path: "a.ts", contains: "x" }] }));
   await repo.run("set-outputs", "a", "a.ts,b.ts");
   expect(parse(repo.read()).steps[0].outputs).toEqual([{ path: "a.ts", contains: ["x"] }, "b.ts"]);
+  await repo.run("set", "a", "--outputs", '[{"path": "a.ts", "absent": true}]');
+  expect(parse(repo.read()).steps[0].outputs).toEqual([{ path: "a.ts", absent: true }]);
+});
+
+test("set takes --no-verify, so that a reopening can be undone", async () => {
+  const repo = clone([START, plan({ ...A, verify: "false" }), WORK]);
+  expect((await repo.run("set-status", "a", "done", "--no-verify")).out).toContain("not verified");
+});
+
+test("a pull request that closes a step is credited with its work, although the default branch has moved", async () => {
+  const shop = await hosted([START, plan(A)]);
+  shop.maintainer.push(WORK, { branch: "work" });
+  shop.maintainer.push({ "meanwhile.txt": "x" });
+  const { number } = shop.maintainer.openPull({ head: "work", body: `Closes #${shop.step("a").number}` });
+  const { reviews } = await shop.handle(shop.github.webhooks.last("pull_request"));
+  expect(reviews[0].verdict.passed).toBe(true);
+  expect(shop.repo.issue(number).comments[0].body).toMatch(/closes its issue · outputs changed.*\(\+2 −1\)/);
+});
+
+test("on a protected branch, replaying completions gives the same records, and costs no more for several", async () => {
+  async function requestsFor(ids) {
+    const steps = ids.map((id) => ({ id, outputs: [`src/${id}/index.ts`] }));
+    const shop = await guarded([...steps, { id: "last" }]);
+    await shop.land(Object.fromEntries(steps.map(({ outputs }) => [outputs[0], "work"])));
+    for (const id of ids) await shop.say(shop.step(id).number, "/project complete");
+    const records = () => shop.stored("evidence", shop.ourPull().head).slice(0, -1);
+    const before = records();
+    expect(before.map(({ level }) => level)).toEqual(ids.map(() => "outputs"));
+    await shop.land({ "other.txt": "x" });
+    expect(records()).toEqual(before);
+    shop.github.clearLogs();
+    await shop.expectSettled();
+    return shop.github.requests.length;
+  }
+  expect(await requestsFor(["a", "b", "c", "d"])).toBe(await requestsFor(["a"]));
 });

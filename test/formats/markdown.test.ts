@@ -128,7 +128,7 @@ describe("numbered headings", () => {
     const text = clean.replaceAll("\n", "\r\n");
     const repo = withSource(path, text);
     expect((await repo.run("complete", "1")).err).toContain("Outputs are missing");
-    repo.write({ "src/parse.js": "", "src/index.js": "", "test/parse.test.js": "" });
+    repo.write({ "src/parse.js": "work", "src/index.js": "work", "test/parse.test.js": "work" });
     for (const number of "12") await repo.run("complete", number);
     expect(repo.read(path)).toBe(text.replaceAll("[ ] **Step", "[x] **Step").replace("2: Manual", "$& ✅"));
     for (const number of "12") await repo.run("reopen", number);

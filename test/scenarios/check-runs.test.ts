@@ -38,7 +38,7 @@ test.each([[["push"]], [["merge_group"]], [["push", "merge_group"]]])(
 );
 
 test("the queue drops a pull request whose step has lost its output to the entry ahead", async () => {
-  const shop = await queued({ "src/cart.ts": null }, [], { files: { "src/cart.ts": "" } });
+  const shop = await queued({ "src/cart.ts": null }, [], { files: { "src/cart.ts": "work" } });
   const closing = shop.propose({ a: "" }, ["cart"]);
   await settle(shop);
   for (const { number } of [shop.pull, closing]) shop.maintainer.enqueue(number);
@@ -50,7 +50,7 @@ test("the queue drops a pull request whose step has lost its output to the entry
 });
 
 test("an entry may build on the step that the entry ahead closes", async () => {
-  const shop = await queued({ "src/cart.ts": "" }, ["cart"]);
+  const shop = await queued({ "src/cart.ts": "work" }, ["cart"]);
   const second = shop.propose({ a: "" });
   await settle(shop);
   shop.maintainer.edit(second.number, { body: `Closes #${shop.step("pay").number}` });
@@ -65,7 +65,7 @@ test.each([
   ["merged", {}],
   ["open", { "src/cart.ts": null }],
 ])("the Action judges a merge queue's commit, and the pull request is %s", async (state, since) => {
-  const shop = await synced(STEPS, { files: { ...WORKFLOWS, "src/cart.ts": "" } });
+  const shop = await synced(STEPS, { files: { ...WORKFLOWS, "src/cart.ts": "work" } });
   const runner = runnerFor(shop);
   shop.maintainer.push({ a: "" }, { branch: "work" });
   const { number } = shop.maintainer.openPull({ head: "work", body: `Closes #${shop.step("cart").number}` });
@@ -92,7 +92,7 @@ test("a branch that is older than the plans still gets its check", async () => {
 test("a catch-up makes up the checks and reports that were missed, and then costs what it did", async () => {
   const shop = await queued({ "README.md": "Better\n" });
   shop.maintainer.enqueue(shop.pull.number);
-  const missed = shop.propose({ "src/cart.ts": "" });
+  const missed = shop.propose({ "src/cart.ts": "work" });
 
   await shop.catchUp(shop.asApp());
 
@@ -105,7 +105,7 @@ test("a catch-up makes up the checks and reports that were missed, and then cost
 });
 
 test("a catch-up passes a pull request whose dependency has been finished since", async () => {
-  const shop = await checked(STEPS, { files: { "src/cart.ts": "" } });
+  const shop = await checked(STEPS, { files: { "src/cart.ts": "work" } });
   const pull = shop.propose({ a: "" }, ["pay"]);
   await shop.hear("pull_request");
   await shop.say(1, "/project complete cart");
@@ -150,7 +150,7 @@ test.each([
   ["the mirror meets an outage", "server-error", /updateIssue\(/],
 ])("a valid pull request passes although %s, which a catch-up makes up", async (_, fault, match) => {
   const shop = await checked(STEPS);
-  const pull = shop.propose({ "src/cart.ts": "" }, ["cart"]);
+  const pull = shop.propose({ "src/cart.ts": "work" }, ["cart"]);
   shop.github.faults.next(fault, { match, times: 1000 });
 
   const { reviews, setbacks } = await shop.hear("pull_request");

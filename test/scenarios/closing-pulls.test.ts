@@ -6,7 +6,7 @@ import { PLAN, planText } from "../support/project.ts";
 const CART = { id: "cart", outputs: ["src/cart.ts"] };
 const PAY = { id: "pay", deps: ["cart"], outputs: ["src/pay.ts"] };
 const STEPS = [CART, PAY, { id: "docs" }];
-const BOTH = { "src/cart.ts": "", "src/pay.ts": "" };
+const BOTH = { "src/cart.ts": "work", "src/pay.ts": "work" };
 const planned = (...steps) => ({ [PLAN]: planText(steps) });
 
 const verdictOf = async (shop) => (await shop.hear("pull_request")).reviews[0].verdict;
@@ -19,9 +19,9 @@ async function holdsAfterMerge(shop, { number }, closes) {
 }
 
 test.each([
-  ["has the output", STEPS, { "src/cart.ts": "" }, ["cart"], undefined],
-  ["lacks the output", STEPS, { "a.txt": "" }, ["cart"], "Outputs are missing"],
-  ["skips a dependency", STEPS, { "src/pay.ts": "" }, ["pay"], "It waits on"],
+  ["has the output", STEPS, { "src/cart.ts": "work" }, ["cart"], undefined],
+  ["lacks the output", STEPS, { "a.txt": "work" }, ["cart"], "Outputs are missing"],
+  ["skips a dependency", STEPS, { "src/pay.ts": "work" }, ["pay"], "It waits on"],
   ["closes the dependency too", STEPS, BOTH, ["pay", "cart"], undefined],
   ["closes a dependency that the plan lists later", [PAY, CART], BOTH, ["pay", "cart"], undefined],
   ["closes a held step", [{ ...CART, hold: "Legal" }], BOTH, ["cart"], "It is held: Legal"],
@@ -56,12 +56,12 @@ test.each([
 const FOLDER = { id: "cart", outputs: ["src/"] };
 const GLOB = { id: "cart", outputs: ["**/*.rs"] };
 test.each([
-  ["gained the output", CART, {}, {}, { "src/cart.ts": "" }, true],
-  ["lost the output", CART, { "src/cart.ts": "" }, {}, { "src/cart.ts": null }, false],
+  ["gained the output", CART, {}, {}, { "src/cart.ts": "work" }, true],
+  ["lost the output", CART, { "src/cart.ts": "work" }, {}, { "src/cart.ts": null }, false],
   [
     "kept an output that the branch removes",
     CART,
-    { "src/cart.ts": "" },
+    { "src/cart.ts": "work" },
     { "src/cart.ts": null },
     { b: "" },
     false,
@@ -89,7 +89,7 @@ test.each([
 });
 
 test("both sides' edits of the plan count, and the error is at the step's line in the pull request", async () => {
-  const shop = await checked(STEPS, { files: { "src/cart.ts": "" } });
+  const shop = await checked(STEPS, { files: { "src/cart.ts": "work" } });
   const pull = shop.propose(planned(CART, { ...PAY, outputs: ["src/card.ts"] }, STEPS[2]), ["pay"]);
   await shop.push(planned({ ...CART, status: "done" }, PAY, STEPS[2]));
 
@@ -157,11 +157,11 @@ test("the merged view of 200 outputs costs no request of its own", async () => {
 });
 
 test("pending progress counts for a pull request, and is not taken for its doing", async () => {
-  const shop = withApp(await guarded(STEPS, { files: { "src/cart.ts": "" } }));
+  const shop = withApp(await guarded(STEPS, { files: { "src/cart.ts": "work" } }));
   await shop.tell("/project complete cart");
 
   for (const closes of [[], ["pay"]]) {
-    const pull = shop.propose({ "src/pay.ts": "" }, closes);
+    const pull = shop.propose({ "src/pay.ts": "work" }, closes);
     expect(await verdictOf(shop)).toMatchObject({ passed: true, changes: [{ finished: [], freed: [] }] });
     expect(shop.repo.issue(pull.number).comments[0].body).toContain("shop: 1/3 done");
   }
@@ -178,7 +178,7 @@ test("a pending hold fails the pull request that closes the step", async () => {
 test("our own pull request passes although its branch lacks the outputs, until someone pushes to it", async () => {
   const shop = withApp(await guarded(STEPS));
   await shop.tell("/project start docs");
-  await shop.land({ "src/cart.ts": "" }, `Closes #${shop.step("cart").number}`);
+  await shop.land({ "src/cart.ts": "work" }, `Closes #${shop.step("cart").number}`);
   expect(shop.stored("status", BRANCH)[0]).toBe("done");
   const job = { mirror: false, announced: [], pushes: [], pulls: [shop.ourPull().number] };
 
@@ -193,7 +193,7 @@ test("our own pull request passes although its branch lacks the outputs, until s
 test.each(["merge", "squash", "rebase", "by hand"])(
   "a step is not freed again when its dependency reaches the file: %s",
   async (method) => {
-    const shop = withApp(await guarded(STEPS, { files: { "src/cart.ts": "" } }));
+    const shop = withApp(await guarded(STEPS, { files: { "src/cart.ts": "work" } }));
     await shop.tell("/project complete cart");
     shop.repo.settings.deleteBranchOnMerge = true;
     if (method !== "by hand") shop.maintainer.merge(shop.ourPull().number, { method });

@@ -73,7 +73,7 @@ test("only a writer can record it by hand", async () => {
 
 test("a dependency that is complete already is recorded by the run that adds it", async () => {
   const shop = await synced([{ id: "pay" }, { id: "cart" }]);
-  shop.maintainer.push({ "a.ts": "" }, { branch: "a" });
+  shop.maintainer.push({ "a.ts": "work" }, { branch: "a" });
   const { number } = shop.maintainer.openPull({ head: "a" });
   shop.maintainer.merge(number);
 

@@ -5,6 +5,7 @@ import { settle } from "../../github/commit-files.ts";
 import { Missing } from "../../github/new-objects.ts";
 import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
 import { type Progress, withProgress } from "../../pending/overlay.ts";
+import { NO_EVIDENCE } from "../../plan/evidence/record.ts";
 import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
 import { outputExists } from "../../plan/outputs.ts";
@@ -111,6 +112,10 @@ async function reviewSubject(
   const completing = stepsToComplete(after, names).filter((step) => !plan || step.plan.name === plan);
   const today = new Date(github.now()).toISOString().slice(0, 10);
   const { done, refusals } = await tryCompletions(after, completing, head, today);
+  for (const step of done) {
+    const evidence = step.evidence ?? NO_EVIDENCE;
+    reviewed.set(findAgain(after, nameOfStep(step)) ?? step, { faults: [], unchanged: false, evidence });
+  }
   // Each command has been through the rules on the default branch, whose files this branch may lag behind.
   const verdict = isReplay
     ? { passed: true, problems: [], changes, reviewed }

@@ -5,7 +5,7 @@ import { describeOutput, missingOutputs, outputExists, outputFiles } from "../ou
 import { idFrom, type PlanView, type StepView, viewPlan } from "../state.ts";
 import { verifyText } from "../verify-commands.ts";
 import type { Workspace } from "../workspace.ts";
-import { differing, filesOfStep, measure } from "./changes.ts";
+import { differing, filesOfStep, MAX_READ, measure } from "./changes.ts";
 import { sharesOf } from "./credit.ts";
 import { expectOutputs, type Fault, MISSING, outputFaults } from "./faults.ts";
 import { type Origin, originOf, type Search } from "./origin.ts";
@@ -26,8 +26,6 @@ export const CAME_DONE = "It entered the plan already done.";
 
 type Surroundings = Pick<Workspace, "files" | "plans"> & Partial<Pick<Workspace, "archive">>;
 
-/** Files past this many are counted, and taken to have changed in earnest if any of these has. */
-const MAX_READ = 50;
 const MAX_LISTED = 5;
 
 interface Options {

@@ -1,10 +1,14 @@
 import type { Files } from "../files.ts";
 import type { Step } from "../model.ts";
+import { fingerprint } from "../names.ts";
 import { outputFiles } from "../outputs.ts";
 import { hasSubstance } from "./faults.ts";
 import { type ChangedFile, GONE } from "./record.ts";
 
-export const shortId = (id: string | undefined): string => id?.slice(0, 7) ?? GONE;
+/** Files past this many are counted, and taken to have changed in earnest if any of these has. */
+export const MAX_READ = 50;
+
+const shortId = (id: string | undefined): string => id?.slice(0, 7) ?? GONE;
 
 /** Those of `paths` whose content git would store differently. */
 export function differing(then: Files, now: Files, paths: string[]): ChangedFile[] {
@@ -39,6 +43,12 @@ export function changedRows(before: string, after: string): { added: string[]; r
 
 const squeezed = (text: string): string => text.replace(/\s+/g, "");
 
+/** What a record knows a file by. White space is left out, so that adding some makes no work a later step's. */
+export function stampOf(files: Files, { path, id }: ChangedFile): string {
+  const text = id === GONE ? undefined : files.peek(path);
+  return text === undefined ? id : fingerprint(squeezed(text)).slice(0, 7);
+}
+
 /** How a file has changed: not at all but for line ends, only in white space, or in earnest. */
 export function measure(
   then: Files,
@@ -51,11 +61,14 @@ export function measure(
   const isWork = (): boolean => step.outputs.some((output) => hasSubstance(now, output, path));
   if (!existed && !isWork()) return "same";
   const [before, after] = [existed ? then.peek(path) : "", exists ? now.peek(path) : ""];
-  if (before === undefined || after === undefined) return file;
+  if (before === undefined || after === undefined) return { path, id: stampOf(now, file) };
   if (existed && exists) {
     if (before.replaceAll("\r\n", "\n") === after.replaceAll("\r\n", "\n")) return "same";
     if (squeezed(before) === squeezed(after)) return "spacing";
   }
   const { added, removed } = changedRows(before, after);
-  return added.length + removed.length > 0 ? { ...file, lines: [added.length, removed.length] } : file;
+  const id = stampOf(now, file);
+  return added.length + removed.length > 0
+    ? { path, id, lines: [added.length, removed.length] }
+    : { path, id };
 }

@@ -3,6 +3,7 @@ import { type Files, readIfText } from "../files.ts";
 import type { Step } from "../model.ts";
 import { outputMatcher } from "../outputs.ts";
 import type { PlanView, StepView } from "../state.ts";
+import { MAX_READ, stampOf } from "./changes.ts";
 import { oldestWhere, sameStep, stepsIn } from "./past-plans.ts";
 import type { ChangedFile } from "./record.ts";
 
@@ -78,9 +79,9 @@ function rivalsOf(claim: Claim, changed: ChangedFile[]): { step: StepView; cover
 }
 
 /** Whether a step's record shows that the file was different when it finished. */
-function recordClears({ evidence }: StepView, { path, id }: ChangedFile): boolean {
-  const listed = evidence?.changed.find((file) => file.path === path);
-  if (listed) return listed.id !== "" && listed.id !== id;
+function recordClears(files: Files, { evidence }: StepView, file: ChangedFile): boolean {
+  const listed = evidence?.changed.find(({ path }) => path === file.path);
+  if (listed) return listed.id !== "" && listed.id !== stampOf(files, file);
   return evidence !== undefined && evidence.since !== "" && evidence.more === 0;
 }
 
@@ -103,14 +104,15 @@ export function sharesOf(claim: Claim, changed: ChangedFile[]): Share[] {
     });
     return { file, steps, groups };
   });
-  for (const { file, groups } of contested)
-    for (const { commit } of groups) if (commit) history.at(commit).expect?.([file.path]);
+  for (const { file, groups } of contested.slice(0, MAX_READ))
+    for (const { commit } of groups)
+      for (const each of [files, history.at(commit ?? since)]) each.expect?.([file.path]);
 
   return contested.map(({ file, steps, groups }): Share => {
     const changedAfter = (commit: string | undefined): boolean =>
       commit !== undefined && history.at(commit).ids([file.path])[0] !== files.ids([file.path])[0];
     const open = groups.filter(({ commit }) => !changedAfter(commit)).flatMap(({ group }) => group);
-    const holders = own.status === "done" ? open : open.filter((step) => !recordClears(step, file));
+    const holders = own.status === "done" ? open : open.filter((step) => !recordClears(files, step, file));
     const from = groups.findLast(({ commit }) => changedAfter(commit))?.commit ?? since;
     return { file, from, creditedTo: holders.at(-1), rival: steps.at(-1) };
   });

@@ -10,7 +10,7 @@ export interface ChangedFile {
   path: string;
   /** Lines added and removed. Absent for a file that is not text. */
   lines?: [added: number, removed: number] | undefined;
-  /** The start of git's id for its content, or `GONE`. By it, a later step that shares the file is told from this one. */
+  /** Stands for its content, or is `GONE`. By it, a later step that shares the file is told from this one. */
   id: string;
 }
 
