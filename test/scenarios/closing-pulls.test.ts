@@ -66,7 +66,7 @@ test.each([
     { b: "" },
     false,
   ],
-  ["gained a match", GLOB, {}, {}, { "a/b/c.rs": "" }, true],
+  ["gained a match", GLOB, {}, {}, { "a/b/c.rs": "work" }, true],
   ["lost the only match", GLOB, { "a/b/c.rs": "" }, {}, { "a/b/c.rs": null }, false],
   [
     "added to a folder that the branch empties",
@@ -139,9 +139,9 @@ test("a stranger's copy of a step's issue does not stand for the step", async ()
   expect((await verdictOf(shop)).passed).toBe(false);
 });
 
-test("the merged view of 200 outputs costs no request of its own", async () => {
+test("the merged view of 200 outputs costs no request but two for their history", async () => {
   const outputs = Array.from({ length: 200 }, (_, index) => `lib/m${index}/index.ts`);
-  const files = Object.fromEntries(outputs.map((path) => [path, ""]));
+  const files = Object.fromEntries(outputs.map((path) => [path, "work"]));
   const shop = await checked([{ id: "cart", outputs }], { files });
   const pulls = [shop.propose({ a: "" }), shop.propose({ b: "" }, ["cart"])];
   await shop.push({ "README.md": "Better\n" });
@@ -153,7 +153,7 @@ test("the merged view of 200 outputs costs no request of its own", async () => {
     costs.push(shop.github.requests.length);
   }
 
-  expect(costs).toEqual([4, 4]);
+  expect(costs).toEqual([4, 6]);
 });
 
 test("pending progress counts for a pull request, and is not taken for its doing", async () => {
