@@ -12,6 +12,10 @@ import { withPlansOf } from "../run/git/merge.ts";
 // The agent's job hands in two files: the loop's closing account, and its commits as a git bundle.
 // The agent could have written anything into them, so nothing of them is checked out or run.
 
+/** The most of any one of the agent's texts that goes into the plan. */
+export const MAX_TEXT = 10_000;
+const WORKFLOW_FILES = /^\.github($|\/(workflows|actions)(\/|$))/i;
+
 const accountSchema = z.object({ stop: z.string(), runs: z.int(), notices: z.array(z.string()) });
 export type Account = z.infer<typeof accountSchema>;
 
@@ -20,7 +24,9 @@ export interface Work {
   step: StepView;
   /** The changes as one commit, without the plans: progress written there would conflict with other agents'. */
   commit: string;
-  paths: string[];
+  isEmpty: boolean;
+  /** On a pushed branch those would run with the repository's secrets, before anyone has reviewed them. */
+  changesWorkflows: boolean;
   planChanges: string | undefined;
 }
 
@@ -47,6 +53,7 @@ export async function readWork(home: Checkout, folder: string, claimed: StepView
 
   const { id, name, plan } = claimed;
   const tree = withPlansOf(home, before, base, tip);
+  const paths = home.changedPaths(base, tree);
   const subject = `${step.status === "done" ? "complete" : "checkpoint"} ${id}: ${name}`;
   const message = commitMessage(DEFAULT_TEMPLATE, plan.name, { subject, step: id, body: step.summary });
   const planChanges = isProgressOnly(then?.plan.file.plan, step.plan.file.plan)
@@ -55,7 +62,8 @@ export async function readWork(home: Checkout, folder: string, claimed: StepView
   return {
     step,
     commit: home.commit(tree, base, message),
-    paths: home.changedPaths(base, tree),
+    isEmpty: paths.length === 0,
+    changesWorkflows: paths.some((path) => WORKFLOW_FILES.test(path)),
     planChanges,
   };
 }

@@ -3,6 +3,7 @@ import type { StepView } from "../plan/state.ts";
 import { inert } from "./inert.ts";
 import { codeBlock, details, escapeInline, paragraphs } from "./markdown.ts";
 import { bullets, excerpt, type Site } from "./page.ts";
+import { issueTitle } from "./step-issue.ts";
 import { shorten } from "./text.ts";
 
 export const failedTryComment = (site: Site, step: StepView): string =>
@@ -13,7 +14,7 @@ export const failedTryComment = (site: Site, step: StepView): string =>
   );
 
 /** What an agent's pull request tells, beside its changes. */
-export interface Delivery {
+interface Delivery {
   issue: number;
   summary: string;
   /** The loop's warnings, such as files that it left out. */
@@ -22,8 +23,14 @@ export interface Delivery {
   planChanges: string | undefined;
 }
 
-export const agentPullBody = (site: Site, step: StepView, delivery: Delivery): string =>
-  paragraphs(
+export const agentPull = (
+  site: Site,
+  step: StepView,
+  delivery: Delivery,
+): { title: string; body: string } => ({
+  // A squash puts the title into a commit message, where a closing keyword would act.
+  title: issueTitle(inert(step.name)),
+  body: paragraphs(
     `Closes #${delivery.issue}`,
     excerpt(site, step.plan.path, delivery.summary, 20_000),
     bullets(
@@ -35,4 +42,5 @@ export const agentPullBody = (site: Site, step: StepView, delivery: Delivery): s
         "The agent also proposed changes to the plan, which this pull request leaves out",
         codeBlock(inert(shorten(delivery.planChanges, 5000)), "diff"),
       ),
-  );
+  ),
+});

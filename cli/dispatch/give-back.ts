@@ -1,0 +1,56 @@
+import type { Command, Options } from "../../shared/commands/command.ts";
+import { save } from "../../shared/commands/save.ts";
+import { hold, release } from "../../shared/commands/status-changes.ts";
+import { shorten } from "../../shared/render/text.ts";
+import { type Account, MAX_TEXT, type Work } from "./work.ts";
+
+/** The loop's reasons for stopping that come before any work on the step. */
+const UNAVAILABLE = ["no-agent", "agent-unavailable"];
+
+export type StepCommand = [command: Command, options: Options];
+
+/** A claim that has not led to a pull request. */
+interface Unfinished {
+  owner: string;
+  /** The agent's job failed while it was being set up. */
+  wasSkipped: boolean;
+  account: Account | undefined;
+  work: Work | undefined;
+  /** Where the work was pushed. */
+  branch: string | undefined;
+  /** The address of the workflow's run. */
+  log: string;
+}
+
+/** Whether an agent got to work on the step. If none did, that is no try. */
+function hasRun({ wasSkipped, account, work }: Unfinished): boolean {
+  if (wasSkipped || UNAVAILABLE.includes(account?.stop ?? "")) return false;
+  return account?.runs !== 0 || work !== undefined;
+}
+
+/** The commands that keep what there is and free the step. The claim ends last, since the next agent can then start. */
+export function giveBack(unfinished: Unfinished): StepCommand[] {
+  const { owner, account, work, branch, log } = unfinished;
+  const commands: StepCommand[] = [];
+  if (work && (branch || (work.step.checkpoint && hasRun(unfinished))))
+    commands.push([save, checkpointOf(work, branch)]);
+
+  const forPerson = work?.changesWorkflows
+    ? `The agent changed workflows or actions, which only a person may push. Its work is in the artifact of ${log}`
+    : work?.step.hold;
+  if (forPerson) commands.push([hold, { reason: shorten(forPerson, MAX_TEXT) }]);
+
+  const cause = account ? "The agent did not finish the step." : "The agent's job was cut off.";
+  const failure = hasRun(unfinished) && !forPerson ? `${cause} Its log: ${log}` : undefined;
+  return [...commands, [release, { claim: owner, reason: failure }]];
+}
+
+function checkpointOf({ step }: Work, branch: string | undefined): Options {
+  const { done = "", remaining = "", notes = "" } = step.checkpoint ?? {};
+  const where = branch ? `The work so far is on the branch ${branch}, which is not merged.\n` : "";
+  return {
+    done: shorten(where + done, MAX_TEXT),
+    remaining: shorten(remaining, MAX_TEXT),
+    notes: shorten(notes, MAX_TEXT),
+  };
+}
