@@ -102,7 +102,8 @@ test.each([
   ["its step is removed", { [PLAN]: planText([{ id: "cart", status: "done" }, { id: "pay" }]) }],
   ["its plan is deleted", { [PLAN]: null }],
 ])("an issue is only let go when %s", async (_, change) => {
-  const shop = await adopted();
+  const shop = await adopted({ labels: ["bug", "backend"] });
+  expect(shop.repo.issue(1).labels).toContain("backend");
 
   await shop.push(change);
 
@@ -161,6 +162,45 @@ test("a writer's closing completes the step, and its author's is undone", async 
   expect([shop.repo.issue(1).state, stepsOf(shop)[1].status]).toEqual(["closed", "done"]);
   await shop.expectSettled();
 });
+
+test("an author who keeps closing the issue gets no more than the strangers' share of the writes", async () => {
+  const shop = await adopted();
+  shop.github.clearLogs();
+  for (let round = 0; round < 12 && shop.repo.issue(1).state === "open"; round++) {
+    shop.repo.as(STRANGER).close(1);
+    await afterIssueEvent(shop);
+  }
+  expect(shop.repo.issue(1).state).toBe("closed");
+  expect(shop.github.writes.length).toBeLessThanOrEqual(50);
+  await shop.expectSettled();
+  await shop.say(shop.step("pay").number, "/project hold Legal");
+  expect([shop.repo.issue(1).state, stepsOf(shop)[1].status]).toEqual(["closed", undefined]);
+
+  await shop.github.clock.sleep(3_600_000);
+  await shop.catchUp();
+
+  expect(shop.repo.issue(1).state).toBe("open");
+});
+
+// The run is a maintainer's, so a closing of its own that passed for a person's would complete the step.
+test.each([1, 2, 3, 4])(
+  "a run that dies after write %i of a closing is not taken for a person",
+  async (after) => {
+    const shop = await adopted();
+    shop.maintainer.push({ [PLAN]: planText(around({ status: "done" })) });
+    shop.github.faults.next("partial-batch", { match: "closeIssue", shape: "502", after });
+    await new Promise((dead) => {
+      shop.github.beforeRequest(() => shop.github.faults.struck.length > 0 && new Promise(() => dead()));
+      void shop.sync({ token: "write-maintainer" });
+    });
+    shop.github.beforeRequest(undefined);
+
+    await shop.push({ [PLAN]: planText(around()) });
+
+    expect([shop.repo.issue(1).state, stepsOf(shop)[1].status]).toEqual(["open", undefined]);
+    expect(shop.repo.issue(1).comments).toHaveLength(1);
+  },
+);
 
 test("an issue that a writer closed before it was adopted stays closed", async () => {
   const shop = await synced([{ id: "cart" }]);

@@ -7,7 +7,7 @@ const MEMBERS = ["ana", "ben"];
 const FIELDS = ["name", "notes", "owner", "dependencies"];
 /** After these, an assignee or a link may rightly be gone, or never be looked at. */
 const OVERRULING =
-  /^(push (remove|new id|deps|owner|status|plan)|force|say (start|save|complete)|close|merge a|delete|erase|lock|assign|link steps)/;
+  /^(push (remove|new id|deps|owner|status|plan|other)|force|say (start|save|complete)|close|merge a|delete|erase|lock|assign|link steps)/;
 
 const inSecondPlan = ({ body }) => markerOf(body).plan === SECOND_PLAN;
 

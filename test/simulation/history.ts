@@ -48,6 +48,12 @@ const WEIGHTS = {
   "close ours": 2,
   "push to ours": 1,
   protect: 1,
+  "push adopt": 2,
+  "push other issue": 2,
+  "say adopt": 2,
+  "author edits": 2,
+  "author closes or reopens": 2,
+  "delete our comment": 1,
 };
 
 /** Each fault's chance of striking where it can, in a history that has it. */
@@ -92,6 +98,7 @@ export const history = fc.record(
   {
     seed: fc.noShrink(fc.nat()),
     steps: fc.integer({ min: 1, max: 4 }),
+    adopting: fc.constantFrom(false, false, true),
     secondPlan: fc.constantFrom(false, false, true),
     // A plan long enough for groups takes fifty times as long, so few histories have one.
     long: fc.nat(199).map((draw) => draw === 199),

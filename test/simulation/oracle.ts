@@ -1,9 +1,10 @@
 import { markerOf } from "../support/marker.ts";
+import { ofAdopted } from "./adoption.ts";
 import { isClosed, readPlans, waitsOn } from "./plan.ts";
 import { byHost, mirrored } from "./witness.ts";
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-const OUR_LABEL = /^(project:(?!adopted)|needs:(?!triage)|plan:(?!enterprise))/;
+const OUR_LABEL = /^(project:|needs:(?!triage)|plan:(?!enterprise))/;
 
 const MEMBER = /^@?(ana|ben|maintainer)$/;
 const tokensIn = (text = "") => text.match(/T\d+x/g);
@@ -15,6 +16,8 @@ export function* violations({ repo, features }, witness, expected) {
   const ours = mirrored(repo);
   const plans = readPlans(repo);
   yield* ofMirror(plans, ours, features, expected);
+  const active = plans.filter(({ archived }) => !archived);
+  yield* ofAdopted(repo, active, expected, (name) => OUR_LABEL.test(name));
   yield* ofCommands(repo, all, witness, expected);
   yield* ofNotes(ours.filter(byHost), witness);
   yield* expected.edits.violations(all);
@@ -110,7 +113,8 @@ function* ofPlan(plan, live, ours, features, expected) {
     );
     const checkpoint = issue.comments.findLast(({ body }) => body.includes("📍"))?.body ?? "";
     yield* differences(issue, {
-      title: [step.issue ? step.name : issue.title, step.name],
+      title: [byHost(issue) ? issue.title : step.name, step.name],
+      number: [issue.number, byHost(issue) ? issue.number : step.issue],
       notes: [
         tokensIn(
           /<!-- stepsync:v1[\s\S]*?<!-- stepsync:notes.*-->([\s\S]*)<!-- \/stepsync notes/.exec(
@@ -124,7 +128,10 @@ function* ofPlan(plan, live, ours, features, expected) {
         true,
       ],
       state: [issue.state === "open" ? "open" : issue.stateReason, closure],
-      labels: [issue.labels.filter((name) => OUR_LABEL.test(name)), labelsOf(step, plan)],
+      labels: [
+        issue.labels.filter((name) => OUR_LABEL.test(name)),
+        [...labelsOf(step, plan), ...(byHost(issue) ? [] : ["project:adopted"])].sort(),
+      ],
       links: [links.sort(), blockers.sort()],
       checkpoint: [issue.locked || checkpoint.includes(step.checkpoint?.done ?? ""), true],
     });

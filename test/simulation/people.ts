@@ -1,11 +1,12 @@
 import { markerOf } from "../support/marker.ts";
+import { adoption } from "./adoption.ts";
 import { editing } from "./edits.ts";
 import { dependsOn, FLAW, isClosed, pathOf, readPlans, SECOND_PLAN, textOf } from "./plan.ts";
 import { METHODS, protection } from "./protection.ts";
-import { byHost } from "./witness.ts";
+import { byHost, mirrored } from "./witness.ts";
 
 const STATUSES = ["done", "in_progress", "pending", "done", "canceled", "deferred", "blocked"];
-const OUR_LABELS = ["project:tracking", "plan:shop", "project:ready", "project:blocked"];
+const OUR_LABELS = ["project:tracking", "plan:shop", "project:ready", "project:blocked", "project:adopted"];
 const pick = (items, index) => items[index % items.length];
 
 /** What people do in a history. It keeps a record of what they may expect for it. */
@@ -55,11 +56,13 @@ export function people({ repo }, hosts, witness, story) {
   const pushStep = (edit) => (a, b) =>
     push(({ steps }) => steps.length > 0 && edit(pick(steps, a), steps, b));
   const onIssue =
-    (act, fits = () => true) =>
+    (act, fits = () => true, among = ours) =>
     (a, b) => {
-      const issue = pick(ours().filter(fits), a);
+      const issue = pick(among().filter(fits), a);
       if (issue) act(issue, b);
     };
+  /** Adopted issues too. */
+  const onAny = (act, fits?) => onIssue(act, fits, () => mirrored(repo).filter(({ marker }) => marker));
   const isStep = ({ body }) => markerOf(body).kind === "step";
   /** Any one of these can be mended from what is left. Several can leave nothing to go by. */
   const once =
@@ -75,7 +78,7 @@ export function people({ repo }, hosts, witness, story) {
   const ownIssue = () => maintainer.openIssue({ title: `A person's issue ${token()}` }).number;
 
   const say = (words, person = maintainer) =>
-    onIssue(
+    onAny(
       ({ number }, b) => {
         const [signed, id = "none"] = [token(), pick(readPlan().steps, b)?.id];
         const text = words(id, signed);
@@ -101,7 +104,7 @@ export function people({ repo }, hosts, witness, story) {
     });
   };
   const close = (reason) =>
-    onIssue(
+    onAny(
       ({ number, body }) => {
         const { kind, id, closed, retired } = markerOf(body);
         maintainer.close(number, reason);
@@ -114,9 +117,11 @@ export function people({ repo }, hosts, witness, story) {
     );
 
   const edits = editing(repo, witness, { onIssue, token, leased, expected });
+  const reports = adoption(repo, { token, newStep, push, pushStep, contest, naming, expected });
 
   const acts = {
     ...edits.acts,
+    ...reports.acts,
     "push add": (a, b) =>
       push(({ steps }) =>
         steps.splice(a % (steps.length + 1), 0, newStep(steps[b % 4] ? [steps[b % 4].id] : [])),
@@ -192,7 +197,7 @@ export function people({ repo }, hosts, witness, story) {
     sync: () => hosts.sync(),
     "close completed": close("completed"),
     "close not planned": close("not_planned"),
-    reopen: onIssue(
+    reopen: onAny(
       ({ number, body }) => {
         contest(markerOf(body).id);
         // Nothing asks for a retired issue to stay closed.
@@ -214,12 +219,12 @@ export function people({ repo }, hosts, witness, story) {
         ({ body }) => body.includes(signed) || (mayBeLost && witness.issues.get(issue.number).wasRetired),
       );
     }),
-    label: onIssue((issue, b) => {
+    label: onAny((issue, b) => {
       const name = pick(["bug", "needs:triage", "plan:enterprise"], b);
       maintainer.label(issue.number, name);
       keep(issue, `the label ${name}`, ({ labels }) => labels.includes(name));
     }),
-    link: onIssue((issue) => {
+    link: onAny((issue) => {
       const blocker = ownIssue();
       maintainer.block(issue.number, blocker);
       keep(issue, `the link to #${blocker}`, ({ blockedBy }) => blockedBy.includes(blocker));
@@ -243,7 +248,7 @@ export function people({ repo }, hosts, witness, story) {
       maintainer.push({ "README.md": branch }, { branch });
       maintainer.openPull({ head: branch });
     },
-    "merge a closing": onIssue(
+    "merge a closing": onAny(
       ({ number, body }, b) => {
         const { id, closed, retired } = markerOf(body);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
@@ -262,7 +267,7 @@ export function people({ repo }, hosts, witness, story) {
       const copy = repo.as("none-stranger").openIssue({ title, body });
       keep(copy, "a stranger's copy", (now) => JSON.stringify(now) === JSON.stringify(copy));
     }),
-    detach: onIssue(
+    detach: onAny(
       ({ number }) => maintainer.detach(number),
       ({ parent }) => parent !== undefined,
     ),
@@ -270,7 +275,7 @@ export function people({ repo }, hosts, witness, story) {
       expected.everLocked.add(number);
       maintainer.lock(number);
     }),
-    "delete issue": onIssue(
+    "delete issue": onAny(
       once(({ number }) => {
         maintainer.deleteIssue(number);
         witness.issues.delete(number);
@@ -294,12 +299,13 @@ export function people({ repo }, hosts, witness, story) {
   };
 
   return {
-    expected: Object.assign(expected, { guard, edits }),
+    expected: Object.assign(expected, { guard, edits, written: reports.written }),
     guard,
     begin() {
       const chain = (size) => {
         const steps = [];
         while (steps.length < size) steps.push(newStep(steps.slice(-1).map(({ id }) => id)));
+        if (story.adopting) steps[story.seed % size].issue = reports.report();
         return steps;
       };
       const padding = story.long

@@ -16,7 +16,7 @@ export const mirrored = (repo) =>
 /** Sees every write as it lands, so that it knows what the end state no longer shows. */
 export class Witness {
   violations = [];
-  /** By number: each issue that a host has made, as last seen. */
+  /** By number: each issue, as last seen. */
   issues = new Map();
   /** By token: the hosts' commits that wrote it into the plan. */
   effects = new Map();
@@ -39,7 +39,7 @@ export class Witness {
       return await send();
     } finally {
       if (this.repo.head() !== head) this.noteCommit(head, this.repo.head());
-      for (const issue of this.repo.issues().filter(byHost)) this.#noteIssue(issue);
+      for (const issue of this.repo.issues()) this.#noteIssue(issue);
     }
   }
 
@@ -53,13 +53,13 @@ export class Witness {
     }
   }
 
-  #noteIssue({ number, title, body, labels }) {
+  #noteIssue({ number, title, body, labels, author }) {
     const known = this.issues.get(number);
     const blocked = labels.includes("project:blocked");
     const issue = {
       number,
       title,
-      marker: markerOf(body) ?? known.marker,
+      marker: byHost({ author }) ? (markerOf(body) ?? known.marker) : undefined,
       blocked,
       wasRetired: known?.wasRetired || !!markerOf(body)?.retired,
       timesBlocked: (known?.timesBlocked ?? 0) + Number(blocked && !known?.blocked),
@@ -72,7 +72,8 @@ export class Witness {
 
   #areTwins(old, made) {
     const [a, b] = [old.marker, made.marker];
-    if (a.kind !== b.kind) return false;
+    // An issue that gave way to an adopted one stays its duplicate.
+    if (!a || !b || a.kind !== b.kind || a.retired === "twin") return false;
     if (a.kind !== "step") return a.plan === b.plan && a.id === b.id;
     if (a.plan !== b.plan && this.namesLost) return false;
     const [sameId, sameName] = [a.id === b.id, old.title === made.title];

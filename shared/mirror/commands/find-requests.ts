@@ -11,7 +11,7 @@ import { PATIENCE_MS } from "../write/limits.ts";
 import { changedByHand, closingRequest, mergesInOrder } from "./closings.ts";
 import { recentCommits } from "./commit.ts";
 import type { Announced, Request } from "./request.ts";
-import { answersLeft, LATEST_PER_THREAD, strangersAmong } from "./strangers.ts";
+import { answersLeft, byStrangeAuthors, LATEST_PER_THREAD, strangersAmong } from "./strangers.ts";
 
 /** How far back a command that nobody answered is still run. */
 const HORIZON_MS = 7 * 24 * 3_600_000;
@@ -34,14 +34,17 @@ export async function readThreads(
   return [...new Map(threads.map((thread) => [thread.number, thread])).values()];
 }
 
-/** The requests that have no answer yet, oldest first, but with strangers' last and within their share. */
+/**
+ * The requests that have no answer yet, oldest first, but with strangers' last and within their share.
+ * `postponed` are the issues that a stranger closed or reopened past that share.
+ */
 export async function findRequests(
   github: GitHub,
   seen: Observation,
   threads: Thread[],
   announced: Announced[],
   edits: Request[],
-): Promise<Request[]> {
+): Promise<{ requests: Request[]; postponed: Set<number> }> {
   const { mirror, committedAt } = seen;
   const { workspace, issues } = mirror;
   // Before stepsync came, `/project` may have meant something else here.
@@ -60,7 +63,9 @@ export async function findRequests(
     github,
     unreplied.flatMap(({ comment }) => comment ?? []),
   );
-  const byStranger = ({ comment, author }: Request): boolean => !!comment && strangers.has(author.login);
+  const authors = await byStrangeAuthors(github, unreplied);
+  const byStranger = (request: Request): boolean =>
+    request.comment ? strangers.has(request.author.login) : authors.has(request);
   const outside = all.filter(({ comment }) => comment?.byOutsider);
   const latest = new Set(
     threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
@@ -80,7 +85,11 @@ export async function findRequests(
       share > 0 ? unreplied.filter((request) => byStranger(request) && latest.has(request)) : [],
     ),
   ]);
-  return [...first, ...last.slice(0, share).map((request) => ({ ...request, byStranger: true }))];
+  const served = [...authors, ...last].slice(0, share);
+  return {
+    requests: [...first, ...served.map((request) => ({ ...request, byStranger: true }))],
+    postponed: new Set([...authors].slice(share).map(({ thread }) => thread.number)),
+  };
 }
 
 /** A command that has just been committed has no other sign of its reply, which may be too new to be listed. */

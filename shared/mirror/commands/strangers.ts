@@ -3,6 +3,7 @@ import { hasWriteAccess } from "../../github/people.ts";
 import { readQuota } from "../../github/quota.ts";
 import type { Comment } from "../../github/threads.ts";
 import type { Mirror } from "../diff/mirror.ts";
+import type { Request } from "./request.ts";
 
 // Anyone can comment in a public repository. Those who have no part in it are answered after
 // everyone else, and together get a tenth of the budget.
@@ -24,6 +25,19 @@ export async function strangersAmong(github: GitHub, oldestFirst: Comment[]): Pr
     logins.slice(0, MAX_PERMISSION_CHECKS).map((login) => hasWriteAccess(github, login)),
   );
   return new Set(logins.filter((_, index) => !writers[index]));
+}
+
+/** The closings and reopenings by which a stranger uses an author's rights over an adopted issue. */
+export async function byStrangeAuthors(github: GitHub, requests: Request[]): Promise<Set<Request>> {
+  const byAuthors = requests.filter(
+    ({ closing, author }) =>
+      closing?.issue.adoption &&
+      !closing.byMerge &&
+      !author.isBot &&
+      author.login === closing.issue.author.login,
+  );
+  const writers = await Promise.all(byAuthors.map(({ author }) => hasWriteAccess(github, author.login)));
+  return new Set(byAuthors.filter((_, index) => !writers[index]));
 }
 
 /** When strangers were answered in the last hour, as the tracking issues record it. */

@@ -72,7 +72,7 @@ export async function takeTurns(
   return {
     seen,
     replies,
-    unanswered,
+    unanswered: new Set([...unanswered, ...first.mirror.unanswered]),
     finished:
       isKeptUp && own.length === 0 && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,

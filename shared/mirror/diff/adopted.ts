@@ -1,4 +1,5 @@
 import type { Closure, IssueRef } from "../../github/issues.ts";
+import { ADOPTED } from "../../render/labels.ts";
 import type { Marker } from "../../render/marker.ts";
 import { MOVED_NOTE } from "../../render/notices.ts";
 import { diffLabels } from "./labels.ts";
@@ -81,8 +82,13 @@ export function untie(mirror: Mirror): Change[] {
   return [...unlinks, ...detaches];
 }
 
-/** Leaves the issue open or closed as it is. The labels go last, since they are how it is found. */
+const isRemoval = ({ kind }: Change): boolean => kind === "unlabel";
+
+/** Leaves the issue open or closed as it is. Our label goes last, since that is how it is found. */
 export function letGo(mirror: Mirror, issue: OurIssue): Change[] {
+  // Only our comment tells the labels that came from the step from the issue's own.
+  const fromStep = issue.marker.labels ? diffLabels(mirror, issue, [ADOPTED]).filter(isRemoval) : [];
+  if (fromStep.length > 0) return fromStep;
   const { comment, twins } = issue.adoption ?? {};
   const typed = withTypedTextKept(issue.parts).after.replaceAll(MOVED_NOTE, "").trim();
   const ours: Change[] =
