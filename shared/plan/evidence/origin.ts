@@ -53,7 +53,8 @@ export function originOf(
     seen = sight(planned, since);
   }
 
-  const start = search.branchStart ?? history.branchStart();
+  // A step without outputs has nothing to compare, so the question is spared.
+  const start = stored.outputs.length > 0 && (search.branchStart ?? history.branchStart());
   const isNewOnBranch =
     start && start !== since && start !== head && !trail.some((known) => sight(known, start));
   return { since: isNewOnBranch ? start : since, certain: true, planned: trail.slice(1).at(-1)?.step };
