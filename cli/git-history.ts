@@ -83,6 +83,11 @@ export function gitHistory(run: Git, revision: string): History {
       if (versions.length === RECENT_VERSIONS) return cutOff(versions);
       return edge ? [...versions, { commit: edge, parent: undefined }] : versions;
     },
+    hasMentioned(path, words) {
+      const recent = ["--ignore-missing", revision, `^${revision}~${RECENT_COMMITS}`];
+      const search = ["--pickaxe-regex", `-S${words.join("|")}`];
+      return !!ask("--literal-pathspecs", "log", "-1", "--format=%H", ...search, ...recent, "--", path);
+    },
     text: (path, commit) => ask("cat-file", "blob", `${commit}:${path}`) ?? "",
   };
 }

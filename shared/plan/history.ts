@@ -17,6 +17,8 @@ export interface HistoryOf<Files> {
   versions(path: string, commit: string, whole: boolean): Version[];
   /** The text of one of those versions. */
   text(path: string, commit: string): string;
+  /** Whether a recent commit added or removed one of these words in a file. It is one quick question, if it can be asked. */
+  hasMentioned?(path: string, words: string[]): boolean;
   at(commit: string): Files;
 }
 

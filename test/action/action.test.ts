@@ -30,6 +30,11 @@ test("a push is mirrored, the outputs can drive a matrix, and a second run write
   shop.github.clearLogs();
   await shop.action("push");
   expect(shop.github.writes).toEqual([]);
+  // The push finishes a step, whose evidence is worked out again. A push that finishes none asks for no history.
+  expect(shop.github.requests.length).toBeLessThanOrEqual(5);
+  shop.maintainer.push({ "other.txt": "x" });
+  shop.github.clearLogs();
+  await shop.action("push");
   expect(shop.github.requests.length).toBeLessThanOrEqual(2);
 });
 

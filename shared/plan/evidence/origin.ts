@@ -21,17 +21,21 @@ export interface Search {
   branchStart?: string | undefined;
 }
 
-/** Follows a step back through rewordings, moves and renamed plans. It has no origin before the first commit. */
+/** Follows a step back through rewordings, moves and renamed plans. Before the first commit there is nothing to find. */
 export function originOf(
   files: Files,
   history: History,
   { plan, stored }: StepView,
   search: Search,
 ): Origin | undefined {
-  const head = history.head();
-  if (!head) return undefined;
   const { file } = plan;
   const path = files.realPath(plan.path);
+  // With nothing to check, all that history could tell is that there once was something.
+  const isBare = stored.outputs.length + stored.verify.length === 0;
+  if (isBare && (file.withText || history.hasMentioned?.(path, ["outputs", "verify"]) === false))
+    return undefined;
+  const head = history.head();
+  if (!head) return undefined;
   // A plan that git ignores has no history.
   if (files.whyAbsent(path)) return { since: head, certain: false, planned: undefined };
 
