@@ -94,11 +94,17 @@ const run = defineTool({
   name: "run",
   summary: "Have a coding agent work through a plan, and check each step that it claims",
   params: {
-    agent: { kind: "option", value: "NAME", help: "claude or codex" },
+    agent: { kind: "option", value: "NAME", help: "claude, codex or gemini" },
     "agent-command": { kind: "option", value: "COMMAND", help: "Any agent that reads its prompt from stdin" },
     goal: { kind: "option", value: "TEXT", help: "What to write a plan for, if there is none" },
     step: { kind: "option", value: "STEP", help: "Work on this step alone" },
     "max-runs": { kind: "option", value: "N", help: "Stop after N runs (default: 10 for each step)" },
+    "max-wait": {
+      kind: "option",
+      value: "TIME",
+      help: "How long to wait out a usage limit or an outage (default: 6h)",
+    },
+    "max-cost": { kind: "option", value: "USD", help: "Stop once the agent reports this cost in all" },
     timeout: { kind: "option", value: "TIME", help: "The longest run, such as 90s or 30m (default: 1h)" },
     pause: { kind: "option", value: "TIME", help: "The wait between runs (default: 3s)" },
     parallel: { kind: "option", value: "N", help: "Work on up to N steps at once, each in a git worktree" },

@@ -3,7 +3,7 @@ import { CONFIRM } from "../../shared/commands/phrases.ts";
 // `init` lets an agent run plan commands unasked. Its rules match a command's start, and so would also let
 // through what overrides a rule, runs code or acts on GitHub, in any of the spellings that we take.
 
-const OPTION = /^--(force|confirm|remote|replace|(no-)?verify)(=|$)/i;
+const OPTION = /^--(force|confirm|remote|issues|replace|(no-)?verify)(=|$)/i;
 const SHELL_WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|()<>])+|[;&|\n]/gs;
 
 /** The words after `stepsync` in each simple command of a shell line, without their quotes. */

@@ -12,6 +12,10 @@ export interface OpenRun {
   plans?: string;
   /** A commit of the work tree as the agent found it, if `verify` ran there first. */
   primed?: string;
+  /** The paths that `setup` made in its worktree, and that no commit may hold. */
+  prepared?: string[];
+  /** Set if the run says nothing about its step, and is to end without a commit. */
+  withdrawn?: boolean;
   /** How the agent ended, once it has. `fault` is absent if it ended well. */
   ending?: { fault?: string | undefined; blameless: boolean };
   /** A commit of the work tree as the agent left it, claim and all. */
@@ -38,6 +42,8 @@ export interface Journal {
   plans: string;
   /** Set while the initializer's plan is awaited. */
   goal?: string | undefined;
+  /** Set if the initializer was cut short, so that even a valid plan may lack steps. */
+  planCutShort?: boolean;
   runs: OpenRun[];
   landing?: Landing | undefined;
   /** Since when an agent or a check has had the loop's own work tree. What changes there meanwhile is its work. */
@@ -46,7 +52,7 @@ export interface Journal {
   guards: number[];
   /** By `plan/step`. */
   tallies: Record<string, Tally>;
-  /** By `plan/step`: work that the hooks refused, which the step's next run starts with. */
+  /** By `plan/step`: work that the hooks refused or an outage cut short, which the step's next run starts with. */
   refused: Record<string, string>;
   /** Where the hooks were at the start, so that an agent cannot turn them off. */
   hooksFolder: string;

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { Draft } from "../../shared/commands/draft.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
+import { Availability } from "../../shared/loop/outage.ts";
 import type { Tally } from "../../shared/loop/schedule.ts";
+import { Spending } from "../../shared/loop/spending.ts";
 import { type Progress, withProgress } from "../../shared/pending/overlay.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { secretValues, withoutSecrets } from "../../shared/verify/secrets.ts";
@@ -18,6 +20,8 @@ import { type Journal, writeJournal } from "./journal.ts";
 import type { RunOptions } from "./options.ts";
 
 const CLOCK_SLACK_MS = 20;
+
+export type Halt = "setup-failed" | "max-cost" | "agent-unavailable";
 
 export interface Setup {
   /** The work tree that the loop was started in. Its git has no secrets in its environment. */
@@ -38,6 +42,13 @@ export class Loop {
   readonly journal: Journal;
   /** How many agents it has started. */
   started = 0;
+  /** How many of those were unavailable. They do not count towards `--max-runs`. */
+  excused = 0;
+  setupFailed = false;
+  readonly availability: Availability;
+  readonly spending: Spending;
+  /** The tip before any of this loop's agents ran. */
+  readonly firstTip: string;
   /** The ids of the steps that it has finished. */
   readonly finished = new Set<string>();
   /** What the account must mention. */
@@ -51,12 +62,22 @@ export class Loop {
   constructor(setup: Setup, journal: Journal) {
     this.setup = setup;
     this.journal = journal;
+    this.availability = new Availability(setup.options);
+    this.spending = new Spending(setup.options.maxCostUsd);
+    this.firstTip = journal.tip;
     this.progress = fetchedProgress(setup.home.folder);
     const dotenvs = journal.ignored
       .map((path) => join(setup.home.folder, path))
       .filter((path) => /\/\.env(\.[\w.]+)?$/.test(path) && entryAt(path)?.isFile())
       .map((path) => parseEnv(readFileSync(path, "utf8")) as NodeJS.ProcessEnv);
     this.secrets = [setup.terminal.env, ...dotenvs].flatMap(secretValues);
+  }
+
+  /** Why no more agents may start, if that is so. */
+  get halt(): Halt | undefined {
+    if (this.setupFailed) return "setup-failed";
+    if (this.spending.capReached) return "max-cost";
+    return this.availability.givenUp ? "agent-unavailable" : undefined;
   }
 
   save(change: Partial<Journal> = {}): void {

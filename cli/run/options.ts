@@ -9,6 +9,8 @@ type Word =
   | "agent"
   | "agent-command"
   | "max-runs"
+  | "max-wait"
+  | "max-cost"
   | "timeout"
   | "pause"
   | "parallel"
@@ -22,10 +24,12 @@ export type RunArgs = Record<Word, string | undefined> & {
 };
 
 export interface RunOptions {
-  command: string;
+  agent: Preset;
   /** The one step to work on, as it was written. */
   step: string | undefined;
   maxRuns: number | undefined;
+  maxWaitMs: number;
+  maxCostUsd: number | undefined;
   timeoutMs: number;
   pauseMs: number;
   parallel: number;
@@ -39,19 +43,32 @@ export interface RunOptions {
 export function readOptions(args: RunArgs): RunOptions {
   const timeoutMs = durationMs("timeout", args.timeout ?? "1h");
   if (timeoutMs === 0) throw new UsageError("--timeout is 0. Give each run some time, such as 30m.");
-  const { command, sandbox } = chosenAgent(args);
+  const agent = chosenAgent(args);
   return {
-    command,
+    agent,
     step: args.step,
     maxRuns: args["max-runs"] === undefined ? undefined : wholeNumber("max-runs", args["max-runs"]),
+    maxWaitMs: durationMs("max-wait", args["max-wait"] ?? "6h"),
+    maxCostUsd: costCap(args, agent),
     timeoutMs,
     pauseMs: durationMs("pause", args.pause ?? "3"),
     parallel: wholeNumber("parallel", args.parallel ?? "1"),
     push: args.push,
     commitMessage: messageTemplate(args["commit-message"] ?? DEFAULT_TEMPLATE),
     passEnv: args["pass-env"]?.split(/[\s,]+/) ?? [],
-    sandbox: args["no-sandbox"] ? undefined : sandbox,
+    sandbox: args["no-sandbox"] ? undefined : agent.sandbox,
   };
+}
+
+function costCap({ "max-cost": text, agent }: RunArgs, { unpriced }: Preset): number | undefined {
+  if (text === undefined) return undefined;
+  if (unpriced)
+    throw new UsageError(
+      `${agent} reports no cost, so --max-cost cannot hold. Use --max-runs and --timeout.`,
+    );
+  const usd = Number(/^\$?(\d*\.?\d+)$/.exec(text.trim())?.[1]);
+  if (usd >= 0.01) return usd;
+  throw new UsageError(`--max-cost is "${text}". Write US dollars, such as 20 or 2.50.`);
 }
 
 function messageTemplate(text: string): string {
@@ -64,7 +81,9 @@ function messageTemplate(text: string): string {
 function chosenAgent({ agent, "agent-command": own }: RunArgs): Preset {
   if (agent !== undefined && own !== undefined)
     throw new UsageError("Give --agent or --agent-command, not both.");
-  const preset = own?.trim() ? { command: own.trim() } : PRESETS.get(agent?.toLowerCase() ?? "");
+  const preset: Preset | undefined = own?.trim()
+    ? { command: () => own.trim(), custom: true }
+    : PRESETS.get(agent?.toLowerCase() ?? "");
   if (preset) return preset;
   const cause = agent === undefined ? "No agent is named." : `There is no preset "${agent}".`;
   throw new UsageError(

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { utimes } from "node:fs";
-import { join } from "node:path";
+import { accessSync, constants, utimes } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Report } from "../../shared/commands/command.ts";
 import { Refusal } from "../../shared/commands/refusal.ts";
 import { withoutSecrets } from "../../shared/verify/secrets.ts";
@@ -30,6 +30,13 @@ export async function run(args: RunArgs, terminal: Terminal): Promise<Report> {
   const state = stateFolder(root);
   if (!state) throw new Refusal("The loop keeps its work in git, and this is no repository. Run git init.");
   const folder = join(state, "run");
+  try {
+    accessSync(dirname(state), constants.W_OK);
+  } catch {
+    throw new Refusal(
+      "The loop has to commit, and the git folder is read-only. Run it outside the agent's sandbox.",
+    );
+  }
   const lock = tryLock(join(folder, "lock"), STALE_MS);
   if (!lock) throw new Refusal("Another loop is running in this work tree. Let it finish, or end it first.");
 
@@ -63,7 +70,8 @@ export async function run(args: RunArgs, terminal: Terminal): Promise<Report> {
 async function drive(loop: Loop): Promise<Stop> {
   const { journal, setup } = loop;
   await finishLanding(loop);
-  if (journal.goal !== undefined) await writeFirstPlan(loop, journal.goal);
+  const halt = journal.goal === undefined ? undefined : await writeFirstPlan(loop, journal.goal);
+  if (halt) return halt;
   for (const open of journal.runs) await judgeRun(loop, open);
   if (journal.busySince !== undefined) await keepWhatChecksWrote(loop);
   const stop = await scheduleRuns(loop);

@@ -3,18 +3,20 @@ import { callerNames } from "../../shared/commands/caller.ts";
 import { findStep } from "../../shared/commands/find-step.ts";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { holdStep, stepIn } from "../../shared/loop/record.ts";
-import { exhaustion, MAX_RUNS_PER_STEP, workable } from "../../shared/loop/schedule.ts";
+import { exhaustion, MAX_RUNS_PER_STEP, sideBySide, workable } from "../../shared/loop/schedule.ts";
 import type { StepView } from "../../shared/plan/state.ts";
 import { withPlansLocked } from "../store.ts";
+import { awaitAgent } from "./agents/agent.ts";
 import { type EndedRun, openRun } from "./agents/executor.ts";
 import { landDraft, push } from "./git/branch.ts";
 import { contentHash } from "./git/disk.ts";
 import { noteOutsideChanges } from "./git/outside-changes.ts";
-import type { Loop } from "./loop.ts";
+import type { Halt, Loop } from "./loop.ts";
 import { recheckDoneSteps } from "./verdict/last-check.ts";
 import { judgeRun } from "./verdict/verdict.ts";
 
-export type Stop = "complete" | "step-done" | "nothing-ready" | "max-runs" | "no-agent" | "interrupted";
+export type Stop =
+  "complete" | "step-done" | "nothing-ready" | "max-runs" | "no-agent" | "interrupted" | Halt;
 
 /** Runs agents on the plan's steps until there is a reason to stop. Only the agents work side by side. */
 export async function scheduleRuns(loop: Loop): Promise<Stop> {
@@ -25,11 +27,13 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
   if (only && only.plan !== first.plan()) throw new UsageError(`Add --plan for the plan of "${only.id}".`);
   const slots = Math.min(options.parallel, first.plan().maxInProgress ?? options.parallel);
   let runsLeft =
-    options.maxRuns === undefined ? MAX_RUNS_PER_STEP * first.plan().total : options.maxRuns - loop.started;
+    options.maxRuns === undefined
+      ? MAX_RUNS_PER_STEP * first.plan().total
+      : options.maxRuns - loop.started + loop.excused;
   let rested = loop.started === 0 || options.pauseMs === 0;
   let unstartable = false;
   let pushed: string | undefined;
-  const planOnDisk = (): string => contentHash(home, first.plan().path);
+  const planOnDisk = (): string => contentHash(home, first.files.realPath(first.plan().path));
 
   try {
     for (;;) {
@@ -52,8 +56,15 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
         continue;
       }
 
-      const room = signal.aborted || unstartable ? 0 : Math.min(slots - running.size, runsLeft);
-      const starting = waiting.slice(0, room);
+      const room = signal.aborted || unstartable || loop.halt ? 0 : Math.min(slots - running.size, runsLeft);
+      const busy = [...running.keys()].flatMap((id) => plan.byId.get(id) ?? []);
+      const next = sideBySide(loop.availability.inTurn(waiting), busy, room);
+      const starting = Date.now() < loop.availability.retryAtMs ? [] : next;
+      if (starting.length < next.length && running.size === 0) {
+        await awaitAgent(loop);
+        rested = true;
+        continue;
+      }
       if (starting.length > 0 && !rested) {
         await sleep(options.pauseMs, undefined, { signal }).catch(() => {});
         rested = true;
@@ -78,12 +89,14 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
       if (running.size > 0) {
         const ended = await Promise.race(running.values());
         running.delete(ended.run.step);
-        unstartable ||= ended.unstartable;
+        unstartable ||= ended.excuse === "unstartable";
+        if (ended.excuse === "unavailable") runsLeft++;
         rested = options.pauseMs === 0;
         await judgeRun(loop, ended.run);
       } else if (signal.aborted) return "interrupted";
       else if (only && plan.byId.get(only.id)?.status === "done") return "step-done";
-      else if (!plan.complete) return whyUnfinished(unstartable, waiting);
+      else if (!plan.complete) return whyUnfinished(loop, unstartable, waiting);
+      else if (loop.setupFailed) return "setup-failed";
       else if (await recheckDoneSteps(loop)) return "complete";
     }
   } finally {
@@ -92,9 +105,9 @@ export async function scheduleRuns(loop: Loop): Promise<Stop> {
   }
 }
 
-function whyUnfinished(unstartable: boolean, waiting: StepView[]): Stop {
+function whyUnfinished({ halt }: Loop, unstartable: boolean, waiting: StepView[]): Stop {
   if (unstartable) return "no-agent";
-  return waiting.length > 0 ? "max-runs" : "nothing-ready";
+  return waiting.length > 0 ? (halt ?? "max-runs") : "nothing-ready";
 }
 
 async function holdExhausted(loop: Loop, { id, name }: StepView): Promise<void> {

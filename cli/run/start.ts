@@ -159,7 +159,7 @@ async function choose(
     throw new Refusal(
       line`${path} cannot hold checkpoints. First make it a plan with ${code("stepsync import")}.`,
     );
-  if (!awaitsCommit && !home.ask("--literal-pathspecs", "ls-files", "--", path))
+  if (!awaitsCommit && !home.ask("--literal-pathspecs", "ls-files", "--", draft.files.realPath(path)))
     throw new Refusal(line`git ignores ${path}. Add it with ${code("git add --force")}, and commit it.`);
   return { plan: name, ...(notice && { notice }) };
 }

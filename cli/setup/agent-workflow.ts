@@ -101,7 +101,7 @@ jobs:
           mkdir "$RUNNER_TEMP/work"
           cp ${CLI_COPY} "$RUNNER_TEMP"
           node "$RUNNER_TEMP/cli.cjs" run --agent ${name} --plan="$PLAN" --step="$STEP" \\
-            --max-runs 2 --timeout 40m --json > "$RUNNER_TEMP/work/account.json" || echo "The step is not done."
+            --max-runs 2 --timeout 40m --max-wait 5m --json > "$RUNNER_TEMP/work/account.json" || echo "The step is not done."
           git bundle create "$RUNNER_TEMP/work/work.bundle" HEAD --not --remotes || echo "There are no commits."
       - uses: actions/upload-artifact@v4
         with:

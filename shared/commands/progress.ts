@@ -111,7 +111,7 @@ function alreadyDone(draft: Draft, step: StepView, summary: string | undefined):
 }
 
 /** The decisions in a checkpoint's notes outlast it, since later steps build on them. */
-function withNotes(summary: string, { checkpoint }: StepView): string {
+export function withNotes(summary: string, { checkpoint }: Pick<StepView, "checkpoint">): string {
   const notes = (checkpoint?.notes.split("\n") ?? []).filter((row) => !row.startsWith(LOOP_MARK));
   return addLines(summary, notes.join("\n")).trim();
 }

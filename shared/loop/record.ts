@@ -1,6 +1,7 @@
 import type { Draft } from "../commands/draft.ts";
+import { addLines } from "../commands/lists.ts";
 import { setFields } from "../plan/edit.ts";
-import { type Checkpoint, LOOP_MARK } from "../plan/model.ts";
+import { type Checkpoint, LOOP_MARK, type Step } from "../plan/model.ts";
 import type { StepView } from "../plan/state.ts";
 import { shorten } from "../render/text.ts";
 
@@ -13,6 +14,13 @@ export const stepIn = (draft: Draft, id: string): StepView => draft.plan().byId.
 
 /** A reason that may hold a command's output, as one line. */
 export const oneLine = (text: string): string => shorten(text.trim().replace(/\s+/g, " "), 300);
+
+/** The checkpoint of a step that its run left unfinished. A refused `complete` had moved its notes into the summary. */
+export function checkpointAfter(step: Step, own: Step | undefined): Checkpoint | undefined {
+  const saved = own?.checkpoint ?? step.checkpoint;
+  if (own?.status !== "done" || own.summary === step.summary) return saved;
+  return { done: "", remaining: "", ...saved, notes: addLines(saved?.notes, own.summary) };
+}
 
 /** Puts a step back in progress, with the reasons after the notes of the `saved` checkpoint. */
 export function sendBack(

@@ -1,5 +1,9 @@
 import { activeSteps, ownedByAnother } from "../plan/next.ts";
+import { outputsOverlap } from "../plan/overlap.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
+
+/** Not under .git, where agents may not write. From here they also find the packages installed above. */
+export const WORKTREES_FOLDER = ".stepsync-worktrees";
 
 const MAX_IDLE_RUNS = 3;
 /** An agent can look busy for ever. */
@@ -26,3 +30,13 @@ export function exhaustion({ runs, idle, reason }: Tally): string | undefined {
 /** The steps that someone with these names could work on now, best first. */
 export const workable = (plan: PlanView, owner: string[]): StepView[] =>
   activeSteps(plan).filter((step) => !step.hold && step.waitsOn.length === 0 && !ownedByAnother(step, owner));
+
+/** The first `room` of the `waiting` steps whose outputs overlap neither each other's nor a running step's. */
+export function sideBySide(waiting: StepView[], running: StepView[], room: number): StepView[] {
+  const chosen: StepView[] = [];
+  for (const step of waiting) {
+    if (chosen.length >= room) break;
+    if (![...running, ...chosen].some((other) => outputsOverlap(step, other))) chosen.push(step);
+  }
+  return chosen;
+}

@@ -10,7 +10,7 @@ export function globMatcher(pattern: string): (path: string) => boolean {
   return (path) => alternatives.some((parts) => matches(parts, path.split("/"), "**", nameMatches));
 }
 
-const nameMatches = (pattern: string, name: string): boolean =>
+export const nameMatches = (pattern: string, name: string): boolean =>
   matches([...pattern], [...name], "*", (wanted, letter) => wanted === "?" || wanted === letter);
 
 /** After a mismatch only the latest star takes one more item, so the work is at most pattern × items. */
@@ -32,7 +32,7 @@ function matches(
   return pattern.slice(place).every((wanted) => wanted === star);
 }
 
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   const pending = [pattern];
   const expanded: string[] = [];
   for (let count = 0; count < MAX_ALTERNATIVES; count++) {

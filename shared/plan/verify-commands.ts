@@ -3,11 +3,13 @@ import type { Step } from "./model.ts";
 /** A command that does nothing but prepare its shell, such as `cd web` or `export CI=1`. */
 const SETS_UP = /^(?:(?:cd|export|unset|set|source|\.) [^;&|#\n]*|\w+=[^\s;&|#]*)$/;
 
-/** A step's `verify` as scripts, each for a shell of its own. Set-up is repeated before what follows it. */
-export const verifyScripts = ({ verify }: Step): string[] =>
-  verify.map((command, index) =>
-    [...verify.slice(0, index).filter((earlier) => SETS_UP.test(earlier)), command].join(" && "),
+/** A list of commands as scripts, each for a shell of its own. Set-up is repeated before what follows it. */
+export const asScripts = (commands: string[]): string[] =>
+  commands.map((command, index) =>
+    [...commands.slice(0, index).filter((earlier) => SETS_UP.test(earlier)), command].join(" && "),
   );
+
+export const verifyScripts = ({ verify }: Step): string[] => asScripts(verify);
 
 /** A step's `verify` as one command to show. Brackets keep one's `|| true` or `;` from covering for another. */
 export function verifyText({ verify }: Step): string {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import { WORKTREES_FOLDER } from "../loop/schedule.ts";
 import { quoted } from "../render/command-words.ts";
 import { count } from "../render/text.ts";
 import { type Surroundings, startGuarded } from "./guard.ts";
@@ -19,13 +20,15 @@ interface Script {
   command: string;
   timeoutMs: number;
   input?: string;
-  onOutput?(text: string): void;
+  onOutput?(text: string, stream: string): void;
 }
 
 export interface Ending {
   /** Finishes the sentence "The command …". There is none if it succeeded. */
   failure: string | undefined;
   exitCode: number | null;
+  /** Whether a timeout or an interruption ended it. */
+  cut: boolean;
   /** The end of what it printed. */
   output: string;
 }
@@ -42,10 +45,10 @@ export async function runShell(script: Script, shell: Shell): Promise<Ending> {
   const { child, end } = await startGuarded(command, shell);
 
   let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (text: string) => {
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].setEncoding("utf8").on("data", (text: string) => {
       output = (output + text).slice(-KEPT_CHARACTERS);
-      script.onOutput?.(text);
+      script.onOutput?.(text, stream);
     });
   }
   // A command need not read its input.
@@ -70,7 +73,7 @@ export async function runShell(script: Script, shell: Shell): Promise<Ending> {
   const { exitCode, signalCode } = child;
   const failure = exitCode === 0 ? undefined : `ended with ${signalCode ?? `exit code ${exitCode}`}`;
   const text = stripVTControlCharacters(output).replace(/^[\uDC00-\uDFFF]/, "");
-  return { failure: cutShort ?? failure, exitCode, output: text.trim() };
+  return { failure: cutShort ?? failure, exitCode, cut: cutShort !== undefined, output: text.trim() };
 }
 
 const CHECK_TIMEOUT_MS = 30 * 60_000;
@@ -80,7 +83,18 @@ export async function runCheck(command: string, shell: Shell, input = ""): Promi
   const { failure, output } = await runShell({ command, timeoutMs: CHECK_TIMEOUT_MS, input }, shell);
   // An interrupted check has neither passed nor failed.
   shell.signal?.throwIfAborted();
-  return failure && (output ? `${failure}:\n${redacted(output, shell.secrets ?? [])}\n` : `${failure}.`);
+  return failure && (output ? `${failure}:\n${fitToPublish(output, shell)}\n` : `${failure}.`);
+}
+
+/** What a command printed may be committed, so it loses its secrets and the paths of this machine. */
+export function fitToPublish(output: string, { cwd, env, secrets = [] }: Shell): string {
+  const without = (text: string, folder: string | undefined, mark: string): string =>
+    folder && folder.length > 1
+      ? text.replace(new RegExp(String.raw`(?<![\w.-])${folder.replace(/\W/g, "\\$&")}(?![\w-])`, "g"), mark)
+      : text;
+  // A worktree's path begins with the main checkout's.
+  const main = cwd.split(`/${WORKTREES_FOLDER}/`)[0];
+  return without(without(without(redacted(output, secrets), cwd, "."), main, "../.."), env.HOME, "~");
 }
 
 const duration = (ms: number): string =>

@@ -102,7 +102,7 @@ const APIS = [
 ];
 
 /**
- * `script` gets all the text of a request, and gives the session's replies in order. A reply may `say` something,
+ * `script` gets all the text of a request and the number of calls so far, and gives the session's replies in order. A reply may `say` something,
  * `run` a command, `call` a tool, refuse with a `status`, or `hang`. The session ends after the last.
  */
 export async function startModel() {
@@ -118,7 +118,9 @@ export async function startModel() {
 
     const seen = { text: textIn(body), results: api.results(body).map(textIn) };
     const id = model.requests.push(seen);
-    const reply = model.script(seen.text)[seen.results.length] ?? { say: "That is all." };
+    const reply = model.script(seen.text, seen.results.length)[seen.results.length] ?? {
+      say: "That is all.",
+    };
     if (reply.status) return json(reply.status, api.refusal(reply.status));
     if (reply.hang) return;
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -7,23 +7,24 @@ import { firstPlanProblems } from "../../../shared/loop/first-plan.ts";
 import { initializerPrompt } from "../../../shared/loop/prompts.ts";
 import { logSession, oneLine } from "../../../shared/loop/record.ts";
 import type { PlanFile } from "../../../shared/plan/plan-file.ts";
-import { formatProblem } from "../../../shared/plan/problem.ts";
+import { error, formatProblem } from "../../../shared/plan/problem.ts";
 import { loadProjectFile } from "../../../shared/plan/project-file.ts";
 import { count } from "../../../shared/render/text.ts";
 import { diskFiles } from "../../work-tree.ts";
 import { commitAccepted, commitPlans, land, propose } from "../git/branch.ts";
+import { contentHash } from "../git/disk.ts";
 import { offerToHooks } from "../git/hooks.ts";
 import { awaitGitLocks } from "../git/locks.ts";
 import { mergeWork } from "../git/merge.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
-import type { Loop } from "../loop.ts";
+import type { Halt, Loop } from "../loop.ts";
 import { noteLeftOut } from "../verdict/checks.ts";
-import { runAgent } from "./agent.ts";
+import { awaitAgent, runAgent } from "./agent.ts";
 
 const ATTEMPTS = 3;
 
 /** Has an agent write the plan for `goal`, until it is fit to lock and commit. */
-export async function writeFirstPlan(loop: Loop, goal: string): Promise<void> {
+export async function writeFirstPlan(loop: Loop, goal: string): Promise<Halt | undefined> {
   const { home, options, signal } = loop.setup;
   const { plan: name } = loop.journal;
   const path = newPlanPath(name);
@@ -37,7 +38,16 @@ export async function writeFirstPlan(loop: Loop, goal: string): Promise<void> {
       ? loadProjectFile(diskFiles(home.folder), path)
       : undefined;
     const problems = file ? firstPlanProblems(workspace, file) : [];
+    if (file && loop.journal.planCutShort)
+      problems.push(
+        error({ file: path, line: 1 }, "The run that wrote this plan was cut short.", "Add what it lacks."),
+      );
     if (file && problems.length === 0) return adopt(loop, file);
+    if (loop.halt) {
+      // With a plan begun, the next loop goes on from here.
+      if (!file) loop.save({ goal: undefined, busySince: undefined });
+      return loop.halt;
+    }
     if (left === 0) {
       loop.save({ goal: undefined, busySince: undefined });
       throw new Refusal(
@@ -47,17 +57,23 @@ export async function writeFirstPlan(loop: Loop, goal: string): Promise<void> {
         ...(file ? [`Mend ${path} and commit it, or delete it to start again.`] : []),
       );
     }
-    if (loop.started > 0) await sleep(options.pauseMs, undefined, { signal });
+    if (Date.now() < loop.availability.retryAtMs) await awaitAgent(loop);
+    else if (loop.started > 0) await sleep(options.pauseMs, undefined, { signal });
     mkdirSync(dirname(join(home.folder, path)), { recursive: true });
     const prompt = initializerPrompt(goal, name, path, problems);
-    const ending = await runAgent(loop, { folder: home.folder, path, prompt });
+    const before = contentHash(home, path);
+    const hasChanged = (): boolean => contentHash(home, path) !== before;
+    signal.throwIfAborted();
+    const ending = await runAgent(loop, { folder: home.folder, path, prompt, checks: [], hasChanged });
     fault = ending.fault;
     if (fault) loop.say(oneLine(fault));
-    if (ending.unstartable) left = 1;
+    loop.save({ planCutShort: ending.excuse !== undefined });
+    if (ending.excuse === "unstartable") left = 1;
+    else if (ending.excuse) left++;
   }
 }
 
-async function adopt(loop: Loop, file: PlanFile): Promise<void> {
+async function adopt(loop: Loop, file: PlanFile): Promise<undefined> {
   const { home } = loop.setup;
   const { tip } = loop.journal;
   const draft = await loop.draft();

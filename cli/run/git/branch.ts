@@ -1,6 +1,7 @@
 import type { Draft } from "../../../shared/commands/draft.ts";
 import { commitMessage, type Occasion } from "../../../shared/loop/commit-message.ts";
 import { oneLine } from "../../../shared/loop/record.ts";
+import { throughLinks } from "../../../shared/plan/files.ts";
 import { redacted } from "../../../shared/verify/secrets.ts";
 import type { Landing } from "../journal.ts";
 import type { Loop } from "../loop.ts";
@@ -19,7 +20,7 @@ const withCredentials = ({ setup }: Loop): Checkout => setup.home.with(setup.ter
 export function propose(loop: Loop, tree: string, draft: Draft, occasion: Occasion): Proposal {
   const { home, options } = loop.setup;
   const { plan, plans } = loop.journal;
-  const changes = draft.changes.map(({ path, text }) => ({
+  const changes = throughLinks(draft.files, draft.changes).map(({ path, text }) => ({
     path,
     text: text && redacted(text, loop.secrets, () => home.ask("cat-file", "blob", `${plans}:${path}`) ?? ""),
   }));

@@ -12,8 +12,20 @@ export const isOwnFile = (path: string): boolean =>
   ([PLANS_FOLDER, ARCHIVE_FOLDER].includes(posix.dirname(path)) && isPlanFileName(posix.basename(path)));
 
 /** Whether a file says what the plans are. An agent's edits to these are never committed as they stand. */
-export const definesPlans = ({ planFiles }: Workspace, path: string): boolean =>
-  isOwnFile(path) || planFiles.some((file) => file.path === path);
+export const definesPlans = (workspace: Workspace, path: string): boolean =>
+  isOwnFile(path) || placesOf(workspace).has(path);
+
+const places = new WeakMap<Workspace, Set<string>>();
+
+/** The plans' paths, and where they lead if they are links or lie in a linked folder. */
+function placesOf(workspace: Workspace): Set<string> {
+  const { planFiles, files } = workspace;
+  const found =
+    places.get(workspace) ??
+    new Set(planFiles.flatMap(({ path, plan }) => (plan ? [path, files.realPath(path)] : path)));
+  places.set(workspace, found);
+  return found;
+}
 
 /** `tree` with the plans as `commit` has them. */
 export const withPlansOf = (checkout: Checkout, workspace: Workspace, commit: string, tree: string): string =>

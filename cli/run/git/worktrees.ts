@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ancestors, someOf } from "../../../shared/loop/left-out.ts";
+import { WORKTREES_FOLDER } from "../../../shared/loop/schedule.ts";
 import type { Step } from "../../../shared/plan/model.ts";
 import { idFromName } from "../../../shared/plan/names.ts";
 import { outputFiles } from "../../../shared/plan/outputs.ts";
@@ -13,11 +14,8 @@ import type { Checkout } from "./checkout.ts";
 import { entryAt, isRepository, move } from "./disk.ts";
 import { changesOnDisk } from "./snapshot.ts";
 
-// Not under .git, where agents may not write. From here they also find the packages installed above.
-const FOLDER = ".stepsync-worktrees";
-
 export const worktreePath = (home: Checkout, step: string): string =>
-  join(home.folder, FOLDER, `${idFromName(step, new Set())}-${randomBytes(4).toString("hex")}`);
+  join(home.folder, WORKTREES_FOLDER, `${idFromName(step, new Set())}-${randomBytes(4).toString("hex")}`);
 
 export function addWorktree(home: Checkout, folder: string, base: string): void {
   mkdirSync(dirname(folder), { recursive: true });
@@ -46,12 +44,17 @@ export function leftoversFolder(loop: Loop, { folder }: OpenRun): string {
   return hasSubmodules ? folder : loop.keptFolder(basename(folder));
 }
 
-/** Deletes the files of a run's worktree that git has, and keeps all the others. Safe to repeat. */
+/** Deletes the files of a run's worktree that git has or `setup` made, and keeps all the others. Safe to repeat. */
 export function removeWorktree(loop: Loop, run: OpenRun): void {
   const { home } = loop.setup;
   const { folder, saved } = run;
   const kept = leftoversFolder(loop, run);
   if (kept !== folder) {
+    // The agent may have put a link in the place of a folder on the way.
+    const inside = (path: string): boolean =>
+      ancestors(path).every((up) => entryAt(folder, up)?.isDirectory());
+    for (const path of run.prepared?.filter(inside) ?? [])
+      rmSync(join(folder, path), { recursive: true, force: true });
     if (saved && isRepository(folder)) deleteSavedFiles(home.at(folder), saved);
     if (entryAt(folder, ".git")?.isFile()) rmSync(join(folder, ".git"));
     removeIfEmpty(folder);
@@ -60,7 +63,11 @@ export function removeWorktree(loop: Loop, run: OpenRun): void {
   }
   if (existsSync(kept))
     loop.notices.add(`${run.step}: What git does not hold is kept in ${kept}: ${someOf(readdirSync(kept))}.`);
-  const parent = dirname(folder);
+  tidyWorktreesFolder(home);
+}
+
+export function tidyWorktreesFolder(home: Checkout): void {
+  const parent = join(home.folder, WORKTREES_FOLDER);
   if (existsSync(parent) && readdirSync(parent).every((name) => name === ".gitignore"))
     rmSync(parent, { recursive: true });
 }

@@ -37,7 +37,7 @@ export function noteLeftOut(loop: Loop, { leftOut }: Snapshot, run: OpenRun): st
   const atHome = run.folder === home.folder;
   const known = new Map(atHome ? loop.journal.leftOut.map((entry) => [entry.path, entry]) : []);
   const entries = [...leftOut]
-    .filter(([, reason]) => reason !== "uncommitted")
+    .filter(([path, reason]) => reason !== "uncommitted" && !run.prepared?.includes(path))
     .map(([path, reason]) => ({ path, reason, step: known.get(path)?.step ?? run.step }));
   if (atHome) loop.journal.leftOut = entries;
   // What another step left behind is no fault of this one.

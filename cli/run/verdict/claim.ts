@@ -50,7 +50,7 @@ export async function readClaim(loop: Loop, copy: WorkingCopy, run: OpenRun): Pr
   if (!moved || checkout.contains(left, base)) {
     const others = checkout
       .changedPaths(plans, left)
-      .filter((path) => path !== before.path && definesPlans(draft.workspace, path));
+      .filter((path) => path !== draft.files.realPath(before.path) && definesPlans(draft.workspace, path));
     undone.push(...others.map((path) => `${path} is changed.`));
   } else {
     // Its plan is an older one, whose differences the agent never meant.

@@ -1,20 +1,32 @@
 import { logSession, oneLine, sendBack, stepIn } from "../../../shared/loop/record.ts";
-import { inState } from "../../../shared/plan/state.ts";
+import { inState, type StepView } from "../../../shared/plan/state.ts";
 import { commitAccepted, land, landDraft, propose } from "../git/branch.ts";
 import { offerToHooks } from "../git/hooks.ts";
 import { withPlansOf } from "../git/merge.ts";
+import { inPreparedWorktree } from "../git/preparation.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Loop } from "../loop.ts";
 import { shortfalls } from "./checks.ts";
 
 /** Later steps can break earlier ones. Checks them all again, and reopens those that no longer hold. */
 export async function recheckDoneSteps(loop: Loop): Promise<boolean> {
-  const { home } = loop.setup;
+  const { home, options } = loop.setup;
   loop.say("Checking every finished step again.");
   const draft = await loop.draft();
-  loop.occupyHome();
-  const broken = await shortfalls(loop, home.folder, draft.files, inState(draft.plan(), "done"));
-  await keepWhatChecksWrote(loop);
+  const plan = draft.plan();
+  const check = (folder: string): Promise<Map<StepView, string>> =>
+    shortfalls(loop, folder, draft.files, inState(plan, "done"));
+  const atHome = async (): Promise<Map<StepView, string>> => {
+    loop.occupyHome();
+    const found = await check(home.folder);
+    await keepWhatChecksWrote(loop);
+    return found;
+  };
+  // What the steps installed in their worktrees is not in the loop's own.
+  const broken = await (options.parallel > 1 && plan.setup.length > 0
+    ? inPreparedWorktree(loop, plan.setup, check)
+    : atHome());
+  if (!broken) return false;
   for (const [{ id }, shortfall] of broken) {
     const reason = `It was done, but now ${shortfall}`;
     sendBack(draft, stepIn(draft, id), undefined, [reason]);

@@ -1,7 +1,14 @@
 import { Draft } from "../../../shared/commands/draft.ts";
-import { recordCompletion } from "../../../shared/commands/progress.ts";
+import { recordCompletion, withNotes } from "../../../shared/commands/progress.ts";
 import { Refusal } from "../../../shared/commands/refusal.ts";
-import { holdStep, logSession, oneLine, sendBack, stepIn } from "../../../shared/loop/record.ts";
+import {
+  checkpointAfter,
+  holdStep,
+  logSession,
+  oneLine,
+  sendBack,
+  stepIn,
+} from "../../../shared/loop/record.ts";
 import { NO_EVIDENCE } from "../../../shared/plan/evidence/record.ts";
 import { type Advance, commitAccepted, commitPlans, land, propose } from "../git/branch.ts";
 import { isRepository } from "../git/disk.ts";
@@ -14,6 +21,7 @@ import type { OpenRun } from "../journal.ts";
 import type { Loop } from "../loop.ts";
 import { readClaim } from "./claim.ts";
 import { type Case, CUT_OFF, checkWork, type Outcome, outcomeOf } from "./outcome.ts";
+import { withdrawRun } from "./withdrawal.ts";
 
 interface Verdict {
   outcome: Outcome;
@@ -24,7 +32,7 @@ interface Verdict {
 export async function judgeRun(loop: Loop, run: OpenRun): Promise<void> {
   const { home } = loop.setup;
   if (!run.saved && !isRepository(run.folder)) loop.tally(run.step).idle++;
-  else while (!run.saved) await reachVerdict(loop, run);
+  else while (!run.saved) await (run.withdrawn ? withdrawRun : reachVerdict)(loop, run);
   if (run.folder !== home.folder) removeWorktree(loop, run);
   loop.save({ runs: loop.journal.runs.filter((each) => each !== run) });
 }
@@ -109,8 +117,8 @@ function proposal(loop: Loop, { run, copy, claim }: Case, outcome: Outcome): Pro
   for (const { path, text } of claim.draft.changes) draft.write(path, text);
 
   const step = stepIn(draft, run.step);
-  if (reason) sendBack(draft, step, own?.checkpoint ?? step.checkpoint, [reason, undone ?? []].flat());
-  else recordCompletion(draft, step, own?.summary, { evidence, waived: [] });
+  if (reason) sendBack(draft, step, checkpointAfter(step, own), [reason, undone ?? []].flat());
+  else recordCompletion(draft, step, own && withNotes(own.summary, own), { evidence, waived: [] });
   if (hold) holdStep(draft, stepIn(draft, run.step), hold);
   logSession(draft, `${step.id}: ${summaryOf(claim, outcome)}`);
   return propose(loop, tree, draft, {
