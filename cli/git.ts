@@ -16,12 +16,12 @@ export const spawnGit = (
   process.getBuiltinModule("node:child_process").spawnSync("git", args, { cwd: root, ...options });
 
 /** Runs git. It decides what becomes of a command that fails. */
-export type Git = (args: string[], input?: string) => Buffer | undefined;
+export type Git = (args: string[]) => Buffer | undefined;
 
 export const gitIn =
   (root: string): Git =>
-  (args, input = "") => {
-    const { status, stdout } = spawnGit(root, args, { input, maxBuffer: Number.POSITIVE_INFINITY });
+  (args) => {
+    const { status, stdout } = spawnGit(root, args, { maxBuffer: Number.POSITIVE_INFINITY });
     return status === 0 ? stdout : undefined;
   };
 
@@ -60,16 +60,36 @@ export function treeFiles(tree: string, run: Git): Files {
 export function diskIds(run: Git): (paths: string[]) => (string | undefined)[] {
   const known = new Map<string, string | undefined>();
   return (paths) => {
-    const fresh = paths.filter((path) => !known.has(path));
-    const input = fresh
-      .map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`)
-      .join("");
-    const ids = input ? run(["hash-object", "--stdin-paths"], input)?.toString().split("\n") : [];
-    if (!ids)
-      throw new Refusal(`git could not read ${fresh[0]}${fresh.length > 1 ? ", or a file beside it" : ""}.`);
-    for (const [index, path] of fresh.entries()) known.set(path, ids[index]);
+    for (const fresh of commandLines(paths.filter((path) => !known.has(path)))) {
+      const ids = run(["hash-object", "--", ...fresh])
+        ?.toString()
+        .split("\n");
+      if (!ids)
+        throw new Refusal(
+          `git could not read ${fresh[0]}${fresh.length > 1 ? ", or a file beside it" : ""}.`,
+        );
+      for (const [index, path] of fresh.entries()) known.set(path, ids[index]);
+    }
     return paths.map((path) => known.get(path));
   };
+}
+
+/** Windows takes about 32,000. */
+const COMMAND_LINE_CHARACTERS = 24_000;
+
+/** Divides arguments into groups that each fit in a command line. */
+function commandLines(args: string[]): string[][] {
+  const groups: string[][] = [];
+  let room = 0;
+  for (const arg of args) {
+    if (room < arg.length) {
+      groups.push([]);
+      room = COMMAND_LINE_CHARACTERS;
+    }
+    groups.at(-1)?.push(arg);
+    room -= arg.length + 3;
+  }
+  return groups;
 }
 
 /** What git prints with `-z`. */

@@ -98,8 +98,9 @@ test("a step that the agent holds, or that is another's, is left while the rest 
 });
 
 test.each([
-  ["claude", /^--print --permission-mode acceptEdits --allowedTools( Bash\(stepsync [a-z-]+:\*\))+\n/],
-  ["codex", /^exec --sandbox workspace-write -\n/],
+  ["claude", /^--print --permission-mode acceptEdits --output-format stream-json --verbose --settings \S+\n/],
+  ["codex", /^exec --sandbox workspace-write --json -\n/],
+  ["gemini", /^--skip-trust --approval-mode auto_edit --output-format stream-json( --policy \S+){2}\n/],
 ])("the %s preset gets its flags and the prompt", async (name, flags) => {
   const repo = night([step("cart")]);
   repo.tool(name, 'echo "$@" > call.txt; cat >> call.txt');
