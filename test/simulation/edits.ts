@@ -49,6 +49,10 @@ export function editing(repo, witness, { onIssue, token, leased, expected }) {
       },
       ({ body }) => body.includes(NOTES_END),
     ),
+    "edit notes twice": (a, b) => {
+      acts["edit notes"](a, b);
+      witness.beforeEdit.push(() => acts["edit notes"](a, a));
+    },
     assign: edit("owner", (issue, person, b) => {
       const login = MEMBERS[b % 2];
       if (issue.assignees.includes(login)) return person.unassign(issue.number, login);

@@ -36,6 +36,7 @@ export async function simulate(story) {
   }
   await hosts.idle();
 
+  witness.beforeEdit = [];
   github.faults.stop();
   github.faults.timeouts = undefined;
   team.mend();

@@ -23,6 +23,8 @@ export class Witness {
   /** A plan that is renamed is known by its steps' names, so once some are gone it may count as a new one. */
   namesLost = false;
   issueDeleted = false;
+  /** What people will do between a run's look and its next edit of an issue. */
+  beforeEdit = [];
 
   constructor(repo) {
     this.repo = repo;
@@ -34,6 +36,7 @@ export class Witness {
 
   async watch(init, send) {
     if (!String(init.body).startsWith('{"query":"mutation')) return send();
+    if (init.body.includes("updateIssue(")) for (const act of this.beforeEdit.splice(0)) act();
     const head = this.repo.head();
     try {
       return await send();
