@@ -18,7 +18,7 @@ export const isLinked = (issue: OurIssue | undefined, blocker: OurIssue | undefi
   issue?.blockedBy.some(({ id }) => id === blocker?.id) ?? false;
 
 /** Whether a step depends on another, once what awaits merging has been merged. */
-export function dependsOn(mirror: Mirror, step: StepView, blocker: StepView): boolean {
+function dependsOn(mirror: Mirror, step: StepView, blocker: StepView): boolean {
   const proposed = proposedStep(mirror, blocker);
   return proposedStep(mirror, step).links.some((link) => gates(link) && link.step === proposed);
 }
