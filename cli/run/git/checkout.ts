@@ -23,10 +23,14 @@ interface Difference {
   id: string;
 }
 
+/** Judging one run reads the same few trees many times. */
+const KEPT_TREES = 8;
+
 /** Git in one work tree. A failure throws: the loop must never take it for an empty answer. */
 export class Checkout {
   readonly folder: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #trees = new Map<string, Files>();
   readonly #paths = new Map<string, string>();
 
   constructor(folder: string, env: NodeJS.ProcessEnv) {
@@ -105,7 +109,11 @@ export class Checkout {
   }
 
   files(tree: string): Files {
-    return treeFiles(tree, (args) => this.#bytes(args));
+    const files = this.#trees.get(tree) ?? treeFiles(tree, (args) => this.#bytes(args));
+    if (this.#trees.size >= KEPT_TREES) this.#trees.clear();
+    // A name such as HEAD may come to mean other files.
+    if (/^[0-9a-f]{40,}$/.test(tree)) this.#trees.set(tree, files);
+    return files;
   }
 
   history(commit: string): History {
@@ -113,7 +121,7 @@ export class Checkout {
       const { status, stdout } = this.attempt(args);
       return status === 0 ? stdout : undefined;
     };
-    return gitHistory(answer, commit);
+    return { ...gitHistory(answer, commit), at: (other) => this.files(other) };
   }
 
   /** `tree` with the given files' texts. */
