@@ -182,23 +182,35 @@ test("an author who keeps closing the issue gets no more than the strangers' sha
   expect(shop.repo.issue(1).state).toBe("open");
 });
 
-// The run is a maintainer's, so a closing of its own that passed for a person's would complete the step.
-test.each([1, 2, 3, 4])(
-  "a run that dies after write %i of a closing is not taken for a person",
-  async (after) => {
-    const shop = await adopted();
-    shop.maintainer.push({ [PLAN]: planText(around({ status: "done" })) });
+// The runs are a maintainer's, so a closing or reopening of theirs that passed for a person's would be obeyed.
+test.each([1, 2, 3].flatMap((after) => ["done", "pending"].map((status) => [after, status] as const)))(
+  "after a run dies at write %i of a closing, a step that is %s stays so",
+  async (after, status) => {
+    const shop = await adopted({ status: "done" });
+    const syncWith = (more) => {
+      shop.maintainer.push({ [PLAN]: planText(around(more).slice(0, 2)) });
+      return shop.sync({ token: "write-maintainer" });
+    };
+    await syncWith({ status: "pending" });
     shop.github.faults.next("partial-batch", { match: "closeIssue", shape: "502", after });
     await new Promise((dead) => {
       shop.github.beforeRequest(() => shop.github.faults.struck.length > 0 && new Promise(() => dead()));
-      void shop.sync({ token: "write-maintainer" });
+      void syncWith({ status: "done" });
     });
     shop.github.beforeRequest(undefined);
+    const landed = [
+      markerOf(sections(shop, 1)[0].body).closed ?? false,
+      shop.repo.issue(1).state === "closed",
+    ];
+    expect(landed).toEqual([after >= 2, after >= 3]);
 
-    await shop.push({ [PLAN]: planText(around()) });
+    await syncWith({ status, notes: "Later" });
 
-    expect([shop.repo.issue(1).state, stepsOf(shop)[1].status]).toEqual(["open", undefined]);
-    expect(shop.repo.issue(1).comments).toHaveLength(1);
+    expect(stepsOf(shop)[1].status).toBe(status);
+    expect(shop.repo.issue(1)).toMatchObject({
+      state: status === "done" ? "closed" : "open",
+      comments: [{}],
+    });
   },
 );
 
