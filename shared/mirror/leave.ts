@@ -4,7 +4,7 @@ import { describeWrite, type Write } from "../github/writes.ts";
 import { isOurs, UNINSTALLED } from "../render/labels.ts";
 import { formatBody } from "../render/marker.ts";
 import { isMarked, ordinaryBody } from "../render/ordinary.ts";
-import { letGo } from "./diff/adopted.ts";
+import { removeSection } from "./diff/adopted.ts";
 import { MAX_BURSTS } from "./diff/spending.ts";
 import type { OurIssue } from "./diff/state.ts";
 import { type Observation, observeRepository, withIssues } from "./observe/repository.ts";
@@ -77,8 +77,8 @@ async function leaveSome(
   const issues = [...seen.mirror.issues.values()];
   const stages: Write[][] = [
     fence || !staysFenced ? [] : [{ kind: "create-label", ...UNINSTALLED }],
-    issues.filter((issue) => !isTracking(issue)).flatMap((issue) => release(seen, issue)),
-    issues.filter(isTracking).flatMap((issue) => release(seen, issue)),
+    issues.filter((issue) => !isTracking(issue)).flatMap(release),
+    issues.filter(isTracking).flatMap(release),
     [...labels.filter(isOurs), ...(fence && !staysFenced ? [fence] : [])].map((label) => ({
       kind: "delete-label",
       label,
@@ -121,13 +121,10 @@ async function putUpFence(
   );
 }
 
-function release({ mirror }: Observation, issue: OurIssue): Write[] {
-  if (!issue.adoption)
-    return isMarked(issue.body) ? [{ kind: "update", issue, body: ordinaryBody(issue.body) }] : [];
-  // Deleting a label takes it off every issue.
-  return letGo(mirror, issue).filter(
-    (change) => change.kind === "edit-comment" || change.kind === "delete-comment",
-  );
+/** Its labels are left, since deleting one takes it off every issue. */
+function release(issue: OurIssue): Write[] {
+  if (issue.adoption) return removeSection(issue);
+  return isMarked(issue.body) ? [{ kind: "update", issue, body: ordinaryBody(issue.body) }] : [];
 }
 
 async function recordSpending(github: GitHub, writer: Writer, issue: OurIssue): Promise<void> {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { leave } from "../../shared/mirror/leave.ts";
 import { guarded } from "../support/guarded.ts";
 import { hub, markerOf, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
@@ -110,6 +111,14 @@ test.each([
   const untouched = { state: "open", labels: ["bug"], parent: undefined, comments: [] };
   expect(shop.repo.issue(1)).toMatchObject({ ...THEIRS, ...untouched, blockedBy: [], blocking: [] });
   await shop.expectSettled();
+});
+
+test("uninstalling takes our comment and labels off an adopted issue", async () => {
+  const shop = await adopted({ labels: ["backend"] });
+
+  await leave(shop.client("write-maintainer"), { dryRun: false, patienceMs: 150_000 });
+
+  expect(shop.repo.issue(1)).toMatchObject({ ...THEIRS, labels: ["backend", "bug"], comments: [] });
 });
 
 test("the links and the parent that issues came with outlast the plan, as does text typed in our comment", async () => {

@@ -10,6 +10,8 @@ import { sameText, withTypedTextKept } from "./typed-text.ts";
 
 // An adopted issue's title and body are its author's. Our marker and section are in a comment.
 
+type CommentChange = Extract<Change, { kind: "edit-comment" | "delete-comment" }>;
+
 /** GitHub ignores a new reason for an issue that is closed already, so that takes a reopening first. */
 function nextState(issue: OurIssue, wanted: Closure | undefined): Closure | "open" | undefined {
   if (wanted === (issue.closure === "duplicate" ? "not_planned" : issue.closure)) return undefined;
@@ -43,7 +45,7 @@ export function diffAdopted(
 ): Change[] {
   const state = nextState(issue, closure);
   const text = body(closure !== undefined && state !== "open");
-  const changes = deleteComments(issue, issue.adoption?.twins);
+  const changes: Change[] = deleteComments(issue, issue.adoption?.twins);
   if (!sameText(text, issue.body))
     changes.push({ kind: "section", issue, comment: issue.adoption?.comment, body: text });
   if (state)
@@ -53,7 +55,7 @@ export function diffAdopted(
   return changes;
 }
 
-const deleteComments = (issue: OurIssue, ids: string[] = []): Change[] =>
+const deleteComments = (issue: OurIssue, ids: string[] = []): CommentChange[] =>
   ids.map((comment) => ({ kind: "delete-comment", issue, comment }));
 
 const hadBefore = ({ marker }: OurIssue, { number }: IssueRef): boolean =>
@@ -88,12 +90,16 @@ const isRemoval = ({ kind }: Change): boolean => kind === "unlabel";
 export function letGo(mirror: Mirror, issue: OurIssue): Change[] {
   // Only our comment tells the labels that came from the step from the issue's own.
   const fromStep = issue.marker.labels ? diffLabels(mirror, issue, [ADOPTED]).filter(isRemoval) : [];
-  if (fromStep.length > 0) return fromStep;
+  return fromStep.length > 0 ? fromStep : [...removeSection(issue), ...diffLabels(mirror, issue, [])];
+}
+
+/** Deletes our comment, or leaves only what people have typed in it. */
+export function removeSection(issue: OurIssue): CommentChange[] {
   const { comment, twins } = issue.adoption ?? {};
   const typed = withTypedTextKept(issue.parts).after.replaceAll(MOVED_NOTE, "").trim();
-  const ours: Change[] =
+  const ours: CommentChange[] =
     comment && typed
       ? [{ kind: "edit-comment", issue, comment, body: typed }]
       : deleteComments(issue, comment ? [comment] : []);
-  return [...deleteComments(issue, twins), ...ours, ...diffLabels(mirror, issue, [])];
+  return [...deleteComments(issue, twins), ...ours];
 }
