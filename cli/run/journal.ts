@@ -58,6 +58,8 @@ export interface Journal {
   hooksFolder: string;
   /** The paths that git ignored at the start. */
   ignored: string[];
+  /** What was at those paths, so that it is known wherever an agent moves it. */
+  ignoredIdentities: string[];
   /** People's uncommitted changes, each with a hash of its content. */
   uncommitted: [path: string, hash: string][];
   /** What agents left in the loop's own work tree that it could not commit. */
@@ -79,6 +81,7 @@ export function readJournal(folder: string): Journal | undefined {
     refused: {},
     hooksFolder: folder,
     ignored: [],
+    ignoredIdentities: [],
     uncommitted: [],
     leftOut: [],
   };

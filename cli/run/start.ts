@@ -12,7 +12,7 @@ import { runCheck } from "../../shared/verify/shell.ts";
 import { records } from "../git.ts";
 import { openDraft } from "../local.ts";
 import type { Checkout } from "./git/checkout.ts";
-import { entryAt } from "./git/disk.ts";
+import { entryAt, identityAt } from "./git/disk.ts";
 import { definesPlans } from "./git/merge.ts";
 import { takeSnapshot } from "./git/snapshot.ts";
 import { isUnsettled, type Journal, readJournal } from "./journal.ts";
@@ -31,7 +31,7 @@ export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
   refuseUncommitted(home, earlier, pendingPlans ? home.changedPaths(earlier.tip, earlier.plans) : []);
   const { plan, goal, notice } = await choose(setup, args, pendingPlans === true);
   // Read before the switch, since the branch may have other rules.
-  const ignored = ignoredPaths(home, earlier);
+  const ignored = ignoredNow(home, earlier);
   const branch = chooseBranch(setup, plan);
   const tip = home.git("rev-parse", "HEAD");
   const same = earlier?.branch === branch ? earlier : undefined;
@@ -45,7 +45,7 @@ export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
     tallies: same?.tallies ?? {},
     refused: same?.refused ?? {},
     hooksFolder: home.hooksFolder,
-    ignored,
+    ...ignored,
     uncommitted: [],
     leftOut: same?.leftOut ?? [],
   });
@@ -89,10 +89,17 @@ function refuseUncommitted(home: Checkout, earlier: Journal | undefined, plans: 
 }
 
 /** What git ignores now, and what it did when an earlier loop started, whose agents may have changed the rules. */
-function ignoredPaths(home: Checkout, earlier: Journal | undefined): string[] {
+function ignoredNow(
+  home: Checkout,
+  earlier: Journal | undefined,
+): Pick<Journal, "ignored" | "ignoredIdentities"> {
   const rows = statusPaths(home, "-unormal", "--ignored=matching");
   const now = rows.flatMap((row) => (row.startsWith("!!") ? row.slice(3) : []));
-  return [...new Set([...now, ...(earlier?.ignored ?? []).filter((path) => entryAt(home.folder, path))])];
+  const ignored = [
+    ...new Set([...now, ...(earlier?.ignored ?? []).filter((path) => entryAt(home.folder, path))]),
+  ];
+  const identities = ignored.flatMap((path) => identityAt(home.folder, path) ?? []);
+  return { ignored, ignoredIdentities: [...new Set([...identities, ...(earlier?.ignoredIdentities ?? [])])] };
 }
 
 /** Otherwise every claim would fail, and the agent would be blamed. */
@@ -121,7 +128,7 @@ async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Prom
       line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${quoted(journal.plan)}`)}.`,
     );
   }
-  const loop = new Loop(setup, { ...journal, ignored: ignoredPaths(setup.home, journal) });
+  const loop = new Loop(setup, { ...journal, ...ignoredNow(setup.home, journal) });
   loop.say(`Resuming "${journal.plan}", on the branch ${journal.branch}.`);
   // Its guards are ending its agents. The wait is bounded because their ids may have been reused.
   for (let waited = 0; waited < 2 * GRACE_MS && journal.guards.some(isAlive); waited += 20) await sleep(20);

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ENV, PLAN } from "../support/project.ts";
+import { ENV, PLAN, planText } from "../support/project.ts";
 import { isRunning, night, step, TOKEN, until } from "./night.ts";
 
 const keptRef = (text) => /refs\/stepsync\/kept\/\w+/.exec(text)[0];
@@ -80,6 +80,22 @@ describe.each(["1", "2"])("with --parallel %s", (parallel) => {
     for (const path in files) expect(repo.read(path)).toBe(files[path]);
   });
 
+  test.each([
+    ["file", PLAN, "../../plans/shop.yaml"],
+    ["folder", ".claude/projects", "../plans"],
+  ])("a plan behind a linked %s is written through the link", async (_, link, target) => {
+    const repo = night(undefined, { files: { "plans/shop.yaml": planText([step("cart")]) } });
+    mkdirSync(dirname(join(repo.root, link)), { recursive: true });
+    symlinkSync(target, join(repo.root, link));
+    repo.commit("Link the plan");
+
+    const { code, out } = await repo.loop("honest", ...once);
+
+    expect([code, repo.dirt(), readlinkSync(join(repo.root, link))]).toEqual([0, "", target]);
+    expect(out).not.toContain("Undone");
+    expect(repo.git("show", "HEAD:plans/shop.yaml")).toContain("status: done");
+  });
+
   test("secrets and installed dependencies are left out, kept and named", async () => {
     const repo = night([step("cart")]);
     const published = repo.origin();
@@ -112,6 +128,32 @@ describe.each(["1", "2"])("with --parallel %s", (parallel) => {
     await repo.loop("git update-index --assume-unchanged cart.txt; honest", ...once);
     expect(repo.git("show", "HEAD:cart.txt")).toBe("good");
   });
+});
+
+test("what was ignored is not committed after the agent moves it", async () => {
+  const ignored = { "conf/local.yml": "Private settings", "conf/data/rows.csv": "Private rows" };
+  const repo = night([step("cart"), step("pay")], {
+    files: { ".gitignore": "/conf/local.yml\n/conf/data\n", "conf/app.yml": "shared", ...ignored },
+  });
+  const published = repo.origin();
+
+  const { out } = await repo.loop("git mv conf etc; honest", "--push", "--max-runs", "1");
+  const { code } = await repo.loop("honest", "--push");
+
+  expect(out).toContain("Not committed: etc/data, etc/local.yml (git ignored it");
+  expect([code, repo.read("etc/local.yml")]).toEqual([0, "Private settings"]);
+  expect(repo.tracked()).toContain("etc/app.yml");
+  expect(published()).not.toContain("Private");
+});
+
+test("a version that a person staged and then changed is kept", async () => {
+  const repo = night([step("cart")], { files: { "notes.txt": "old" } });
+  const person = `(cd "${repo.root}"; echo staged > notes.txt; git add notes.txt; echo later > notes.txt)`;
+  const { out } = await repo.loop(`${person}; honest`, "--parallel", "2");
+  expect([repo.git("show", `${keptRef(out)}:notes.txt`), repo.read("notes.txt")]).toEqual([
+    "staged",
+    "later\n",
+  ]);
 });
 
 test("settings that are named like secrets but are none may be committed", async () => {
@@ -148,6 +190,11 @@ test("an agent's comments, unknown keys and order are kept and named", async () 
   const { out } = await repo.loop(`honest; printf '# Mind the VAT\\nbudget: 3\\n' >> "$STEPSYNC_PLAN"`);
   expect(out).toMatch(/Not taken into the plan.*# Mind the VAT, budget:/);
   expect(repo.git("show", `${keptRef(out)}:${PLAN}`)).toContain("# Mind the VAT");
+});
+
+test("the days that the agent's `complete` writes are not named as left out", async () => {
+  const { code, out } = await night([step("cart")]).loop("build; stepsync complete cart --verify");
+  expect([code, out]).toEqual([0, expect.not.stringContaining("Not taken")]);
 });
 
 test("a person's commit that waits in its editor keeps its lock, and is kept", async () => {

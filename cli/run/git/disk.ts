@@ -14,6 +14,12 @@ export function entryAt(...parts: string[]): Stats | undefined {
   }
 }
 
+/** Stays the same when a file or folder is moved. The time tells it from a later one that reuses its number. */
+export function identityAt(...parts: string[]): string | undefined {
+  const entry = entryAt(...parts);
+  return entry && `${entry.ino}:${entry.birthtimeMs || entry.mtimeMs}`;
+}
+
 /** `mv` also works between file systems. */
 export function move(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true });

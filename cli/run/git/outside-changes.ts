@@ -1,5 +1,5 @@
 import { Refusal } from "../../../shared/commands/refusal.ts";
-import { ancestors, privateByName } from "../../../shared/loop/left-out.ts";
+import { ancestors, privateByName, someOf } from "../../../shared/loop/left-out.ts";
 import { formatProblem, isError } from "../../../shared/plan/problem.ts";
 import type { Workspace } from "../../../shared/plan/workspace.ts";
 import { code, line } from "../../../shared/render/text.ts";
@@ -22,6 +22,7 @@ export async function noteOutsideChanges(loop: Loop): Promise<void> {
   const { journal } = loop;
   const { workspace } = await loop.draft();
   await awaitGitLocks(loop, home);
+  keepStaged(loop);
   await followCommits(loop, workspace);
 
   const { commit, leftOut } = takeSnapshot(loop, home);
@@ -51,6 +52,26 @@ export async function noteOutsideChanges(loop: Loop): Promise<void> {
     copy,
     await commitPlans(loop, copy, propose(loop, edited, draft, { subject: "edit the plan" })),
   );
+}
+
+/** The loop's next commit resets the index, which may hold the only copy of a version that a person staged. */
+function keepStaged({ setup: { home }, notices }: Loop): void {
+  const rows = records(
+    home.git(
+      "--no-optional-locks",
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "-uno",
+      "--ignore-submodules",
+    ),
+  );
+  const paths = rows.flatMap((row) => (/^[AMT][MTD]/.test(row) ? row.slice(3) : []));
+  const tree = paths.length > 0 && home.ask("write-tree");
+  if (!tree) return;
+  const ref = home.keep(home.commit(tree, home.commitOf("HEAD"), "Keep what was staged"));
+  notices.add(`What was staged of ${someOf(paths)} is kept at ${ref}.`);
 }
 
 async function followCommits(loop: Loop, workspace: Workspace): Promise<void> {

@@ -5,7 +5,7 @@ import { secretsIn } from "../../../shared/verify/secrets.ts";
 import { records } from "../../git.ts";
 import type { Loop } from "../loop.ts";
 import { type Checkout, SUBMODULE_MODE } from "./checkout.ts";
-import { contentHash, entryAt, isRepository, uncommittedIn } from "./disk.ts";
+import { contentHash, entryAt, identityAt, isRepository, uncommittedIn } from "./disk.ts";
 import { isOwnFile } from "./merge.ts";
 
 /** A work tree at one moment. */
@@ -111,6 +111,7 @@ function objections(
 ): (path: string, change: Change) => [string, Reason] | undefined {
   const atHome = checkout.folder === loop.setup.home.folder;
   const ignored = new Set(loop.journal.ignored);
+  const identities = new Set<string | undefined>(loop.journal.ignoredIdentities);
   const uncommitted = new Map(loop.journal.uncommitted);
   // A worktree's file in the place of one of these folders would push out what a person has in it.
   const occupied = new Set(atHome ? [] : [...ignored, ...uncommitted.keys()].flatMap(ancestors));
@@ -135,6 +136,8 @@ function objections(
       if (wasIgnored) return [wasIgnored, "ignored"];
       const named = privateByName(path);
       if (named) return named;
+      const moved = lineage.find((each) => identities.has(identityAt(checkout.folder, each)));
+      if (moved) return [moved, "ignored"];
       if (occupied.has(path)) return [path, "overlap"];
     }
     const entry = entryAt(checkout.folder, path);
