@@ -17,6 +17,7 @@ import { addLines } from "./lists.ts";
 import { obstaclesToStart } from "./obstacles.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
+import { withStepWarnings } from "./warnings.ts";
 
 export const OWNER = { kind: "option", value: "NAME", help: "Who works on it (default: you)" } as const;
 
@@ -146,7 +147,8 @@ export const complete = defineCommand({
   },
   run({ step, summary, ...flags }, draft) {
     refuseSlip(step, summary ?? "", "a summary");
-    return completeStep(draft, step, summary, flags);
+    const { workspace } = draft;
+    return withStepWarnings(workspace, step, completeStep(draft, step, summary, flags));
   },
 });
 

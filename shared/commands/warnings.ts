@@ -1,5 +1,5 @@
 import { formatProblem, isError } from "../plan/problem.ts";
-import type { PlanView } from "../plan/state.ts";
+import type { PlanView, StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import { firstLines } from "../render/text.ts";
 import type { Report } from "./command.ts";
@@ -19,6 +19,13 @@ export function withWarnings(workspace: Workspace, plans: PlanView[], report: Re
     lines: () => [...report.lines(), ...firstLines(lines, MAX_SHOWN)],
     data: () => ({ ...report.data(), warnings }),
   };
+}
+
+/** Adds the warnings about one step's lines, since a check that is misspelt there has not been made. */
+export function withStepWarnings(workspace: Workspace, step: StepView, report: Report): Report {
+  const next = step.plan.steps.find(({ line }) => line > step.line)?.line ?? Number.POSITIVE_INFINITY;
+  const problems = workspace.problems.filter(({ line }) => line >= step.line && line < next);
+  return withWarnings({ ...workspace, problems, remarks: [] }, [step.plan], report);
 }
 
 export function warningsAbout(

@@ -56,6 +56,10 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
   if (!("steps" in stored)) {
     complain([], 'The plan has no "steps".', 'Add "steps:", or delete the file to remove the plan.');
   }
+  for (const key of ["deps", "outputs", "verify"].filter((each) => each in stored)) {
+    const cause = `"${key}" is ignored, since it stands outside any step.`;
+    problems.push(warning(document.place([key]), cause, `Indent it like its step's "id".`));
+  }
   const indexes = new Map<Step, number>();
   stored.steps?.forEach((fields, index) => {
     if (!fields) return;

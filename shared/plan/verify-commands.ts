@@ -3,11 +3,15 @@ import type { Step } from "./model.ts";
 /** A command that does nothing but prepare its shell, such as `cd web` or `export CI=1`. */
 const SETS_UP = /^(?:(?:cd|export|unset|set|source|\.) [^;&|#\n]*|\w+=[^\s;&|#]*)$/;
 
-/** A list of commands as scripts, each for a shell of its own. Set-up is repeated before what follows it. */
+/**
+ * A list of commands as scripts, each for a shell of its own. Set-up is repeated before what follows it.
+ * One of several lines stops at the first that fails, or the last would speak for them all.
+ */
 export const asScripts = (commands: string[]): string[] =>
-  commands.map((command, index) =>
-    [...commands.slice(0, index).filter((earlier) => SETS_UP.test(earlier)), command].join(" && "),
-  );
+  commands.map((command, index) => {
+    const parts = [...commands.slice(0, index).filter((earlier) => SETS_UP.test(earlier)), command];
+    return command.includes("\n") ? ["set -e", ...parts].join("\n") : parts.join(" && ");
+  });
 
 export const verifyScripts = ({ verify }: Step): string[] => asScripts(verify);
 

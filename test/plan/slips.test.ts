@@ -61,3 +61,45 @@ test.each(["README, LICENSE", "a.ts b.ts", "a.ts; b.ts", "\n  - a.ts, b.ts"])(
     expect((await repo.run("complete", "a")).err).toContain("is read as one path");
   },
 );
+
+test.each([
+  ["verify: |\n    false\n    echo linted", 1],
+  ["verify:\n  - cd nowhere\n  - |\n    true\n    true", 1],
+  ["verify: |\n    false || true\n    grep -q TODO a.ts", 0],
+  ["verify: ! grep -q TODO a.ts", 1],
+  ["verify: ! grep -q FIXME a.ts", 0],
+  ["verify: !!str true", 0],
+])("check --verify on %j exits with %i", async (field, code) => {
+  const repo = shop(`status: done\n  ${field}`, { "a.ts": "TODO" });
+  expect((await repo.run("check", "--verify")).code).toBe(code);
+});
+
+test("text that starts with ! is read and replaced whole", async () => {
+  const repo = shop("name: !urgent Cart\n  hold: !legal");
+  expect((await repo.json("show", "a")).step).toMatchObject({ name: "!urgent Cart", hold: "!legal" });
+  await repo.run("rename", "a", "Basket");
+  expect(repo.read(PLAN)).toContain("name: Basket\n  hold: !legal\n");
+});
+
+test.each(["verfy: exit 1", "depends_on: [b]", "deps:\n  - #88", "name: Cart\nverify: exit 1"])(
+  "complete says that %j was not checked",
+  async (field) => {
+    expect((await shop(field).run("complete", "a")).out).toMatch(/shop\.yaml:\d: warning: /);
+  },
+);
+
+test("complete says nothing of another step's warning", async () => {
+  expect((await shop("name: Cart\n- id: b\n  verfy: exit 1").run("complete", "a")).out).not.toContain(
+    "warning",
+  );
+});
+
+test.each([
+  ["- id: a\n  hold: Legal # ask Dana\n", "- id: a\n  # ask Dana\n"],
+  ['- hold: "No #1" # ask Dana\n  id: a\n', "- # ask Dana\n  id: a\n"],
+  ["- id: a\n  hold: | # ask Dana\n    # Legal\n  name: A\n", "- id: a\n  # ask Dana\n  name: A\n"],
+])("the comment on a field that is removed from %j stays", async (before, after) => {
+  const repo = project({ [PLAN]: `steps:\n${before}` });
+  await repo.run("release", "a");
+  expect(repo.read(PLAN)).toBe(`steps:\n${after}`);
+});

@@ -11,7 +11,7 @@ import {
   type Splice,
   skip,
 } from "./layout.ts";
-import type { Collection } from "./tree.ts";
+import type { Collection, Node } from "./tree.ts";
 import { type Entry, entries, isFields } from "./value.ts";
 
 /** Sets the given keys of a map, and removes those set to `undefined`. A map inside it is patched in turn. */
@@ -57,15 +57,37 @@ function mannerIn(text: string, map: Collection, end: number): Manner & { column
   return { column, inline: !roomForBlock(text, lineEnd(text, end), column) };
 }
 
+/** The comments beside and inside an entry. */
+function commentsIn(text: string, { key, value }: Entry): string[] {
+  const leaves = (node: Node): { start: number; end: number }[] =>
+    "end" in node ? [node] : node.children.flatMap(leaves);
+  const tokens = [key, value].flatMap(leaves);
+  const last = lineEnd(text, endOf(text, value));
+  return tokens.flatMap(
+    ({ end }, index) => text.slice(end, tokens[index + 1]?.start ?? last).match(/#.*/g) ?? [],
+  );
+}
+
+/** The entry's comments are a person's words, so they stay, each on a line of its own. */
 function removal(text: string, map: Collection, entry: Entry, previous?: Entry, next?: Entry): Splice {
   const end = endOf(text, entry.value);
+  const comments = map.flow ? [] : commentsIn(text, entry);
+  const newLine = `\n${" ".repeat(columnOf(text, map.start))}`;
   // A first key may share its line with the list's dash, so the next key moves up into its place.
   if (!previous) {
     const following = map.flow ? next?.key.start : skip(text, lineEnd(text, end), /\s*/y);
-    return { start: entry.key.start, end: following ?? end, text: "" };
+    return {
+      start: entry.key.start,
+      end: following ?? end,
+      text: comments.map((each) => each + newLine).join(""),
+    };
   }
   if (map.flow) return { start: endOf(text, previous.value), end, text: "" };
-  return { start: previousLineEnd(text, entry.key.start), end: lineEnd(text, end), text: "" };
+  return {
+    start: previousLineEnd(text, entry.key.start),
+    end: lineEnd(text, end),
+    text: comments.map((each) => newLine + each).join(""),
+  };
 }
 
 /** A value has a head, on its key's line, and a tail below. A comment between the two stays. */

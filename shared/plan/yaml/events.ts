@@ -23,7 +23,15 @@ export function readEvents(text: string, maxDepth: number): Event[] {
   try {
     const events = parseEvents(text.replace(CLOSING_LINE, " "), { maxDepth });
     for (const event of events as unknown as Record<string, number>[]) {
-      for (const key of ["start", "anchorStart", "anchorEnd", "valueStart", "valueEnd"]) {
+      for (const key of [
+        "start",
+        "anchorStart",
+        "anchorEnd",
+        "tagStart",
+        "tagEnd",
+        "valueStart",
+        "valueEnd",
+      ]) {
         const offset = event[key] ?? -1;
         if (offset >= 0) event[key] = original(offset);
       }

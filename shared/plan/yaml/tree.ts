@@ -95,7 +95,13 @@ export function parseTree(text: string): Node | undefined {
 }
 
 function scalar(text: string, event: ScalarEvent, cursor: number): Scalar {
-  const { style, valueStart, valueEnd } = event;
+  const { style, valueStart, valueEnd, tagStart, tagEnd } = event;
+  // YAML takes the `!` of `! grep TODO` for a tag. Without it the command would mean the opposite.
+  if (tagStart >= 0 && text[tagStart + 1] !== "!" && style === SCALAR_STYLE.PLAIN && event.anchorStart < 0) {
+    const value =
+      `${text.slice(tagStart, tagEnd)} ${valueStart < 0 ? "" : getScalarValue(text, event)}`.trim();
+    return { kind: "scalar", start: tagStart, end: Math.max(tagEnd, valueEnd), style, value };
+  }
   if (valueStart < 0) {
     TO_EMPTY_VALUE.lastIndex = cursor;
     TO_EMPTY_VALUE.test(text);
