@@ -13,7 +13,7 @@ const CASES = {
     ["status", "summary", "checkpoint", "hold", "waived", "evidence"],
     { status: "done" },
   ],
-  save: (text) => [[`--done=${text}`], ["checkpoint"], { checkpoint: { done: text } }],
+  save: (text) => [[`--done=${text}`], ["checkpoint", "status"], { checkpoint: { done: text } }],
   reopen: () => [[], ["status", "owner", "waived", "evidence"], {}],
   hold: (text) => [[`--reason=${text}`], ["status", "owner", "hold"], { hold: text }],
   release: () => [[], ["hold"], {}],
