@@ -5,7 +5,7 @@ import { shorten } from "../../shared/render/text.ts";
 import { type Account, MAX_TEXT, type Work } from "./work.ts";
 
 /** The loop's reasons for stopping that come before any work on the step. */
-const UNAVAILABLE = ["no-agent", "agent-unavailable"];
+const UNAVAILABLE = ["no-agent", "agent-unavailable", "setup-failed"];
 
 export type StepCommand = [command: Command, options: Options];
 

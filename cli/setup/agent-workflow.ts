@@ -17,6 +17,7 @@ export const HOSTED_AGENTS = new Map<string, HostedAgent>(
   [
     { name: "claude", npm: "@anthropic-ai/claude-code", key: "ANTHROPIC_API_KEY" },
     { name: "codex", npm: "@openai/codex", key: "CODEX_API_KEY" },
+    { name: "gemini", npm: "@google/gemini-cli", key: "GEMINI_API_KEY" },
   ].map((agent) => [agent.name, agent]),
 );
 
@@ -103,7 +104,7 @@ jobs:
           node "$RUNNER_TEMP/cli.cjs" run --agent ${name} --plan="$PLAN" --step="$STEP" \\
             --max-runs 2 --timeout 40m --max-wait 5m --json > "$RUNNER_TEMP/work/account.json" || echo "The step is not done."
           git bundle create "$RUNNER_TEMP/work/work.bundle" HEAD --not --remotes || echo "There are no commits."
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: work
           path: \${{ runner.temp }}/work
@@ -119,7 +120,7 @@ jobs:
     steps:
       - id: app
         if: vars.STEPSYNC_APP_ID != ''
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
           app-id: \${{ vars.STEPSYNC_APP_ID }}
           private-key: \${{ secrets.STEPSYNC_APP_KEY }}
@@ -131,7 +132,7 @@ jobs:
           fetch-depth: 0
           token: \${{ steps.app.outputs.token || secrets.STEPSYNC_TOKEN }}
       - if: needs.work.result == 'success'
-        uses: actions/download-artifact@v5
+        uses: actions/download-artifact@v8
         with:
           name: work
           path: \${{ runner.temp }}/work

@@ -91,14 +91,19 @@ test.each([
   ]);
 });
 
+/** An npm that installs this script as the agent. */
+const installing = (script) =>
+  `#!/bin/sh\necho '#!/bin/sh\n${script}' > "$OUT/bin/claude"; chmod +x "$OUT/bin/claude"\n`;
+
 test.each([
   ["there is no token for the pull request", { secrets: {} }, undefined],
   ["the agent cannot be installed", {}, "#!/bin/sh\nexit 1\n"],
   [
-    "the agent cannot be started",
+    "the agent is over its usage limit",
     {},
-    `#!/bin/sh\nprintf '#!/bin/sh\\nexit 127\\n' > "$OUT/bin/claude"; chmod +x "$OUT/bin/claude"\n`,
+    installing(`echo "Usage limit reached. Try again in 3 hours."; exit 1`),
   ],
+  ["the agent cannot be started", {}, installing(`exit 127`)],
 ])("if %s, the run fails, and the step is left free and untried", async (_, options, npm) => {
   const shop = await team([step("cart")], "honest", { ...options, protect: false });
   if (npm) shop.program("bin/npm", npm);
