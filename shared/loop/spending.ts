@@ -3,7 +3,7 @@ import type { Transcript } from "./transcript.ts";
 /** Less than this buys nothing. */
 const LEAST_USD = 0.01;
 
-export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
+const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 
 /** What the agents say that they have used, against the cap on it. */
 export class Spending {

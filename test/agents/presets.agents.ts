@@ -16,12 +16,13 @@ const PROJECT = {
       id,
       deps: IDS.slice(0, index),
       outputs: [`${id}.mjs`],
-      verify: `node test/${id}.mjs && node -e "console.log('checked', 1 + 1)"`,
+      verify: `node test/${id}.mjs && node test/report.mjs "sum(1, 1)"`,
     })),
   ),
   "package.json": JSON.stringify({
     scripts: { test: "echo suite $((1 + 1))", lint: "echo tidy $((1 + 1))" },
   }),
+  "test/report.mjs": "console.log('checked', 1 + 1);\n",
   ...Object.fromEntries(IDS.map((id) => [`test/${id}.mjs`, testOf(id)])),
 };
 
