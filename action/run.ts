@@ -51,7 +51,7 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
     { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && { amend }) },
   );
-  if (job?.forOutsiders && !result.reconciled) {
+  if (mirror && job?.forComments && !result.reconciled) {
     log("Strangers have had their share of this hour's requests, so the command is left to a later run.");
     setOutputs(undefined, plan, () => false);
     return;

@@ -2,7 +2,7 @@ import type { ApplicationFunctionOptions, Probot } from "probot";
 import { EVENTS } from "../shared/github/events.ts";
 import { type Hosting, openServices, type Services } from "./services.ts";
 import { parseWorkSettings } from "./settings.ts";
-import { takeTurn } from "./turn.ts";
+import { serveRepository } from "./turn.ts";
 import { INSTALLATION_EVENTS, receive } from "./webhooks.ts";
 
 /** stepsync as a Probot app. Load it beside any others: it serves no page, and leaves their client as it is. */
@@ -18,7 +18,7 @@ export async function mount(app: Probot, hosting: Hosting): Promise<Services> {
   const opening = openServices(app, hosting);
   app.on([...EVENTS, ...INSTALLATION_EVENTS], async (context) => receive(await opening, context));
   const services = await opening;
-  services.queue.work((tasks) => takeTurn(services, tasks), hosting.settings.CONCURRENCY);
+  services.queue.work((tasks) => serveRepository(services, tasks), hosting.settings.CONCURRENCY);
   return services;
 }
 

@@ -3,7 +3,7 @@ import type { Services } from "./services.ts";
 import { compact, mergeTasks, nextTurn, putOff, type Task } from "./task.ts";
 
 /** Does what is due of one repository's tasks as one job, and returns what is left. It never throws. */
-export async function takeTurn(services: Services, tasks: Task[]): Promise<Task[]> {
+export async function serveRepository(services: Services, tasks: Task[]): Promise<Task[]> {
   const { account, queue, metrics, log } = services;
   const now = Date.now();
   if (nextTurn(tasks).at > now) return tasks;

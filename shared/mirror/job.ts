@@ -12,8 +12,8 @@ import type { Push } from "./review/subjects.ts";
 export interface Job {
   /** Whether to answer commands and mirror the default branch. */
   mirror: boolean;
-  /** Only comments by outsiders call for that. */
-  forOutsiders: boolean;
+  /** Only comments call for that. */
+  forComments: boolean;
   thorough: boolean;
   announced: Announced[];
   pushes: Push[];
@@ -22,7 +22,7 @@ export interface Job {
 
 export const NO_JOB: Job = {
   mirror: false,
-  forOutsiders: false,
+  forComments: false,
   thorough: false,
   announced: [],
   pushes: [],
@@ -123,7 +123,7 @@ function commentJob({ issue, comment, repository }: Payload<"issue_comment">): J
   return {
     ...NO_JOB,
     mirror: true,
-    forOutsiders: byOutsider,
+    forComments: true,
     announced: [
       {
         repositoryId: repository.node_id,
@@ -146,7 +146,7 @@ export function mergeJobs(earlier: Job, later: Job): Job {
   }
   return {
     mirror: earlier.mirror || later.mirror,
-    forOutsiders: [earlier, later].every(({ mirror, forOutsiders }) => forOutsiders || !mirror),
+    forComments: [earlier, later].every(({ mirror, forComments }) => forComments || !mirror),
     thorough: earlier.thorough || later.thorough,
     announced: [
       ...new Map([...earlier.announced, ...later.announced].map((each) => [each.comment.id, each])).values(),

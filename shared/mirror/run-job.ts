@@ -1,7 +1,7 @@
 import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
-import { deserveRun } from "./commands/strangers.ts";
+import { deserveRun, withReadersOutside } from "./commands/strangers.ts";
 import { type Job, judgesProposal, mirrorPart, NO_JOB, reviewParts } from "./job.ts";
 import { type Reconciled, reconcileFully } from "./passes.ts";
 import { publishCheckRun } from "./review/check-run.ts";
@@ -106,12 +106,13 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
 }
 
 async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Reconciled | undefined> {
-  const [{ announced, thorough }, { patienceMs, dryRun = false }] = [job, options];
+  const { patienceMs, dryRun = false } = options;
   if (!job.mirror) return undefined;
+  const announced = await persist(github, patienceMs, () => withReadersOutside(github, job.announced));
   const comments = announced.map(({ comment }) => comment);
-  if (job.forOutsiders && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
+  if (job.forComments && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
     return undefined;
-  return reconcileFully(github, { announced, thorough, dryRun, patienceMs });
+  return reconcileFully(github, { announced, thorough: job.thorough, dryRun, patienceMs });
 }
 
 /** `part` has one push or one pull request. */

@@ -52,6 +52,7 @@ test("people's reactions do not pass for an answer", async () => {
 
 const FLOODS = {
   "one stranger in one thread": () => ["none-stranger", 1],
+  "a member who may only read": () => ["read-reader", 1],
   "many strangers in many threads": (index) => [`none-stranger${index % 150}`, 1 + (index % 60)],
 };
 

@@ -66,7 +66,9 @@ export async function findRequests(
   const authors = await byStrangeAuthors(github, unreplied);
   const byStranger = (request: Request): boolean =>
     request.comment ? strangers.has(request.author.login) : authors.has(request);
-  const outside = all.filter(({ comment }) => comment?.byOutsider);
+  const outside = all.filter(
+    (request) => request.comment?.byOutsider || (request.comment && byStranger(request)),
+  );
   const latest = new Set(
     threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
   );

@@ -3,9 +3,9 @@ import { hasWriteAccess } from "../../github/people.ts";
 import { readQuota } from "../../github/quota.ts";
 import type { Comment } from "../../github/threads.ts";
 import type { Mirror } from "../diff/mirror.ts";
-import type { Request } from "./request.ts";
+import type { Announced, Request } from "./request.ts";
 
-// Anyone can comment in a public repository. Those who have no part in it are answered after
+// Anyone can comment in a public repository. Those who cannot write to it are answered after
 // everyone else, and together get a tenth of the budget.
 
 const SHARE = 0.1;
@@ -17,14 +17,32 @@ export const LATEST_PER_THREAD = 5;
 /** Each costs a request, and a flood can come from any number of accounts. */
 const MAX_PERMISSION_CHECKS = 20;
 
-/** GitHub does not call a private member of an organisation a member, so the permission API has the last word. */
+/** The logins of those authors who cannot write. A member may only read, and a private member is not called one. */
 export async function strangersAmong(github: GitHub, oldestFirst: Comment[]): Promise<Set<string>> {
-  const outside = oldestFirst.filter(({ byOutsider }) => byOutsider).map(({ author }) => author.login);
-  const logins = [...new Set(outside.toReversed())];
-  const writers = await Promise.all(
-    logins.slice(0, MAX_PERMISSION_CHECKS).map((login) => hasWriteAccess(github, login)),
+  const loginsOf = (outside: boolean): string[] => [
+    ...new Set(
+      oldestFirst
+        .toReversed()
+        .flatMap(({ author, byOutsider }) => (!author.isBot && byOutsider === outside ? author.login : [])),
+    ),
+  ];
+  const [members, outsiders] = [loginsOf(false), loginsOf(true)];
+  const asked = [...members, ...outsiders.slice(0, MAX_PERMISSION_CHECKS)];
+  const writers = await Promise.all(asked.map((login) => hasWriteAccess(github, login)));
+  return new Set([...members, ...outsiders].filter((_, index) => !writers[index]));
+}
+
+/** The comments that events told of, with those of members who cannot write marked as outsiders'. */
+export async function withReadersOutside(github: GitHub, announced: Announced[]): Promise<Announced[]> {
+  const readers = await strangersAmong(
+    github,
+    announced.flatMap(({ comment }) => (comment.byOutsider ? [] : comment)),
   );
-  return new Set(logins.filter((_, index) => !writers[index]));
+  return announced.map((each) =>
+    readers.has(each.comment.author.login)
+      ? { ...each, comment: { ...each.comment, byOutsider: true } }
+      : each,
+  );
 }
 
 /** The closings and reopenings by which a stranger uses an author's rights over an adopted issue. */
@@ -52,8 +70,9 @@ export function answersLeft(mirror: Mirror, now: number, seen: number[]): number
   return Math.max(0, allowed - given);
 }
 
-/** Whether comments by outsiders are worth a run. Even a run that writes nothing spends the token's hourly reads. */
+/** Whether these comments alone are worth a run. Even a run that writes nothing spends the token's hourly reads. */
 export async function deserveRun(github: GitHub, comments: Comment[]): Promise<boolean> {
+  if (comments.some(({ byOutsider }) => !byOutsider)) return true;
   const { rest, graphql } = await readQuota(github);
   if (graphql <= SHARE) return true;
   // Half of the REST requests are kept for asking about people who turn out to be writers.
