@@ -170,6 +170,72 @@ describe("numbered headings", () => {
   });
 });
 
+describe("what waits in Kiro", () => {
+  const path = ".kiro/specs/bread/tasks.md";
+  const tasks =
+    "- [ ] 1. Dough\n  - [ ] 1.1 Weigh\n  - [ ] 1.2 Mix\n  - [ ]* 1.3 Taste\n- [ ] 2. Checkpoint\n- [ ] 3. Heat\n- [ ] 4. Bake\n";
+  const graph = (json) =>
+    `${tasks}\n## Task Dependency Graph\n\n\`\`\`json\n{\n  "waves": ${json}\n}\n\`\`\`\n`;
+
+  test("a wave waits on the one before, and a checkpoint on the tasks above", async () => {
+    const waves = [["1.1", "3"], ["1.2"], ["1.3"], ["4"]].map((tasks, id) => ({ id, tasks }));
+    const repo = withSource(path, graph(JSON.stringify(waves)));
+    expect(await repo.states()).toMatchObject({ 1.1: "ready", 1.2: "blocked", 2: "blocked", 3: "ready" });
+    await repo.run("complete", "1.1");
+    expect((await repo.json("complete", "3")).freed).toEqual(["1.2"]);
+    expect((await repo.json("complete", "1.2")).freed).toEqual(["4", "1"]);
+    expect((await repo.json("complete", "1")).freed).toEqual(["2"]);
+  });
+
+  test("waves that cannot be read are named", async () => {
+    expect((await imported(path, graph("[…]"))).report.problems).toMatchObject([
+      { line: 11, cause: expect.stringContaining("not valid JSON") },
+    ]);
+  });
+
+  test("_Depends:_ gates, and _Blocked:_ holds", async () => {
+    const text = "- [ ] 1. Mix\n- [ ] 2. Heat\n  - _Blocked: no gas_\n- [ ] 3. Bake\n  - _Depends: 1, 2_\n";
+    const { repo, column } = await imported(path, text);
+    expect(await repo.states()).toEqual({ 1: "ready", 2: "held", 3: "blocked" });
+    expect(column("deps")[3]).toEqual(["1", "2"]);
+  });
+});
+
+describe("headings in groups", () => {
+  test.each([
+    "# Plan\n## Task 1: A\n## Task 2: B\n### Task 2a: C\n## Task 3: D\n",
+    "# Plan\n## Work\n### Task 1: A\n### Task 2: B\n#### Task 2a: C\n### Task 3: D\n",
+    "# Plan\n## Phase 0: A\n## Phase 1: B\n### Task 1.1: C\n## Phase 2: D\n",
+  ])("are worked from top to bottom (%#)", async (text) => {
+    const repo = withSource("plan.md", text);
+    const [first, second, third] = (await repo.json("export")).steps.map(({ id }) => id);
+    expect(await repo.states()).toEqual({ [first]: "ready", [second]: "blocked", [third]: "blocked" });
+    expect((await repo.json("complete", first)).freed).toEqual([second]);
+    expect((await repo.json("complete", second)).freed).toEqual([third]);
+  });
+
+  test("a phase whose criteria are all ticked has its changes done", async () => {
+    const phase = (title, mark) =>
+      `## ${title}\n### Changes Required:\n#### 1. Edit\n### Success Criteria:\n- [x] Builds\n- [${mark}] Tastes good\n`;
+    const { plan } = await imported(
+      "plan.md",
+      `# Plan\n${phase("Phase 1: Mix", "x")}${phase("Phase 2: Bake", " ")}`,
+    );
+    expect(plan.steps).toMatchObject([
+      { id: "1.1", status: "done", phase: "Phase 1: Mix" },
+      { id: "2.1", status: "pending", phase: "Phase 2: Bake" },
+    ]);
+  });
+
+  test("an opening that calls the plan complete is doubted aloud", async () => {
+    const text =
+      "# Plan\n\n**Status**: COMPLETE\n\n## Step 1: Mix 🔄 IN PROGRESS\n## Step 2: Bake ⏳ PENDING\n";
+    const { plan, warnings } = await imported("plan.md", text);
+    expect(rows(plan)).toEqual(["1 in_progress Mix", "2 pending Bake"]);
+    expect(warnings).toEqual([expect.stringContaining('The opening says "COMPLETE"')]);
+  });
+});
+
 describe("Cursor", () => {
   test("the todos are the plan, and the body's box is not", async () => {
     const { plan } = await imported(...SAMPLES.cursor);
@@ -189,6 +255,22 @@ describe("Cursor", () => {
     expect(repo.read("a.plan.md")).toBe(text.replace("pending", "completed"));
   });
 
+  test.each(["[]", "\n  - id: mix\n    content: Mix\n    status: pending"])(
+    "todos in phases are steps, once each, and every copy is written (%#)",
+    async (top) => {
+      const phase = (name, id) =>
+        `  - name: ${name}\n    todos:\n      - id: ${id}\n        content: Do\n        status: pending\n`;
+      const text = `---\ntodos: ${top}\nphases:\n${phase("Dough", "mix")}${phase("Oven", "bake")}---\n## Step 1: A\n## Step 2: B\n`;
+      const repo = withSource("a.plan.md", text);
+      expect((await repo.json("export")).steps).toMatchObject([
+        { id: "mix", phase: "Dough" },
+        { id: "bake", phase: "Oven" },
+      ]);
+      await repo.run("complete", "mix");
+      expect(repo.read("a.plan.md")).toBe(text.replace(/pending(?=.*Oven)/gs, "completed"));
+    },
+  );
+
   test("with no todos, the body has the tasks", async () => {
     const { report } = await imported("a.plan.md", "---\ntodos: []\n---\n## Step 1: Mix\n## Step 2: Bake\n");
     expect(report).toMatchObject({ format: "headings", steps: 2 });
@@ -205,6 +287,7 @@ test.each([
   ["01-01-PLAN.md", `---\nphase: 01-setup\nwave: 1\n---\n${BOXES}`, /of GSD/],
   ["sprint-status.yaml", "development_status:\n  epic-1: backlog\n", /of BMAD/],
   ["1.2.story.md", "# Story 1.2: Pay\n\n## Tasks / Subtasks\n- [ ] One\n", /of BMAD/],
+  ["story.md", "# Pay\n\n## Tasks / Subtasks\n- [ ] One\n\n## Dev Agent Record\n", /of BMAD/],
   ["design.md", `# Design\n\n## Approach\nWords.\n\n${BOXES}`, /only boxes in this file are criteria/],
   ["plan.md", "# Plan\n\n## Findings\n### 1. Flour\n### 2. Ovens\n", /not a plan/],
   ["plan.md", "# Plan\n\n## 1. Overview\nWords.\n\n## 2. Storage\nMore.\n", /not a plan/],

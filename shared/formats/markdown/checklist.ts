@@ -16,7 +16,7 @@ export interface Dialect {
 }
 
 /** The `Phase N` heading above an item, which may have subheadings of its own. */
-export function numberedPhase({ headings }: Item): Pick<Entry, "phase"> {
+export function numberedPhase({ headings }: Pick<Item, "headings">): Pick<Entry, "phase"> {
   const phase = headings.findLast(({ level, text }) => level > 1 && /^[^\p{L}]*phase\s+\S/iu.test(text));
   return phase ? { phase: headingText(phase) } : {};
 }

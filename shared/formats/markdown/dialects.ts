@@ -24,7 +24,7 @@ export function hasNumbers(outline: Outline): boolean {
 }
 
 /** The numbers in the items' text, or else those of a numbered list that never starts again. */
-function numbering(outline: Outline, always = false): (item: Item) => Partial<Entry> {
+export function numbering(outline: Outline, always = false): (item: Item) => Partial<Entry> {
   if (always || hasNumbers(outline)) return (item) => splitNumber(item) ?? {};
   const numbers = outermost(outline).map(({ listNumber }) => listNumber);
   const isNumberedList = !numbers.includes("") && new Set(numbers).size === numbers.length;
@@ -35,12 +35,6 @@ export const plainChecklist = (outline: Outline): Dialect => ({
   format: "checklist",
   started: "~",
   refine: numbering(outline),
-});
-
-export const kiro = (outline: Outline): Dialect => ({
-  format: "kiro",
-  started: "-",
-  refine: numbering(outline, true),
 });
 
 export const openSpec = (outline: Outline): Dialect => ({

@@ -4,12 +4,13 @@ import { type Problem, warning } from "../../plan/problem.ts";
 import { foreignStatus } from "../fields.ts";
 import type { Entry, Input, Reading, StatusChange } from "../reading.ts";
 import { BOXES_ANYWAY } from "../unsupported.ts";
-import { cannotHold, unknownMarks } from "./checklist.ts";
+import { cannotHold, numberedPhase, unknownMarks } from "./checklist.ts";
 import { ownMark, statusOfMark, withMark } from "./marks.ts";
-import { headingText, type Outline, openingOf, titleOf, withRows } from "./outline.ts";
+import { type Heading, headingText, type Outline, openingOf, titleOf, withRows } from "./outline.ts";
 import { CHAPTER, FILE_LINE, isCriterion, type TaskSection } from "./task-sections.ts";
 
 const DONE_MARK = /✅|✔️?|☑️?|✓|~~|\[x\]|[[(](?:done|completed?)[\])]|\s[-–—:]\s(?:done|completed?)$/giu;
+const OTHER_WORD = /(?:⏳\s*)?\b(?:IN PROGRESS|PENDING)$/u;
 const DONE_WORD = /\b(?:DONE|COMPLETED?)$/;
 const STARTED_MARK = /🚧|🔄|\[[-~]\]|[[(]in[ -]progress[\])]/giu;
 const STATUS_LINE =
@@ -17,15 +18,16 @@ const STATUS_LINE =
 
 /** A plan of numbered headings. A task's boxes are its own checklist, and tell how far it has come. */
 export function readHeadings(input: Input, outline: Outline, sections: TaskSection[]): Reading {
-  const title = titleOf(outline);
-  const entries = sections.map((section): Entry => {
+  const phases = phasesOf(outline, sections);
+  const passed = passedGroups(outline, sections);
+  const entries = sections.map((section, index): Entry => {
     const { heading, end, id, name } = section;
     return {
       id,
       name: withoutMarks(name),
-      status: statusOf(section),
+      status: statusOf(section, passed),
       line: heading.row + 1,
-      phase: headingText(heading.above.findLast((each) => each !== title)),
+      phase: phases[index] ?? "",
       outputs: outputsOf(section),
       notes: outline.rows
         .slice(heading.row + 1, end)
@@ -53,6 +55,36 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
     write: (changes) => tick(input, outline, sections, changes),
     otherwise: "Edit the file by hand.",
   };
+}
+
+/** Phases are worked one after another, so each must be an unbroken run of tasks, and no task may be without one. */
+function phasesOf(outline: Outline, sections: TaskSection[]): string[] {
+  const title = titleOf(outline);
+  const hasTasks = sections.some(({ kind }) => kind !== "phase");
+  const names = sections.map(({ heading, kind }) => {
+    if (hasTasks && kind === "phase") return headingText(heading);
+    const above = heading.above.filter((each) => each !== title);
+    return numberedPhase({ headings: above }).phase ?? headingText(above.at(-1));
+  });
+  if (names.includes("")) return [];
+  const ends = new Map(names.map((name, index) => [name, index]));
+  let [phase, end] = ["", -1];
+  return names.map((name, index) => {
+    if (index > end) phase = name;
+    end = Math.max(end, ends.get(name) ?? index);
+    return phase;
+  });
+}
+
+/** The numbered groups of tasks that have boxes of their own, such as a phase's success criteria, all ticked. */
+function passedGroups({ items }: Outline, sections: TaskSection[]): Set<Heading> {
+  const inside = new Set(sections.flatMap(({ boxes }) => boxes));
+  const own = items.filter((item) => !inside.has(item));
+  const open = new Set(own.flatMap(({ mark, headings }) => (statusOfMark(mark) === "done" ? [] : headings)));
+  const groups = new Set(sections.map(({ group }) => group));
+  return new Set(
+    own.flatMap(({ headings }) => headings).filter((each) => groups.has(each) && !open.has(each)),
+  );
 }
 
 /** Claude Code's plan mode, among others, states the goal under a heading of its own. It follows the opening. */
@@ -104,19 +136,29 @@ function swallowedTasks(file: string, { rows }: Outline, sections: TaskSection[]
 }
 
 const withoutMarks = (name: string): string =>
-  name.replace(DONE_MARK, "").replace(STARTED_MARK, "").trim().replace(DONE_WORD, "").trim();
+  name
+    .replace(DONE_MARK, "")
+    .replace(STARTED_MARK, "")
+    .trim()
+    .replace(DONE_WORD, "")
+    .replace(OTHER_WORD, "")
+    .trim();
 
 const isTicked = (text: string): boolean => text.search(DONE_MARK) >= 0 || DONE_WORD.test(text);
 
-/** The heading has the last word, then a `Status:` line, then the boxes, then a ticked heading above. */
-function statusOf({ heading, prose, boxes }: TaskSection): Status {
+/** The word on a `Status:` line. */
+export const statedStatus = (prose: string): string | undefined => STATUS_LINE.exec(prose)?.[1];
+
+/** The heading has the last word, then a `Status:` line, then the boxes, then the group that it stands in. */
+function statusOf({ heading, prose, boxes }: TaskSection, passed: Set<Heading>): Status {
   if (isTicked(heading.text)) return "done";
   if (heading.text.search(STARTED_MARK) >= 0) return "in_progress";
-  const word = STATUS_LINE.exec(prose)?.[1];
+  const word = statedStatus(prose);
   const stated = word && foreignStatus(word);
   if (stated && stated !== "pending") return stated;
   const statuses = boxes.map(({ mark }) => statusOfMark(mark) ?? "pending");
-  if (boxes.length === 0) return heading.above.some(({ text }) => isTicked(text)) ? "done" : "pending";
+  if (boxes.length === 0)
+    return heading.above.some((each) => isTicked(each.text) || passed.has(each)) ? "done" : "pending";
   if (statuses.every((status) => status === "done")) return "done";
   return statuses.every((status) => status === "pending") ? "pending" : "in_progress";
 }

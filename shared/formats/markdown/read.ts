@@ -6,16 +6,16 @@ import { BOXES_ANYWAY, unsupported } from "../unsupported.ts";
 import { isAutonomous, readAutonomous } from "./autonomous.ts";
 import { type Dialect, readChecklist } from "./checklist.ts";
 import { hasTodos, readCursor } from "./cursor.ts";
-import { conductor, hasNumbers, hasTaskLabels, kiro, openSpec, plainChecklist } from "./dialects.ts";
-import { readHeadings } from "./headings.ts";
-import { type Outline, parseOutline } from "./outline.ts";
+import { conductor, hasNumbers, hasTaskLabels, openSpec, plainChecklist } from "./dialects.ts";
+import { readHeadings, statedStatus } from "./headings.ts";
+import { readKiro } from "./kiro.ts";
+import { type Outline, openingOf, parseOutline } from "./outline.ts";
 import { isSpecKit, specKit } from "./spec-kit.ts";
 import { headingsAreTasks, isCriterion, taskSections } from "./task-sections.ts";
 
 const DIALECTS: Partial<Record<Format, (outline: Outline, path: string) => Dialect>> = {
   "spec-kit": specKit,
   openspec: openSpec,
-  kiro,
   conductor,
 };
 
@@ -23,9 +23,10 @@ export function readMarkdown(input: Input): Reading {
   const outline = parseOutline(input.text);
   const reading = read(input, outline, input.format ?? recognise(input, outline));
   if (reading.entries.length === 0) throw notAPlan(input);
-  const stated = /^status:[ "']*(\w+)/im.exec(outline.frontMatter)?.[1];
+  const opening = openingOf(outline, reading.entries[0]?.line ?? 0).context;
+  const stated = /^status:[ "']*(\w+)/im.exec(outline.frontMatter)?.[1] ?? statedStatus(opening);
   if (foreignStatus(stated) === "done" && reading.entries.some(({ status }) => status !== "done")) {
-    const cause = `The front matter says "${stated}", but some tasks are not marked done, and are read as unfinished.`;
+    const cause = `The ${outline.frontMatter ? "front matter" : "opening"} says "${stated}", but some tasks are not marked done, and are read as unfinished.`;
     reading.problems.push(warning({ file: input.path, line: 1 }, cause, "Tick them, or correct the status."));
   }
   return reading;
@@ -33,6 +34,7 @@ export function readMarkdown(input: Input): Reading {
 
 function read(input: Input, outline: Outline, format: Format): Reading {
   if (format === "cursor") return readCursor(input, outline);
+  if (format === "kiro") return readKiro(input, outline);
   if (format === "headings") return readHeadings(input, outline, taskSections(outline));
   if (format === "autonomous") return readAutonomous(input, outline);
   return readChecklist(input, outline, (DIALECTS[format] ?? plainChecklist)(outline, input.path));

@@ -8,6 +8,8 @@ export interface TaskSection {
   kind: string;
   id: string;
   name: string;
+  /** The nearest numbered heading that it stands under. */
+  group?: Heading | undefined;
   /** The row after its last. */
   end: number;
   /** Its paragraphs, without code. */
@@ -42,7 +44,7 @@ export const isCriterion = ({ headings, leadIn }: Item): boolean =>
 const isUnderWork = (heading: Heading | undefined): boolean =>
   !heading || WORK.test(heading.text) || !/[a-z]/i.test(heading.text);
 
-type Labelled = Pick<TaskSection, "heading" | "kind" | "id" | "name">;
+type Labelled = Pick<TaskSection, "heading" | "kind" | "id" | "name" | "group">;
 
 function labelOf(heading: Heading): Labelled | undefined {
   const [label, opening, word = "", named, bare, ...closing] = LABEL.exec(heading.text) ?? [];
@@ -82,7 +84,7 @@ export function taskSections(outline: Outline): TaskSection[] {
   };
   return fill(
     outline,
-    leaves.map((label) => ({ ...label, id: idOf(label) })),
+    leaves.map((label) => ({ ...label, id: idOf(label), group: outer(label).at(-1)?.heading })),
   );
 }
 
