@@ -1,5 +1,6 @@
 import { type Edit, setFields, storedDependencies } from "../plan/edit.ts";
 import { idFromName } from "../plan/names.ts";
+import { isWithin, stepsBelow } from "../plan/nesting.ts";
 import { withoutBlanks } from "../plan/schema.ts";
 import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
@@ -49,6 +50,12 @@ export const remove = defineCommand({
   isOvertaken: (step) => !step,
   params: { step: STEP, force: forceFlag("Also take it out of other steps' dependencies") },
   run({ step, force }, draft) {
+    if (step.children.length > 0) {
+      throw new Refusal(
+        line`Cannot remove ${step}: it is the parent of ${series(step.children, 10)}.`,
+        line`Remove those first, or give them all up with ${draft.hint(`cancel ${stepWord(step)}`, step.plan)}.`,
+      );
+    }
     const dependents = step.plan.steps.filter(({ links }) => links.some((link) => link.step === step));
     if (dependents.length > 0 && !force) {
       throw new Refusal(
@@ -83,23 +90,33 @@ export const move = defineCommand({
     draft.planOption = plan.name;
     const beside = after ?? before;
     const anchor = beside === undefined ? undefined : findStep(draft, beside);
-    const position = anchor ? positionBeside(step, anchor, Boolean(after)) : Number(to?.normalize("NFKC"));
+    const position = anchor?.position ?? Number(to?.normalize("NFKC"));
     if (!plan.steps[position - 1] || (anchor && anchor.plan !== plan)) {
       throw new UsageError(
         `Give a position from 1 to ${plan.steps.length}, or a step of this plan with --after or --before.`,
       );
     }
-    const moved = draft.editStep(step, [{ kind: "move", step: step.id, index: position - 1 }]);
-    return stepReport(draft, moved, [line`Moved "${step.name}" to position ${moved.position}.`]);
+    const family = [step, ...stepsBelow(step)];
+    const others = plan.steps.filter((each) => each !== step && !isWithin(each, step));
+    const edge = anchor && (after ? lastOfFamily(anchor, step) + 1 : anchor.position);
+    const follower = edge ? others.find((each) => each.position >= edge) : others[position - 1];
+    let now = plan;
+    for (const { id } of family) {
+      const rest = now.steps.filter((each) => each.id !== id);
+      const index = follower ? rest.findIndex((each) => each.id === follower.id) : rest.length;
+      now = draft.edit(now, [{ kind: "move", step: id, index }]);
+    }
+    const moved = now.byId.get(step.id) as StepView;
+    const parts = family.length > 1 ? ", with its parts" : "";
+    return stepReport(draft, moved, [line`Moved "${step.name}" to position ${moved.position}${parts}.`]);
   },
 });
 
-function positionBeside(step: StepView, anchor: StepView, follows: boolean): number {
-  if (anchor === step) return step.position;
-  // Taking the step out moves those below it up by one.
-  const position = anchor.position > step.position ? anchor.position - 1 : anchor.position;
-  return follows ? position + 1 : position;
-}
+/** The position that "after a step" means: past its parts, unless `moving` is one of them. */
+const lastOfFamily = (anchor: StepView, moving: StepView): number =>
+  isWithin(moving, anchor)
+    ? anchor.position
+    : Math.max(anchor.position, ...stepsBelow(anchor).map(({ position }) => position));
 
 export const addComment = defineCommand({
   name: "add-comment",

@@ -2,7 +2,7 @@ import { looksFinished } from "../plan/evidence/hint.ts";
 import { isUnverified, levelOf } from "../plan/evidence/level.ts";
 import type { Files } from "../plan/files.ts";
 import type { Checkpoint } from "../plan/model.ts";
-import { ancestorsOf } from "../plan/nesting.ts";
+import { ancestorsOf, isWithin } from "../plan/nesting.ts";
 import { lostOutputs, missingOutputs } from "../plan/outputs.ts";
 import { withoutBlanks } from "../plan/schema.ts";
 import { isClosed, type Link, type PlanView, type StepView } from "../plan/state.ts";
@@ -56,7 +56,15 @@ export function stepRow(files: Files, step: StepView): Span[] {
   const { byNumber, steps } = step.plan;
   const indent = "  ".repeat(ancestorsOf(step).length);
   const number = numberOf(step) && `${numberOf(step).padStart(byNumber ? 0 : String(steps.length).length)}. `;
-  return line`${MARKS[step.state]} ${indent}${number}${step.name} [${step.id}] · ${stateText(files, step)}`;
+  return line`${MARKS[step.state]} ${indent}${number}${step.name} [${step.id}] · ${stateText(files, step)}${distantParent(step)}`;
+}
+
+/** Indentation alone would make it look like a part of whatever stands above it. */
+function distantParent({ parentStep, plan, position }: StepView): string {
+  const above = plan.steps[position - 2];
+  return !parentStep || above === parentStep || isWithin(above, parentStep)
+    ? ""
+    : `, part of ${parentStep.number}`;
 }
 
 /** Steps by name, and those of another plan with its name too. */

@@ -144,3 +144,28 @@ test("add takes a parent, and a parent cannot be removed from under its children
   expect((await repo.run("show", "card")).out).toContain("Part of: step 1 (Build pay)");
   expect((await repo.run("remove", "pay", "--force")).code).toBe(1);
 });
+
+test.each([
+  ["pay 1", "pay card cvc cart ship"],
+  ["pay 5", "cart ship pay card cvc"],
+  ["pay --after ship", "cart ship pay card cvc"],
+  ["pay --before cart", "pay card cvc cart ship"],
+  ["pay --after pay", "cart pay card cvc ship"],
+  ["cart --after pay", "pay card cvc cart ship"],
+])("move %s keeps a family together", async (words, order) => {
+  const repo = shop([...FAMILY, { id: "ship" }]);
+  expect((await repo.run("move", ...words.split(" "))).code).toBe(0);
+  expect((await repo.json("export")).steps.map(({ id }) => id).join(" ")).toBe(order);
+});
+
+test("a child that stands apart names its parent", async () => {
+  const { out } = await shop([...FAMILY, { id: "tax", parent: "cart" }]).run("status");
+  expect(out.match(/.*part of.*/g)).toEqual([expect.stringMatching(/\[tax\] · ready, part of 1$/)]);
+});
+
+test("a parent is removed only after its parts", async () => {
+  const repo = shop(FAMILY);
+  expect((await repo.run("remove", "card", "--force")).err).toContain("it is the parent of step 4");
+  expect((await repo.run("remove", "card,cvc")).code).toBe(0);
+  expect(await repo.states()).toEqual({ cart: "ready", pay: "blocked" });
+});
