@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { guarded } from "../support/guarded.ts";
 import { hub, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
@@ -175,6 +176,20 @@ test("a command that was refused before a crash does not succeed out of turn aft
 
   expect(shop.repliesTo(number, early)).toEqual([expect.stringContaining("❌")]);
   expect(SHOP.map(({ id }) => shop.step(id).state)).toEqual(["closed", "open", "open"]);
+});
+
+test("a command that became pending before a crash is not called refused while the plan is invalid", async () => {
+  const shop = await guarded(SHOP);
+  const { number } = shop.tracking();
+  const command = shop.maintainer.comment(number, "/project complete cart");
+  await killedAt(shop, () => shop.ourPull() !== undefined);
+
+  await shop.land({ [PLAN]: "steps: [" });
+  await shop.sync();
+  await shop.land({ [PLAN]: `${planText(SHOP)}# Mended\n` });
+
+  expect(shop.repliesTo(number, command)).toEqual([expect.stringContaining("is recorded")]);
+  expect(shop.step("cart").state).toBe("closed");
 });
 
 test.each([1, 2, 4, 7])("a renaming cut short after %i writes keeps the plan's issues", async (after) => {

@@ -119,6 +119,8 @@ async function findPending(
 ): Promise<Outcome | undefined> {
   const withdrawn = seen.pending.told.find(({ entry }) => entry.key === key);
   if (withdrawn) throw new Refusal(...withdrawn.reason);
+  const kept = [...seen.pending.frozen.values()].flat().find((entry) => entry.key === key);
+  if (kept) return { seen, lines: [["This command is recorded, and runs once the plan is valid again."]] };
   const applied = seen.pending.applied.find(({ entry }) => entry.key === key);
   const found = applied && branchOf(seen.pending, applied.plan);
   if (!found) return undefined;

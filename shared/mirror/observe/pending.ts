@@ -3,6 +3,7 @@ import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pending/replay.ts";
+import { grouped } from "../../plan/grouped.ts";
 import { isBroken } from "../../plan/outside.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { type CommandBranch, isBranchOf, type Pending } from "../pending/pending.ts";
@@ -92,12 +93,13 @@ async function whyBarred(
 }
 
 /** A slip on the default branch must not cost the commands, so those that fail meanwhile wait for it to be mended. */
-function frozenPlans({ workspace, settingsProblems }: Snapshot, failed: Withdrawn[]): Set<string> {
-  if (workspace.invalid.length === 0 && settingsProblems.length === 0) return new Set();
+function frozenPlans({ workspace, settingsProblems }: Snapshot, failed: Withdrawn[]): Map<string, Entry[]> {
+  if (workspace.invalid.length === 0 && settingsProblems.length === 0) return new Map();
   const whole = workspace.plans.filter(({ steps }) => steps.every(({ links }) => !links.some(isBroken)));
-  return new Set(
-    failed.map(({ entry }) => entry.plan).filter((plan) => !whole.some(({ name }) => name === plan)),
-  );
+  const kept = failed
+    .map(({ entry }) => entry)
+    .filter(({ plan }) => !whole.some(({ name }) => name === plan));
+  return grouped(kept, ({ plan }) => plan);
 }
 
 /** A branch can stay as it is if it has just what the replay gives, on top of the plan that the default branch has. */

@@ -23,7 +23,7 @@ export function choresOf(pending: Pending, { roots }: Mirror): Chore[] {
     (branch) =>
       !needed.has(branch) &&
       !branch.isForeign &&
-      ![...pending.frozen].some((plan) => isBranchOf(branch, plan)),
+      ![...pending.frozen.keys()].some((plan) => isBranchOf(branch, plan)),
   );
   return [...writes, ...spare.map((branch) => ({ kind: "delete", branch }) as const)];
 }

@@ -25,8 +25,8 @@ export interface CommandBranch {
 /** The commands that a protected default branch has not taken yet, and what has become of them. */
 export interface Pending extends Replay {
   branches: CommandBranch[];
-  /** Plans that cannot be read in full for now. Their commands are left as they are, and those that fail are kept. */
-  frozen: Set<string>;
+  /** Plans that cannot be read in full for now, with the entries that fail meanwhile. Their commands are left as they are. */
+  frozen: Map<string, Entry[]>;
   /** The plans whose pull requests have been closed unmerged. */
   closed: Set<string>;
   /** What was withdrawn and has been told so, in this pass. */
