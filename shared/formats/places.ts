@@ -11,6 +11,7 @@ export const USUAL_PLACES: [pattern: string, format: Format][] = [
   ["prd.json", "ralph"],
   ["ralph/prd.json", "ralph"],
   ["scripts/ralph/prd.json", "ralph"],
+  [".ralph/fix_plan.md", "checklist"],
   [".autonomous/*/task_list.md", "autonomous"],
   ["specs/*/tasks.md", "spec-kit"],
   [".kiro/specs/*/tasks.md", "kiro"],

@@ -39,8 +39,9 @@ const TOOLS: [name: string, why: string, fits: (sample: Sample) => boolean][] = 
     "spreads its plan over sprint-status.yaml and a file for each story",
     ({ text }) =>
       /^development_status:/m.test(text) ||
-      [/^# Story\b/m, /^## Tasks \/ Subtasks/m, /^## Dev Agent Record/m].filter((sign) => sign.test(text))
-        .length > 1,
+      [/^# Story\b/m, /^(#+ |\*\*)Tasks \/ Subtasks/m, /^(#+ |\*\*)Dev Agent Record/m].filter((sign) =>
+        sign.test(text),
+      ).length > 1,
   ],
 ];
 

@@ -41,7 +41,7 @@ describe("sources", () => {
   });
 
   test("the usual places are found", () => {
-    const paths = Object.values(SAMPLES).map(([path]) => path);
+    const paths = [...Object.values(SAMPLES).map(([path]) => path), ".ralph/fix_plan.md"];
     const found = findPlaces(listedFiles([...paths, "specs/001-shop/old/tasks.md"], () => "")).flatMap(
       ([, each]) => each,
     );

@@ -123,6 +123,16 @@ describe("numbered headings", () => {
     expect(plan.steps[1].notes).toMatch(/^Add this.*Nor this.*Then read it aloud.$/s);
   });
 
+  test("a Status line is written back, in the file's own word", async () => {
+    const stage = (number, word) =>
+      `## Stage ${number}: Bake\r\n**Goal**: Bread\r\n**Status**: ${word}\r\n\r\n`;
+    const text = (...words) => words.map((word, index) => stage(index + 1, word)).join("");
+    const repo = withSource("plan.md", text("Complete ✓", "In Progress", "Not Started"));
+    await repo.run("complete", "2");
+    await repo.run("reopen", "1");
+    expect(repo.read("plan.md")).toBe(text("Not Started", "Complete", "Not Started"));
+  });
+
   test("completing checks the outputs, and ticks the boxes or else the heading", async () => {
     const [path, clean] = SAMPLES.headings;
     const text = clean.replaceAll("\n", "\r\n");
@@ -288,6 +298,7 @@ test.each([
   ["sprint-status.yaml", "development_status:\n  epic-1: backlog\n", /of BMAD/],
   ["1.2.story.md", "# Story 1.2: Pay\n\n## Tasks / Subtasks\n- [ ] One\n", /of BMAD/],
   ["story.md", "# Pay\n\n## Tasks / Subtasks\n- [ ] One\n\n## Dev Agent Record\n", /of BMAD/],
+  ["1.1.md", "# Story 1.1: Pay\n\n**Tasks / Subtasks**\n\n- [ ] One\n", /of BMAD/],
   ["design.md", `# Design\n\n## Approach\nWords.\n\n${BOXES}`, /only boxes in this file are criteria/],
   ["plan.md", "# Plan\n\n## Findings\n### 1. Flour\n### 2. Ovens\n", /not a plan/],
   ["plan.md", "# Plan\n\n## 1. Overview\nWords.\n\n## 2. Storage\nMore.\n", /not a plan/],

@@ -176,21 +176,41 @@ function outputsOf({ prose }: TaskSection): string[] {
   ];
 }
 
-/** Ticks all of a task's boxes or, if it has none, its heading. */
-function tick(input: Input, { items }: Outline, sections: TaskSection[], changes: StatusChange[]): string {
-  const done = ownMark(items, "done", "x");
+/** The row of a task's `Status:` line, if its word is one that we know. */
+function statusRow({ prose }: Outline, { heading, end }: TaskSection): number | undefined {
+  for (const { row, text } of prose) {
+    const found = row > heading.row && row < end && STATUS_LINE.exec(text);
+    if (found) return foreignStatus(found[1]) && row + text.slice(0, found.index).split("\n").length - 1;
+  }
+  return undefined;
+}
+
+/** Ticks all of a task's boxes and rewords its `Status:` line or, if it has neither, ticks its heading. */
+function tick(input: Input, outline: Outline, sections: TaskSection[], changes: StatusChange[]): string {
+  const done = ownMark(outline.items, "done", "x");
+  const words = sections.flatMap(({ prose }) => statedStatus(prose) ?? []);
   return withRows(
     input.text,
     changes.flatMap(({ index, status }): Parameters<typeof withRows>[1] => {
       if (status !== "done" && status !== "pending") throw cannotHold(input.path, status);
-      const { heading, boxes } = sections[index] as TaskSection;
+      const section = sections[index] as TaskSection;
+      const { heading, boxes } = section;
+      const stated = statusRow(outline, section);
+      const word =
+        words.find((each) => foreignStatus(each) === status) ?? (status === "done" ? "Done" : "Pending");
+      const restate = (row: string): string => {
+        const reworded = row.replace(statedStatus(section.prose) ?? "", word);
+        return status === "done" ? reworded : reworded.replace(/ ?[✅✓]/u, "");
+      };
       const retitle = (row: string): string => {
         if (status === "pending") return row.replace(/ ?✅/, "").replace(/\[x\]/i, "[ ]");
         if (row.includes("[ ]")) return withMark(row, done);
-        return boxes.length > 0 ? row : `${row.trimEnd()} ✅${row.slice(row.trimEnd().length)}`;
+        return boxes.length > 0 || stated ? row : `${row.trimEnd()} ✅${row.slice(row.trimEnd().length)}`;
       };
       const mark = (row: string): string => withMark(row, status === "done" ? done : " ");
-      return [[heading.row, retitle], ...boxes.map(({ row }): [number, typeof mark] => [row, mark])];
+      const edits = boxes.map(({ row }): [number, typeof mark] => [row, mark]);
+      if (stated) edits.push([stated, restate]);
+      return [[heading.row, retitle], ...edits];
     }),
   );
 }
