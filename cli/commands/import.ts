@@ -3,6 +3,7 @@ import type { Report } from "../../shared/commands/command.ts";
 import { type Draft, refuseWeakening } from "../../shared/commands/draft.ts";
 import { newPlanPath } from "../../shared/commands/plans.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
+import { isFromPlanMode } from "../../shared/formats/reading.ts";
 import type { SourceFile } from "../../shared/formats/source-file.ts";
 import { storedPlan } from "../../shared/formats/stepsync.ts";
 import { checkSize } from "../../shared/plan/files.ts";
@@ -37,7 +38,7 @@ export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<
   const source = await findFile(args.file, args.from, args.tag, terminal.cwd).read();
   if (source.problems.some(isError)) throw new UnreadableFile(...source.problems.filter(isError));
   // Plan mode names its files at random.
-  const fromPlanMode = /(^|[\\/])\.claude[\\/]plans[\\/]/.test(resolve(terminal.cwd, args.file));
+  const fromPlanMode = isFromPlanMode(resolve(terminal.cwd, args.file));
   const title = source.plan.title.replace(/^(implementation )?plan\s*[:：–—-]\s*/i, "");
   const name =
     args.name ?? args.plan ?? (fromPlanMode ? idFromName(title, new Set()) : source.ownName || source.name);

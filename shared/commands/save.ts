@@ -1,13 +1,15 @@
 import { type Edit, setFields } from "../plan/edit.ts";
 import type { Checkpoint } from "../plan/model.ts";
 import { ownedByAnother } from "../plan/next.ts";
+import { LOOP_MARK } from "../plan/step-parts.ts";
 import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
-import { code, line, shorten } from "../render/text.ts";
+import { code, type Line, line, shorten } from "../render/text.ts";
 import { starterOf } from "./caller.ts";
 import { checkpointSections } from "./checkpoint-sections.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { defineCommand, forceFlag, onceDone, STEP } from "./command.ts";
+import { quoteErased } from "./erased.ts";
 import { addLines } from "./lists.ts";
 import { startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
@@ -66,13 +68,23 @@ export const save = defineCommand({
     return stepReport(
       draft,
       saved,
-      [line`Saved a checkpoint for ${saved}${starts ? ", and started it" : ""}.`],
+      [
+        line`Saved a checkpoint for ${saved}${starts ? ", and started it" : ""}.`,
+        ...lostNotes(step.checkpoint, saved.checkpoint),
+      ],
       {
         checkpoint: saved.checkpoint ?? null,
       },
     );
   },
 });
+
+/** Progress is meant to be replaced, but a decision that goes would never reach the later steps. */
+function lostNotes(before: Checkpoint | undefined, after: Checkpoint | undefined): Line[] {
+  const own = before?.notes?.split("\n").filter((row) => !row.startsWith(LOOP_MARK));
+  const lost = quoteErased(`checkpoint's "notes"`, own, after);
+  return lost.length > 0 ? [...lost, line`If that still holds, save it again with ${code("--merge")}.`] : [];
+}
 
 const gist = (text: string): string => shorten(text.replace(/^[-*] +/gm, "").replace(/\n+/g, "; "), 200);
 

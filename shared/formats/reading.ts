@@ -76,3 +76,6 @@ export function notAPlan({ path, text, format }: Input): UnreadableFile {
   const what = text.trim() ? `not a plan in ${format ? `the ${format}` : "a known"} format` : "empty";
   return new NotAPlan(error({ file: path, line: 1 }, `The file is ${what}.`, KNOWN_FORMATS));
 }
+
+/** Whether a file is where Claude Code's plan mode saves its plans. */
+export const isFromPlanMode = (path: string): boolean => /(^|[\\/])\.claude[\\/]plans[\\/]/.test(path);

@@ -1,6 +1,7 @@
 // What one session leaves for the next.
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
 
 test("set-context gives the starter plan its goal, keeps its comments, and quotes what it replaces", async () => {
@@ -51,4 +52,29 @@ test("a plan from Claude's plan mode is named for its title, has its context, an
   expect((await repo.run("brief")).out).toContain(
     "Plan: column-stats, 0/2 done\nContext: Sum a CSV.\nCurrent step: 1. Parse",
   );
+});
+
+test("all that plan mode approved is kept, with the decisions and the verification", async () => {
+  const file = ".claude/plans/sprout.md";
+  const [goal, rest] = [
+    "Sum a CSV.\n\n## Decisions\n\n- No libraries",
+    "## Verification\n\n1. Run `npm test`",
+  ];
+  const text = `# Stats\n\n## Context\n\n${goal}\n\n## Steps\n\n### 1. Parse\n\nQuotes\n\n### 2. Report\n\n${rest}\n`;
+  const home = project({ [file]: text }, scratchFolder());
+  const repo = project();
+  expect((await repo.run("import", join(home.root, file))).out).not.toContain("Not carried over");
+  expect(parse(repo.read(".claude/projects/stats.yaml")).context).toBe(`${goal}\n\n${rest}`);
+});
+
+test("a save that replaces a decision quotes it, and one that keeps it does not", async () => {
+  const repo = project({ [PLAN]: planText([{ id: "a" }]) });
+  const save = async (...words) => (await repo.run("save", "a", ...words)).out;
+  await save("--notes", "Empty cells are skipped", "--done", "Reading");
+  expect(await save("--notes", "Use cents")).toMatch(/Empty cells are skipped\n.*--merge/);
+  for (const words of [
+    ["--notes", "Round up", "--merge"],
+    ["--done", "Sums"],
+  ])
+    expect(await save(...words)).not.toContain("was:");
 });

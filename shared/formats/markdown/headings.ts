@@ -2,7 +2,7 @@ import type { Status } from "../../plan/model.ts";
 import { leavesRepository } from "../../plan/outputs.ts";
 import { type Problem, warning } from "../../plan/problem.ts";
 import { foreignStatus } from "../fields.ts";
-import type { Entry, Input, Reading, StatusChange } from "../reading.ts";
+import { type Entry, type Input, isFromPlanMode, type Reading, type StatusChange } from "../reading.ts";
 import { BOXES_ANYWAY } from "../unsupported.ts";
 import { cannotHold, numberedPhase, unknownMarks } from "./checklist.ts";
 import { ownMark, statusOfMark, withMark } from "./marks.ts";
@@ -13,6 +13,7 @@ const DONE_MARK = /✅|✔️?|☑️?|✓|~~|\[x\]|[[(](?:done|completed?)[\])]
 const OTHER_WORD = /(?:⏳\s*)?\b(?:IN PROGRESS|PENDING)$/u;
 const DONE_WORD = /\b(?:DONE|COMPLETED?)$/;
 const STARTED_MARK = /🚧|🔄|\[[-~]\]|[[(]in[ -]progress[\])]/giu;
+const GOAL = /^(context|goals?|overview|summary)$/i;
 const STATUS_LINE =
   /^[*_]*status[*_]*[:：][*_\s]*[^\p{L}\n]{0,4}(\p{L}+(?:[ _-](?:progress|started|review))?)/imu;
 
@@ -37,10 +38,11 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
         .trim(),
     };
   });
+  const keepsAll = isFromPlanMode(input.path);
   return {
     format: "headings",
     ...openingOf(outline, sections[0]?.heading.row ?? 0),
-    ...contextSection(outline),
+    ...(keepsAll ? { context: outsideTasks(outline, sections) } : contextSection(outline)),
     order: "steps",
     entries,
     problems: [
@@ -51,7 +53,7 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
       ...doubts(input.path, outline, sections),
       ...swallowedTasks(input.path, outline, sections),
     ],
-    leftOut: () => ["the text outside the tasks"],
+    leftOut: () => (keepsAll ? [] : ["the text outside the tasks"]),
     write: (changes) => tick(input, outline, sections, changes),
     otherwise: "Edit the file by hand.",
   };
@@ -87,12 +89,29 @@ function passedGroups({ items }: Outline, sections: TaskSection[]): Set<Heading>
   );
 }
 
-/** Claude Code's plan mode, among others, states the goal under a heading of its own. It follows the opening. */
+/** Plan mode's file is the whole of what was approved, with the decisions and how to verify the work. */
+function outsideTasks(outline: Outline, sections: TaskSection[]): string {
+  const { headings, rows } = outline;
+  const kept: (string | undefined)[] = [...rows];
+  for (const { heading, end } of sections) kept.fill(undefined, heading.row, end);
+  const title = titleOf(outline);
+  const first = headings.find((each) => each !== title);
+  headings.forEach((heading, index) => {
+    const isBare = !kept.slice(heading.row + 1, headings[index + 1]?.row).some(Boolean);
+    if (heading === title || isBare || (heading === first && GOAL.test(heading.text)))
+      kept[heading.row] = undefined;
+  });
+  return kept
+    .filter((row) => row !== undefined)
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}
+
+/** Many plans state the goal under a heading of its own. It follows the opening. */
 function contextSection(outline: Outline): { context: string } | undefined {
   const { headings, rows } = outline;
-  const index = headings.findIndex(
-    (each) => each !== titleOf(outline) && /^(context|goals?|overview|summary)$/i.test(each.text),
-  );
+  const index = headings.findIndex((each) => each !== titleOf(outline) && GOAL.test(each.text));
   const heading = headings[index];
   // Further down, it belongs to a task.
   if (!heading || headings.slice(0, index).some((each) => each !== titleOf(outline))) return undefined;
