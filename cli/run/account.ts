@@ -72,6 +72,7 @@ export async function account(loop: Loop, stop: Stop): Promise<Report> {
     ],
     data: () => ({
       stop,
+      unexplained: stop === "agent-unavailable" && !availability.isExplained,
       branch,
       runs: loop.started,
       costUsd: spending.costUsd ?? null,

@@ -4,8 +4,10 @@ import { statedReset } from "./stated-reset.ts";
 export interface RunFacts {
   /** `exit` if the agent gave up by itself, and `cut` if the loop ended it. */
   failed: "exit" | "cut" | undefined;
-  /** Whether it changed a file or the plan. */
-  hasChanged(): boolean;
+  /** The files that it changed, the plan among them. */
+  changedPaths(): string[];
+  /** Whether it reported a cost above zero. */
+  spent: boolean;
   /** These are a `Transcript`'s. */
   structured: boolean;
   answered: boolean;
@@ -20,23 +22,28 @@ const STEP_TOO_LARGE =
 const OUTAGE_WORDS =
   /\b(usage|rate|session|weekly|hour|spend\w*) limit (\w+ ){0,2}(reached|exceeded)|hit your (\w+ )?limit|quota (\w+ )?(exceeded|exhausted)|(exceeded|exhausted) your (\w+ )?quota|API Error|credit balance|not logged in|please (run \/|run \w+ )?log ?in|invalid api key/i;
 
+/** A wrapper script, or a pipe into `tee`, hides an agent's exit code but not its complaint. */
+const COMPLAINT =
+  /^\W*(\w+: )?(\w*error|fatal)[:\]]|\b(no|missing|invalid|expired) (credentials|api key)|unauthori[sz]ed|too many requests|service unavailable|try again (in|at|later)\b/im;
+
+type Blame = "agent" | "step" | "unclear";
+
 /** Whose failure a run was, as far as that one run shows. */
-function blame({
-  failed,
-  hasChanged,
-  structured,
-  answered,
-  trouble,
-  lastWords,
-}: RunFacts): "agent" | "step" | "unclear" {
+function blame({ failed, changedPaths, spent, structured, answered, trouble, lastWords }: RunFacts): Blame {
   if (STEP_TOO_LARGE.test(lastWords)) return "step";
   if (trouble !== undefined && failed) return "agent";
   if (answered) return "step";
-  if (OUTAGE_WORDS.test(lastWords.split("\n").slice(-3).join("\n")))
-    return failed || !hasChanged() ? "agent" : "step";
+  const lastLines = lastWords.split("\n").slice(-3).join("\n");
+  if (OUTAGE_WORDS.test(lastLines)) return failed || changedPaths().length === 0 ? "agent" : "step";
+  // A model that charges has answered, and to try it again and again for hours would cost as often.
+  if (spent) return "step";
   // An agent that prints no events may have been at work until it was cut off.
-  return (failed === "exit" || (failed === "cut" && structured)) && !hasChanged() ? "unclear" : "step";
+  const gaveUp = failed === "cut" ? structured : failed === "exit" || COMPLAINT.test(lastLines);
+  return gaveUp && changedPaths().length === 0 ? "unclear" : "step";
 }
+
+/** Times and request ids differ from one failure to the next. */
+const withoutNumbers = (words: string): string => words.replace(/\S*\d\S*/g, "");
 
 const LEAST_BACKOFF_MS = 500;
 const MOST_BACKOFF_MS = 15 * 60_000;
@@ -47,6 +54,8 @@ export class Availability {
   retryAtMs = 0;
   /** What the agent last said of its outage. */
   cause = "";
+  /** Whether anything in its output has shown this outage to be one. If not, the step may make it crash. */
+  isExplained = false;
   /** Set once waiting would pass the limit. */
   givenUp = false;
   readonly #maxWaitMs: number;
@@ -56,6 +65,8 @@ export class Availability {
   readonly #suspects = new Map<string, { agentWorkedSince: boolean }>();
   /** The steps on which each unexplained failure was seen, by its words. */
   readonly #seenOn = new Map<string, Set<string>>();
+  /** The last run, if it was a failure that counted against its step. */
+  #lastFailure: { step: string; traces: string } | undefined;
 
   constructor({ maxWaitMs, pauseMs }: { maxWaitMs: number; pauseMs: number }) {
     this.#maxWaitMs = maxWaitMs;
@@ -64,7 +75,8 @@ export class Availability {
 
   /** Takes note of a run, and returns whether it failed because the agent is unavailable. */
   note(step: string, facts: RunFacts, nowMs: number): boolean {
-    const found = blame(facts);
+    const alone = blame(facts);
+    const found = alone === "step" && this.#failsAlike(step, facts) ? "agent" : alone;
     if (found === "unclear" && this.#failsAlone(step, facts.lastWords)) return false;
     this.#suspects.delete(step);
     if (found === "step") {
@@ -73,13 +85,24 @@ export class Availability {
       return false;
     }
     if (found === "unclear") this.#suspects.set(step, { agentWorkedSince: false });
+    this.isExplained = found === "agent" || (this.#outage !== undefined && this.isExplained);
     this.#backOff(facts.lastWords, nowMs);
     return true;
   }
 
+  /** Some agents write a log or a history even as they fail. Work on two steps does not leave the very same traces. */
+  #failsAlike(step: string, { failed, answered, spent, lastWords, changedPaths }: RunFacts): boolean {
+    const mayBeOutage = failed === "exit" && !answered && !spent && !STEP_TOO_LARGE.test(lastWords);
+    const traces = mayBeOutage && lastWords && JSON.stringify([withoutNumbers(lastWords), changedPaths()]);
+    const last = this.#lastFailure;
+    if (last?.traces === traces && last.step !== step && changedPaths().length > 0) return true;
+    this.#lastFailure = traces ? { step, traces } : undefined;
+    return false;
+  }
+
   /** A failure is the step's if the agent has done other work since the last, and never failed so elsewhere. */
   #failsAlone(step: string, words: string): boolean {
-    const key = words.replace(/\S*\d\S*/g, "");
+    const key = withoutNumbers(words);
     const steps = (this.#seenOn.get(key) ?? new Set()).add(step);
     this.#seenOn.set(key, steps);
     // Silence is the same whatever its cause.

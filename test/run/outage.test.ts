@@ -11,6 +11,8 @@ test.each([
   ['echo "Not logged in · Please run /login"'],
   ['echo "Dienst nicht erreichbar" >&2; exit 7'],
   ["exit 1"],
+  ['echo "Error: no credentials found. Sign in first." >&2'],
+  ['{ echo "503 Service Unavailable"; exit 1; } | cat'],
   ['build; echo "API Error: 529 Overloaded"; exit 1'],
   [`${event({ type: "error", message: "Reconnecting" })}; hang`, "--timeout=1"],
   ["exit 1", "--parallel=2"],
@@ -73,6 +75,19 @@ test.each([
   const { stop } = await accountOf(repo.loop(`[ $STEP = pay ] || { ${script}; }; honest`, "--json"));
   expect([stop, repo.step("pay").status]).toEqual(["nothing-ready", "done"]);
   expect(repo.step("cart").hold).toContain("3 runs without progress");
+});
+
+test("an agent that writes its own log as it fails costs one step, and not every step", async () => {
+  const repo = night([step("cart"), step("pay"), step("ship")]);
+  const script = 'echo $$ >> agent.log; echo "Out of juice"; exit 1';
+  const { stop, unfinished } = await accountOf(repo.loop(script, "--max-wait=0", "--json"));
+  expect([stop, unfinished.filter(({ hold }) => hold).length]).toEqual(["agent-unavailable", 1]);
+});
+
+test("a crash that costs money each time is not tried for hours", async () => {
+  const repo = night([step("cart")]);
+  const script = `${event({ type: "result", total_cost_usd: 1 })}; exit 1`;
+  expect(await accountOf(repo.loop(script, "--json"))).toMatchObject({ stop: "nothing-ready", costUsd: 3 });
 });
 
 test("a claim that came before the limit counts", async () => {

@@ -18,8 +18,8 @@ interface Assignment {
   prompt: string;
   /** The commands that it needs to run. */
   checks: string[];
-  /** Whether the work tree differs from how the agent found it. */
-  hasChanged(): boolean;
+  /** The files that differ from how the agent found them. */
+  changedPaths(): string[];
 }
 
 export interface AgentEnding {
@@ -42,7 +42,7 @@ export function withOwnCommand(loopFolder: string, env: NodeJS.ProcessEnv): Node
 }
 
 export async function runAgent(loop: Loop, assignment: Assignment): Promise<AgentEnding> {
-  const { folder, path, step, prompt, checks, hasChanged } = assignment;
+  const { folder, path, step, prompt, checks, changedPaths } = assignment;
   const { options, folder: loopFolder, home, signal } = loop.setup;
   const number = ++loop.started;
   const name = step ?? "plan";
@@ -80,7 +80,8 @@ export async function runAgent(loop: Loop, assignment: Assignment): Promise<Agen
   else if (closing.capped) excuse = "capped";
   else if (!signal.aborted) {
     const failed = failure === undefined ? undefined : cut ? "cut" : "exit";
-    const facts = { failed, hasChanged, structured, answered, trouble, lastWords } as const;
+    const spent = Boolean(closing.costUsd);
+    const facts = { failed, changedPaths, spent, structured, answered, trouble, lastWords } as const;
     if (loop.availability.note(name, facts, Date.now())) excuse = "unavailable";
   }
   if (excuse === "unavailable") {

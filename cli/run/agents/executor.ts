@@ -82,7 +82,7 @@ async function work(
     step: step.id,
     prompt: executorPrompt(workspace, step),
     checks: [step, ...inState(plan, "done")].flatMap(({ verify }) => verify),
-    hasChanged: () => changedPlan() || changedFiles().length > 0,
+    changedPaths: () => [...(changedPlan() ? [planFile] : []), ...changedFiles()],
   });
   // A claim, a checkpoint or a commit of the agent's own is judged, however its run ended.
   const leftWord = (): boolean =>

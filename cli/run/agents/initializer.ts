@@ -62,9 +62,9 @@ export async function writeFirstPlan(loop: Loop, goal: string): Promise<Halt | u
     mkdirSync(dirname(join(home.folder, path)), { recursive: true });
     const prompt = initializerPrompt(goal, name, path, problems);
     const before = contentHash(home, path);
-    const hasChanged = (): boolean => contentHash(home, path) !== before;
+    const changedPaths = (): string[] => (contentHash(home, path) === before ? [] : [path]);
     signal.throwIfAborted();
-    const ending = await runAgent(loop, { folder: home.folder, path, prompt, checks: [], hasChanged });
+    const ending = await runAgent(loop, { folder: home.folder, path, prompt, checks: [], changedPaths });
     fault = ending.fault;
     if (fault) loop.say(oneLine(fault));
     loop.save({ planCutShort: ending.excuse !== undefined });
