@@ -30,7 +30,7 @@ export async function finish(name: string, folder: string, terminal: Terminal): 
     observeRepository(github, "all"),
   );
   const step = stepByFullId(mirror.workspace, name);
-  const issue = step && mirror.byStep.get(step)?.issue?.number;
+  const { number: issue, marker } = (step && mirror.byStep.get(step)?.issue) ?? {};
   if (!step || !issue || !isClaimed(step) || step.owner !== owner)
     return reportOf([[`The claim of ${owner} has ended meanwhile, so its work is not used.`]]);
 
@@ -40,7 +40,9 @@ export async function finish(name: string, folder: string, terminal: Terminal): 
   if (!branch || work.step.status !== "done") {
     const log = `${repository.url}/actions/runs/${env.GITHUB_RUN_ID}`;
     const wasSkipped = env.AGENT_OUTCOME === "skipped";
-    const lines = await runAll(giveBack({ owner, wasSkipped, account, work, branch, log }), name, terminal);
+    const dispatches = marker?.dispatch?.times ?? 1;
+    const commands = giveBack({ owner, wasSkipped, dispatches, account, work, branch, log });
+    const lines = await runAll(commands, name, terminal);
     return {
       ...reportOf([...lines, ["The log of the agent's job says why there is no pull request."]]),
       exitCode: 1,

@@ -7,6 +7,9 @@ import { type Account, MAX_TEXT, type Work } from "./work.ts";
 /** The loop's reasons for stopping that come before any work on the step. */
 const UNAVAILABLE = ["no-agent", "agent-unavailable", "setup-failed"];
 
+/** The repeats of so many dispatches take over seven hours, which is longer than the loop waits for an outage. */
+const MOST_DISPATCHES = 6;
+
 export type StepCommand = [command: Command, options: Options];
 
 /** A claim that has not led to a pull request. */
@@ -14,6 +17,8 @@ interface Unfinished {
   owner: string;
   /** The agent's job failed while it was being set up. */
   wasSkipped: boolean;
+  /** How many dispatches in a row have led to no try, this one included. */
+  dispatches: number;
   account: Account | undefined;
   work: Work | undefined;
   /** Where the work was pushed. */
@@ -28,6 +33,15 @@ function hasRun({ wasSkipped, account, work }: Unfinished): boolean {
   return account?.runs !== 0 || work !== undefined;
 }
 
+function reasonToHold({ dispatches, account, work, log }: Unfinished): string | undefined {
+  if (work?.changesWorkflows)
+    return `The agent changed workflows or actions, which only a person may push. Its work is in the artifact of ${log}`;
+  // A workflow's run has one step, so no other can show whose failure a crash is. Only time can.
+  if (account?.unexplained && dispatches >= MOST_DISPATCHES)
+    return `After ${dispatches} dispatches the agent still fails before it does anything, and names no limit or outage. Its log: ${log}`;
+  return work?.step.hold;
+}
+
 /** The commands that keep what there is and free the step. The claim ends last, since the next agent can then start. */
 export function giveBack(unfinished: Unfinished): StepCommand[] {
   const { owner, account, work, branch, log } = unfinished;
@@ -35,9 +49,7 @@ export function giveBack(unfinished: Unfinished): StepCommand[] {
   if (work && (branch || (work.step.checkpoint && hasRun(unfinished))))
     commands.push([save, checkpointOf(work, branch)]);
 
-  const forPerson = work?.changesWorkflows
-    ? `The agent changed workflows or actions, which only a person may push. Its work is in the artifact of ${log}`
-    : work?.step.hold;
+  const forPerson = reasonToHold(unfinished);
   if (forPerson) commands.push([hold, { reason: shorten(forPerson, MAX_TEXT) }]);
 
   const cause = account ? "The agent did not finish the step." : "The agent's job was cut off.";

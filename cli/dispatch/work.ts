@@ -16,7 +16,12 @@ import { withPlansOf } from "../run/git/merge.ts";
 export const MAX_TEXT = 10_000;
 const WORKFLOW_FILES = /^\.github($|\/(workflows|actions)(\/|$))/i;
 
-const accountSchema = z.object({ stop: z.string(), runs: z.int(), notices: z.array(z.string()) });
+const accountSchema = z.object({
+  stop: z.string(),
+  unexplained: z.optional(z.boolean()),
+  runs: z.int(),
+  notices: z.array(z.string()),
+});
 export type Account = z.infer<typeof accountSchema>;
 
 export interface Work {

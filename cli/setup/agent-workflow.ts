@@ -65,10 +65,10 @@ jobs:
         name: Claim the step
         env:
           GITHUB_TOKEN: \${{ github.token }}
-          CAN_OPEN_PULLS: \${{ secrets.STEPSYNC_TOKEN != '' || vars.STEPSYNC_APP_ID != '' }}
+          CAN_OPEN_PULLS: \${{ vars.STEPSYNC_APP_ID == '' && secrets.STEPSYNC_TOKEN != '' || vars.STEPSYNC_APP_ID != '' && secrets.STEPSYNC_APP_KEY != '' }}
         run: |
           if [ "$CAN_OPEN_PULLS" != true ]; then
-            echo "::error::Add the secret STEPSYNC_TOKEN, with which the agent's pull request is opened."
+            echo "::error::The agent's pull request needs the secret STEPSYNC_TOKEN or, if STEPSYNC_APP_ID is set, STEPSYNC_APP_KEY."
             exit 1
           fi
           ${PLAIN_LOG}
@@ -82,6 +82,7 @@ jobs:
     timeout-minutes: 105
     permissions:
       contents: read
+    # If other workflows restore caches, add "cache-mode: read" here, so that the agent cannot write to them.
     outputs:
       outcome: \${{ steps.agent.outcome }}
     steps:

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { parse } from "yaml";
+import { AGENT_WORKFLOW_PATH } from "../../cli/setup/agent-workflow.ts";
 import { GitHub } from "../../shared/github/client.ts";
 import { jobFor } from "../../shared/mirror/job.ts";
 import { runJob } from "../../shared/mirror/run-job.ts";
@@ -39,11 +40,13 @@ const NPM = `#!/bin/sh
 export async function team(
   steps,
   agent,
-  { secrets = { STEPSYNC_TOKEN: TOKEN }, vars = {}, protect = true } = {},
+  { secrets = { STEPSYNC_TOKEN: TOKEN }, vars = {}, protect = true, maxWait = "5m" } = {},
 ) {
   const [origin, out] = [scratchFolder(), scratchFolder()];
   const clone = project({ [PLAN]: planText(steps) });
   expect((await clone.spawn(["init", "--agent", "claude", "--dispatch"])).code).toBe(0);
+  const workflow = clone.read(AGENT_WORKFLOW_PATH).replace("--max-wait 5m", `--max-wait ${maxWait}`);
+  clone.write({ [AGENT_WORKFLOW_PATH]: workflow });
   clone.commit("Plan the shop");
   clone.git("init", "-q", "--bare", "-b", "main", origin);
   mkdirSync(join(out, "bin"));

@@ -97,6 +97,7 @@ const installing = (script) =>
 
 test.each([
   ["there is no token for the pull request", { secrets: {} }, undefined],
+  ["the App has no key", { vars: { STEPSYNC_APP_ID: "1" } }, undefined],
   ["the agent cannot be installed", {}, "#!/bin/sh\nexit 1\n"],
   [
     "the agent is over its usage limit",
@@ -113,3 +114,19 @@ test.each([
   ]);
   expect([shop.stored("cart"), shop.agentPulls()]).toEqual([step("cart", { name: "Build cart" }), []]);
 });
+
+test.each([
+  ["crashes", "echo Segfault", expect.stringContaining("After 6 dispatches")],
+  ["is over its limit", "echo Usage limit reached", undefined],
+])(
+  "an agent that always %s is sent six times, and only a crash then holds the step",
+  async (_, says, hold) => {
+    const shop = await team([step("cart")], `${says}; exit 1`, { protect: false, maxWait: "0" });
+    await shop.settle();
+    for (let repeat = 1; repeat <= 5; repeat++) {
+      expect(shop.stored("cart").hold).toBeUndefined();
+      await shop.settle({ given: [shop.nextSchedule()] });
+    }
+    expect([shop.agentRuns().length, shop.stored("cart").hold]).toEqual([6, hold]);
+  },
+);
