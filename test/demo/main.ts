@@ -13,6 +13,7 @@ import { inState } from "../../shared/plan/state.ts";
 import { startStandIn } from "../stand-in/index.ts";
 import { runAction } from "../support/action.ts";
 import { startApp } from "../support/app.ts";
+import { markerOf } from "../support/marker.ts";
 import { filesFor } from "../support/outputs.ts";
 
 const { values, positionals } = parseArgs({
@@ -40,6 +41,11 @@ async function tell(github) {
   const bundle = join(PROJECT_ROOT, "action/dist/index.cjs");
   const text = readFileSync(source, "utf8");
   const plan = await readPlan(text);
+  for (const login of ["ana", "ben"]) repo.setRole(login, "write");
+  repo.settings.workflowsMayOpenPullRequests = true;
+  const { number: older } = repo
+    .as("read-visitor")
+    .openIssue({ title: "Coupons are applied twice", body: "Add `SPRING10`, go back, and add it again." });
   await buildPackage(PROJECT_ROOT);
   const app = await startApp(github, { cli: join(PROJECT_ROOT, "dist/stepsync.cjs") });
 
@@ -49,13 +55,16 @@ async function tell(github) {
     await app.idle();
     return run;
   }
+  const issueWith = (matches) => repo.issues().find(({ body }) => matches(markerOf(body) ?? {})).number;
   function showIssues() {
-    for (const { number, state, title, labels, blockedBy } of repo.issues()) {
+    for (const { number, state, title, labels, assignees, blockedBy } of repo.issues()) {
       const links =
         blockedBy.length > 0 ? `, blocked by ${blockedBy.map((each) => `#${each}`).join(" ")}` : "";
-      indented(
-        `#${number} ${title} (${state}${links}) ${labels.filter((name) => !name.startsWith("plan:")).join(" ")}`,
-      );
+      const tags = [
+        ...labels.filter((name) => !name.startsWith("plan:")),
+        ...assignees.map((login) => `@${login}`),
+      ];
+      indented(`#${number} ${title} (${state}${links}) ${tags.join(" ")}`);
     }
   }
   async function comment(token, number, body) {
@@ -83,6 +92,7 @@ async function tell(github) {
       );
     const step = startable(plan).find(({ number }) => number === 2) ?? startable(plan)[0];
     if (!step) return heading("No step of this plan can be completed, so the demo ends here.");
+    const tracking = issueWith(({ kind }) => kind === "plan");
     const command = `/project complete ${step.number}`;
     const undelivered = Object.keys(filesFor([step])).some((file) => repo.file(file) === undefined);
     heading(
@@ -90,30 +100,38 @@ async function tell(github) {
         ? `The maintainer comments "${command}" before the work is there:`
         : `A visitor comments "${command}":`,
     );
-    await comment(undelivered ? "write-maintainer" : "read-visitor", 1, command);
+    await comment(undelivered ? "write-maintainer" : "read-visitor", tracking, command);
 
     if (undelivered) maintainer.push(filesFor([step]), { message: step.name });
     heading(`${undelivered ? "The work is pushed, and the" : "The"} maintainer comments "${command}":`);
-    await comment("write-maintainer", 1, command);
-    showIssues();
+    await comment("write-maintainer", tracking, command);
+
+    heading(`A visitor had reported #${older}. The maintainer comments "/project adopt" on it:`);
+    await comment("write-maintainer", older, "/project adopt");
 
     const [next] = startable(await readPlan(repo.file(path)));
     if (!next) return;
-    heading(
-      `An agent opens a pull request for step ${next.number}, and comments "/project complete ${next.number}" on it:`,
-    );
+    repo.protect("ruleset");
+    const closes = `Closes #${next.issue ?? issueWith(({ id }) => id === next.id)}`;
+    heading(`Now main is protected. An agent opens a pull request that says "${closes}", and gets a report:`);
     const agent = repo.as("write-agent");
     agent.push(
       { "NOTES.md": `${next.name}\n`, ...filesFor([next]) },
       { branch: "agent-work", message: next.name },
     );
-    const pull = agent.openPull({ head: "agent-work", title: next.name.slice(0, 200) });
+    const pull = agent.openPull({ head: "agent-work", title: next.name.slice(0, 200), body: closes });
     await happen("pull_request");
-    await comment("write-agent", pull.number, `/project complete ${next.number}`);
-    heading("The pull request's one report now reads:");
     const report = repo.issue(pull.number).comments.find(({ body }) => body.includes('"key":"report"'));
-    indented(visible(report.body).replace(/```mermaid.*?```/s, "(the graph)"));
+    indented(visible(report.body).replace(/```mermaid.*/s, "(the graph, and the brief)"));
     indented(`\nThe App's check run: ${repo.checkRuns().at(-1).conclusion}`);
+
+    heading("That one merge finishes the step:");
+    maintainer.merge(pull.number, { method: "squash" });
+    await happen("push");
+    showIssues();
+
+    heading('A change to the work itself waits for a merge. The maintainer comments "/project add Refunds":');
+    await comment("write-maintainer", tracking, "/project add Refunds");
   } finally {
     await app.stop();
   }
