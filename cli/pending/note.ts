@@ -1,4 +1,5 @@
 import type { Report } from "../../shared/commands/command.ts";
+import type { StepView } from "../../shared/plan/state.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
 import { line, series, stateName } from "../../shared/render/text.ts";
 
@@ -8,7 +9,9 @@ export function withPendingNote(report: Report, { plans }: Workspace): Report {
     ({ file, byId }) => file.pendingSteps?.flatMap((id) => byId.get(id) ?? []) ?? [],
   );
   if (steps.length === 0) return report;
-  const states = steps.map((step) => line`${step} is ${stateName(step.state)}`);
+  // The owner may be all that is pending.
+  const whose = ({ owner }: StepView): string => (owner ? ` (${owner})` : "");
+  const states = steps.map((step) => line`${step} is ${stateName(step.state)}${whose(step)}`);
   return {
     ...report,
     lines: () => [

@@ -19,7 +19,7 @@ function rowsOf(value: unknown): string[] {
 export function quoteErased(what: string, before: unknown, after: unknown): Line[] {
   const kept = new Set(rowsOf(after));
   const gone = rowsOf(before).filter((row) => !kept.has(row));
-  return labelled(`Its ${what} was`, shorten(gone.join("\n"), MAX_QUOTED));
+  return labelled(`Its ${what} ${what.endsWith("s") ? "were" : "was"}`, shorten(gone.join("\n"), MAX_QUOTED));
 }
 
 /** Quotes whatever a command took out of a step along the way, so that it can be put back. */

@@ -26,6 +26,10 @@ export function findCommand<C extends Grammar>(table: C[], word: string, prefix:
   const namesOf = (command: C): string[] => [command.name, ...(command.aliases ?? [])];
   const found = table.find((command) => namesOf(command).includes(name));
   if (found) return found;
+  if (name === "undo")
+    throw new UsageError(
+      line`There is no command ${code(word)}. Give the command that the reply offers under "To undo this", or restore the plan file with git.`,
+    );
   const names = table.flatMap(namesOf);
   const meant =
     nearest(name, names) ??

@@ -105,6 +105,8 @@ function weakenings(
   return found;
 }
 
+export const unticked = (notes: string): string => notes.replace(/\[[xX]\]/g, "[ ]").trim();
+
 function* stepWeakenings(
   then: StepView,
   now: StepView,
@@ -116,7 +118,10 @@ function* stepWeakenings(
     yield ["parent", `is no longer part of "${then.parent}"`];
   if (then.plan.order && now.phase !== then.phase && then.phase) yield ["phase", `leaves "${then.phase}"`];
   if (now.name !== then.name) yield ["name", `is reworded from "${then.name}" to "${now.name}"`];
-  if (!now.notes.includes(then.notes)) yield ["notes", "has its notes reworded"];
+  if (!now.notes.includes(then.notes)) {
+    const onlyBoxes = unticked(now.notes) === unticked(then.notes);
+    yield ["notes", onlyBoxes ? "has boxes ticked or cleared in its notes" : "has its notes reworded"];
+  }
   if (!keepsCommands(then.verify, now.verify)) yield ["verify", "loses or changes its verify command"];
   for (const output of then.outputs) {
     if (!listsOutput(now.outputs, output)) yield ["outputs", `loses the output ${pathOf(output)}`];

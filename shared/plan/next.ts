@@ -32,7 +32,8 @@ export function rankReady(plan: PlanView): Choice[] {
     .sort((a, b) => a.urgency - b.urgency || Number(!a.within) - Number(!b.within) || b.chain - a.chain);
   const longest = ranked.reduce((most, { chain }) => Math.max(most, chain), 0);
   return ranked.map(({ step, urgency, within, chain }, rank) => {
-    if (urgency !== ranked.at(-1)?.urgency) return { step, reason: `its priority is ${priorityOf(step)}` };
+    if (urgency !== ranked.at(-1)?.urgency && priorityOf(step) !== "normal")
+      return { step, reason: `its priority is ${priorityOf(step)}` };
     if (within) return { step, reason: `it is part of step ${within.number}, which is in progress` };
     return { step, reason: reasonFor(chain, rank === 0 && chain === longest) };
   });

@@ -35,12 +35,12 @@ export function renderGraph(plan: PlanView, warned: (step: StepView) => boolean,
     if (step && step.plan !== plan && !nodes.has(step) && nodes.size < maxNodes * 1.5)
       nodes.set(step, `x${nodes.size}`);
   }
-  const edges = steps.flatMap((step) =>
-    step.links.flatMap((link) => {
-      const from = link.step && nodes.get(link.step);
-      return from ? `${from} ${gates(link) ? "-->" : "-.->"} ${nodes.get(step)}` : [];
-    }),
-  );
+  const edge = (from: StepView | undefined, arrow: string, to: StepView): string[] =>
+    from && nodes.has(from) ? [`${nodes.get(from)} ${arrow} ${nodes.get(to)}`] : [];
+  const edges = steps.flatMap((step) => [
+    ...step.links.flatMap((link) => edge(link.step, gates(link) ? "-->" : "-.->", step)),
+    ...step.children.flatMap((child) => edge(child, "--o", step)),
+  ]);
   const node = (step: StepView, id: string): string => {
     const name = step.plan === plan ? `${step.number} · ${step.name}` : fullId(step);
     return `${id}["${MARKS[step.state]}${warned(step) ? "⚠️" : ""} ${escapeLabel(shorten(name, 48))}"]:::${step.state}`;

@@ -1,10 +1,12 @@
 import type { Entry } from "../pending/entry.ts";
 import type { Withdrawn } from "../pending/replay.ts";
+import { grouped } from "../plan/grouped.ts";
+import type { Workspace } from "../plan/workspace.ts";
 import { inert } from "./inert.ts";
 import { escapeInline, inlineCode, paragraphs } from "./markdown.ts";
 import type { Site } from "./page.ts";
 import { replyText } from "./reply.ts";
-import { code, type Line, line, series, shorten } from "./text.ts";
+import { code, type Line, line, plainText, type Span, series, shorten } from "./text.ts";
 
 /** Where a command went, since the default branch is protected. */
 export interface PendingNote {
@@ -34,6 +36,16 @@ export function pendingReply(note: PendingNote, refusal: string | undefined, byW
   );
 }
 
+/** A step that awaits merging has no number yet: each of several would be given the same one. */
+export function withoutNewNumbers(lines: Line[], { plans }: Workspace): Line[] {
+  const unnumbered = (span: Span): Span => {
+    if (typeof span === "string" || !("step" in span)) return span;
+    const { plan, id, name } = span.step;
+    return plans.find((each) => each.name === plan.name)?.byId.has(id) ? span : `the step "${name}"`;
+  };
+  return lines.map((each) => (Array.isArray(each) ? each.map(unnumbered) : each));
+}
+
 export const BRANCH_RULES = "Let stepsync create, force-push and delete the branches stepsync-*/*.";
 
 export const commandPull = (plan: string): { title: string; body: string } => ({
@@ -45,7 +57,7 @@ export const commandPull = (plan: string): { title: string; body: string } => ({
 });
 
 const describe = ({ commands, actor }: Entry): Line =>
-  line`${series(commands.map(({ name, subject }) => code(shorten([name, subject?.id].join(" ").trim(), 100))))}, by ${actor}:`;
+  line`${series(commands.map(({ name, subject }) => code(shorten([name, subject?.id].join(" ").trim(), 100))))}, by ${actor}`;
 
 /** An edit is about to vanish from its issue. */
 function editedText({ replaces, commands }: Entry): Line[] {
@@ -53,11 +65,16 @@ function editedText({ replaces, commands }: Entry): Line[] {
   return typeof text === "string" && text ? [{ block: text }] : [];
 }
 
+/** Each reason is given once, above the commands that it withdrew. */
 export const withdrawalNotice = (site: Site, withdrawn: Withdrawn[]): string =>
   paragraphs(
     "↩️ **Withdrawn.** This had not reached the default branch, and no longer counts.",
     replyText(
-      withdrawn.flatMap(({ entry, reason }) => [describe(entry), ...reason, ...editedText(entry), []]),
+      [...grouped(withdrawn, ({ reason }) => plainText(reason)).values()].flatMap((alike) => [
+        ...(alike[0]?.reason ?? []),
+        ...alike.flatMap(({ entry }) => [describe(entry), ...editedText(entry)]),
+        [],
+      ]),
       site,
     ),
   );

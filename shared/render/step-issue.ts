@@ -60,10 +60,20 @@ export function stepBody(site: Site, step: StepView, linked: (link: Link) => boo
   ];
 }
 
+/** Waits that neither "Depends on" nor GitHub's blocked-by links show. */
+const IMPLIED_WAITS: Record<NonNullable<Link["through"]>, string> = {
+  parent: "waits on what its parent waits on",
+  child: "waits on its sub-issues",
+  phase: "waits on an earlier phase",
+  order: "waits on an earlier step",
+};
+
 function stateLine({ workspace: { files } }: Site, step: StepView): string {
   const state = stateName(step.state);
   const parts = [`${MARKS[step.state]} **${state.charAt(0).toUpperCase()}${state.slice(1)}**`];
   if (step.state === "done") parts.push(evidenceWords(step));
+  const through = step.waitsOn[0]?.through;
+  if (step.state === "blocked" && through) parts.push(IMPLIED_WAITS[through]);
   if (step.state === "held") parts.push(escapeInline(shorten(step.hold, 1000)));
   if (step.state === "in_progress" && step.owner) parts.push(escapeInline(shorten(step.owner, 100)));
   if (step.phase) parts.push(escapeInline(shorten(step.phase, 200)));

@@ -36,11 +36,11 @@ function stateWords({ state, status, hold, optional, parentStep }: StepView): st
 export function stateText(files: Files, step: StepView): Span[] {
   const lost = lostOutputs(files, step);
   const parts: Span[][] = [[stateWords(step)]];
-  if (step.state === "in_progress" && step.owner) parts[0]?.push(` (${step.owner})`);
-  if (step.waitsOn.length > 0 && ["blocked", "held", "in_progress"].includes(step.state))
-    parts.push(waitsOnText(step));
+  if (["in_progress", "ready"].includes(step.state) && step.owner) parts[0]?.push(` (${step.owner})`);
   if (step.priority && step.priority !== "normal" && !isClosed(step))
     parts.push([`${step.priority} priority`]);
+  if (step.waitsOn.length > 0 && ["blocked", "held", "in_progress"].includes(step.state))
+    parts.push(waitsOnText(step));
   if (step.state === "done") parts.push([evidenceWords(step)]);
   if (lost.length > 0) parts.push(line`⚠️ missing ${series(lost.map(code), 5)}`);
   if (looksFinished(files, step)) parts.push(["its outputs exist and have changed"]);

@@ -39,7 +39,7 @@ test("a clone that has fetched agrees with GitHub, says what is pending, and wri
   const fresh = join(scratchFolder(), "fresh");
   local.git("clone", "-q", origin, fresh);
   expect((await local.runWith({ cwd: fresh }, "ready")).out).toMatch(
-    /Build pay.*Pending on GitHub.*Build cart\) is done/s,
+    /Build pay.*Pending on GitHub.*Build cart\) is done.*in progress \(ben\)/s,
   );
 
   expect(await local.run("start", "docs")).toMatchObject({

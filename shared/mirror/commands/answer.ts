@@ -24,7 +24,7 @@ import { commitOnBranch, type Outcome } from "./commit.ts";
 import { commandsFor, onlyTicksBoxes, replacedBy } from "./edit-commands.ts";
 import { carryOut } from "./order.ts";
 import type { Request } from "./request.ts";
-import { closedBy, targetsOf } from "./targets.ts";
+import { adopterOf, closedBy, targetsOf } from "./targets.ts";
 
 export interface Answer {
   /** The repository after it. */
@@ -87,7 +87,7 @@ export async function answer(
       seen: after,
       writes: [
         // People tick boxes by the dozen, and each reply would notify everyone on the issue.
-        ...(edit && !pending && onlyTicksBoxes(edit) ? [] : reply(text)),
+        ...(edit && !pending?.branch.refusal && onlyTicksBoxes(edit) ? [] : reply(text)),
         ...(commit && !onBranch ? [] : verdict("THUMBS_UP")),
       ],
       pull: onBranch ? thread.number : undefined,
@@ -150,7 +150,8 @@ async function obey(
     actor: () => author.login,
     isAgent: author.isBot,
     today: new Date(at).toISOString().slice(0, 10),
-    here: targets.get(thread.number),
+    here:
+      targets.get(thread.number) ?? (writes ? adopterOf(seen.pending.proposed, thread.number) : undefined),
     closes: closedBy(seen.mirror, thread.number),
     issue: (number) => targets.get(number),
   };

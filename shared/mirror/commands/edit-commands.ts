@@ -5,6 +5,7 @@ import { Refusal } from "../../commands/refusal.ts";
 import { COMMANDS } from "../../commands/table.ts";
 import { type Entry, replacing } from "../../pending/entry.ts";
 import { changedMeanwhile } from "../../pending/replay.ts";
+import { unticked } from "../../plan/compare.ts";
 import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
 import { fullId, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
@@ -65,8 +66,6 @@ export function replacedBy(edit: IssueEdit, plans: Workspace): Entry["replaces"]
   const step = "step" in edit ? findAgain(plans, nameOfStep(edit.step)) : undefined;
   return field && step && replacing(step, field);
 }
-
-const unticked = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]").trim();
 
 export const onlyTicksBoxes = (edit: IssueEdit): boolean =>
   edit.kind === "notes" && unticked(edit.subject) === unticked(edit.step.notes);

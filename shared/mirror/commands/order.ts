@@ -6,6 +6,7 @@ import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
 import { assemble } from "../../plan/workspace.ts";
+import { withoutNewNumbers } from "../../render/pending.ts";
 import type { Observation } from "../observe/repository.ts";
 import { appliedTo, branchOf, entriesOf } from "../pending/pending.ts";
 import { offerPull } from "../pending/pull.ts";
@@ -66,7 +67,11 @@ export async function carryOut(
     today: context.today,
     commands: trial.draft.given,
   };
-  return { ...trial, ...(await addPending(github, writer, seen, entry)) };
+  return {
+    ...trial,
+    lines: withoutNewNumbers(trial.lines, pending.accepted),
+    ...(await addPending(github, writer, seen, entry)),
+  };
 }
 
 /** A command can also be about a step that awaits merging, or take back what does. Numbers still mean what people see. */
@@ -129,7 +134,7 @@ async function findPending(
   const branches = seen.pending.branches.map((each) => (each === found ? branch : each));
   return {
     seen: { ...seen, pending: { ...seen.pending, branches } },
-    lines: applied.lines,
+    lines: withoutNewNumbers(applied.lines, seen.pending.accepted),
     pending: { branch, waits: applied.waits },
   };
 }

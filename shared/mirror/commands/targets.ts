@@ -1,4 +1,6 @@
 import type { Target } from "../../commands/draft.ts";
+import { adoptingSteps } from "../../plan/issue-numbers.ts";
+import type { Workspace } from "../../plan/workspace.ts";
 import type { Mirror } from "../diff/mirror.ts";
 
 /** By number: the plan or step that each of our issues is about. */
@@ -12,6 +14,12 @@ export function targetsOf({ nodes, issues }: Mirror): Map<number, Target> {
   for (const { issue, kind, id, plan } of nodes)
     if (issue) targets.set(issue.number, { plan: plan.name, step: kind === "step" ? id : undefined });
   return targets;
+}
+
+/** The step that names this issue. It has no place in the mirror while its adoption awaits merging. */
+export function adopterOf({ plans }: Workspace, issue: number): Target | undefined {
+  const step = adoptingSteps(plans).get(issue);
+  return step && { plan: step.plan.name, step: step.id };
 }
 
 /** The steps whose issues an open pull request closes. */
