@@ -70,7 +70,10 @@ function measure(source, count) {
   function commit(parent, tree, text) {
     const head = `commit refs/work\nmark :1\ncommitter a <a@example.com> 2000000000 +0000\ndata 0\nfrom ${parent}\n`;
     const files = `${tree ? `M 040000 ${tree} ""\n` : ""}M 100644 inline ${PLAN}\ndata ${Buffer.byteLength(text)}\n${text}\n`;
-    return run(["fast-import", "--quiet", "--force"], `${head}${files}\nget-mark :1\n`).toString().trim();
+    const input = `${head}${files}\nget-mark :1\n`;
+    return execFileSync("git", ["fast-import", "--quiet", "--force"], { cwd: folder, input })
+      .toString()
+      .trim();
   }
 
   for (const [number, chain] of chains(commits, count).entries()) {
