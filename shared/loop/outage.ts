@@ -22,6 +22,9 @@ const STEP_TOO_LARGE =
 const OUTAGE_WORDS =
   /\b(usage|rate|session|weekly|hour|spend\w*) limit (\w+ ){0,2}(reached|exceeded)|hit your (\w+ )?limit|quota (\w+ )?(exceeded|exhausted)|(exceeded|exhausted) your (\w+ )?quota|API Error|credit balance|not logged in|please (run \/|run \w+ )?log ?in|invalid api key/i;
 
+/** A script that ends with `stepsync complete` fails when that refuses, which shows that the agent is there. */
+const REFUSED_CLAIM = /^Cannot complete step /m;
+
 /** A wrapper script, or a pipe into `tee`, hides an agent's exit code but not its complaint. */
 const COMPLAINT =
   /^\W*(\w+: )?(\w*error|fatal)[:\]]|\b(no|missing|invalid|expired) (credentials|api key)|unauthori[sz]ed|too many requests|service unavailable|try again (in|at|later)\b/im;
@@ -37,6 +40,7 @@ function blame({ failed, changedPaths, spent, structured, answered, trouble, las
   if (OUTAGE_WORDS.test(lastLines)) return failed || changedPaths().length === 0 ? "agent" : "step";
   // A model that charges has answered, and to try it again and again for hours would cost as often.
   if (spent) return "step";
+  if (REFUSED_CLAIM.test(lastWords)) return "step";
   // An agent that prints no events may have been at work until it was cut off.
   const gaveUp = failed === "cut" ? structured : failed === "exit" || COMPLAINT.test(lastLines);
   return gaveUp && changedPaths().length === 0 ? "unclear" : "step";

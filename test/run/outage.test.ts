@@ -90,6 +90,13 @@ test("a crash that costs money each time is not tried for hours", async () => {
   expect(await accountOf(repo.loop(script, "--json"))).toMatchObject({ stop: "nothing-ready", costUsd: 3 });
 });
 
+test("an idle claim that is refused is no outage, though the agent exits with its code", async () => {
+  const repo = night([step("cart")]);
+  const { stop } = await accountOf(repo.loop("stepsync complete cart", "--max-wait=0", "--json"));
+  expect(stop).toBe("nothing-ready");
+  expect(repo.step("cart").hold).toContain("3 runs without progress");
+});
+
 test("a claim that came before the limit counts", async () => {
   const repo = night([step("cart")]);
   expect((await repo.loop('honest; echo "Usage limit reached"; exit 1', "--max-wait=0")).code).toBe(0);
