@@ -2,6 +2,7 @@ import { daysBetween, lastFinished } from "../plan/dates.ts";
 import { type Stuck, stuckAmong } from "../plan/hold-ups.ts";
 import { ownerKey } from "../plan/owners.ts";
 import { idFrom, type PlanView, type StepView } from "../plan/state.ts";
+import { evidenceLine } from "../render/evidence.ts";
 import { planHeading, stepData, stepsFrom } from "../render/steps.ts";
 import { count, firstLines, type Line, line, MARKS, shorten, strong } from "../render/text.ts";
 import { defineCommand } from "./command.ts";
@@ -69,6 +70,8 @@ function standingLines(
     const passed = daysBetween(day, today);
     return day && `, since ${day} (${passed > 0 ? count(passed, "day") : "today"})`;
   };
+  const finishedRow = (step: StepView): Line =>
+    line`${MARKS.done} ${step} · ${step.owner && `${step.owner}, `}${step.finished} · ${evidenceLine(step)}`;
   const stuckRow = ({ step, why, holdsUp }: Stuck): Line => [
     ...line`${MARKS[step.state]} ${step}${step.owner && ` · ${step.owner}`} · ${shorten(why, 300)}`,
     ...(holdsUp.length > 0
@@ -78,9 +81,7 @@ function standingLines(
   return [
     ...group(
       `Finished in the last ${days === 1 ? "day" : `${days} days`}`,
-      finished.map(
-        (step) => line`${MARKS.done} ${step} · ${step.owner && `${step.owner}, `}${step.finished}`,
-      ),
+      finished.map(finishedRow),
       undated > 0 && `Left out for lack of a date: ${count(undated, "done step")}.`,
     ),
     ...group(

@@ -24,7 +24,7 @@ test("report says what finished, who is on what, and what is stuck", async () =>
   expect((await shop().run("report")).out).toBe(`shop: 3/7 done, 3 unchecked, 1 canceled
 
 Finished in the last 7 days
-✅ step 3 (Build cart) · ana, 2025-12-26
+✅ step 3 (Build cart) · ana, 2025-12-26 · Evidence: unchecked.
 Left out for lack of a date: 1 done step.
 
 In progress
