@@ -140,7 +140,26 @@ test("uncommitted work counts, and tells apart steps that share a file", async (
 test("a verify command that passes makes a step verified", async () => {
   const repo = clone([START, plan({ ...A, verify: "grep -q two old.ts" }), WORK]);
   expect(await levelAfter(repo, "a", "--verify")).toBe("verified");
-  expect((await repo.run("status")).out).toContain("Ran `grep -q two old.ts`.");
+  for (const view of ["status", "brief", "report"])
+    expect((await repo.run(view)).out).toContain("Changed `old.ts` (+2 −1). Ran `grep -q two old.ts`.");
+});
+
+test.each([
+  ["src/a.ts", "lib/a.ts"],
+  ["src", "lib"],
+])("moving %s to %s, and the step's output with it, is not the step's work", async (from, to) => {
+  const move = { "src/a.ts": null, "lib/a.ts": "a\n", ...plan({ id: "a", outputs: [to] }) };
+  const commits = [{ ...START, "src/a.ts": "a\n" }, plan({ id: "a", outputs: [from] }), move];
+  const repo = clone(commits);
+  expect((await repo.run("status")).out).not.toContain("its outputs exist");
+  expect((await repo.run("complete", "a")).out).toContain("unchecked. Its outputs were only moved.");
+  const shop = await hosted(commits);
+  await shop.say(shop.step("a").number, "/project complete");
+  expect(recordIn(shop.plan())).toEqual(recordIn(repo.read()));
+
+  expect(await levelAfter(clone([...commits, { "lib/a.ts": "a\nb\n" }]), "a")).toBe("outputs");
+  const meant = [commits[0], plan({ id: "a", outputs: [to] }), move];
+  expect(await levelAfter(clone(meant), "a")).toBe("outputs");
 });
 
 test("a step that is new on a branch counts the work since the branch began", async () => {

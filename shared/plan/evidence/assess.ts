@@ -5,7 +5,7 @@ import { describeOutput, missingOutputs, outputExists, outputFiles } from "../ou
 import { idFrom, type PlanView, type StepView, viewPlan } from "../state.ts";
 import { verifyText } from "../verify-commands.ts";
 import type { Workspace } from "../workspace.ts";
-import { differing, filesOfStep, MAX_READ, measure } from "./changes.ts";
+import { differing, filesOfStep, MAX_READ, measure, onlyMoved } from "./changes.ts";
 import { sharesOf } from "./credit.ts";
 import { expectOutputs, type Fault, MISSING, outputFaults } from "./faults.ts";
 import { type Origin, originOf, type Search } from "./origin.ts";
@@ -101,7 +101,7 @@ function changesSince(
   workspace: Surroundings,
   history: History,
   step: StepView,
-  { since, certain }: Origin,
+  { since, certain, planned }: Origin,
   whole: boolean,
 ): Finding {
   if (step.outputs.length === 0) return {};
@@ -110,7 +110,9 @@ function changesSince(
   // Completing a step changes its plan, so that proves nothing.
   const planPaths = new Set(workspace.plans.map(({ path }) => files.realPath(path)));
   const paths = filesOfStep(step, files, then);
-  const changed = differing(then, files, paths).filter(({ path }) => !planPaths.has(path));
+  const different = differing(then, files, paths).filter(({ path }) => !planPaths.has(path));
+  const moved = onlyMoved(then, files, planned ?? step, different);
+  const changed = different.filter((file) => !moved.has(file));
   const plans = changed.length > 0 ? [...workspace.plans, ...archivedSince(workspace, then)] : [];
   const shares = sharesOf({ files, history, step, plans, since, whole }, changed);
 
@@ -137,6 +139,7 @@ function changesSince(
   );
   const doubts = [
     earlier && `What changed in its outputs is credited to "${idFrom(step.plan, earlier)}".`,
+    moved.size > 0 && "Its outputs were only moved.",
     measured.includes("spacing") && "Only white space changed in its outputs.",
     own.length > read.length && `The first ${MAX_READ} of its changed files hold no work.`,
     isOpaque && "A submodule cannot be compared.",

@@ -1,7 +1,7 @@
 import type { Files } from "../files.ts";
 import type { Step } from "../model.ts";
 import { fingerprint } from "../names.ts";
-import { outputFiles } from "../outputs.ts";
+import { outputFiles, outputMatcher } from "../outputs.ts";
 import { hasSubstance } from "./faults.ts";
 import { type ChangedFile, GONE } from "./record.ts";
 
@@ -23,6 +23,16 @@ export const filesOfStep = (step: Step, ...moments: Files[]): string[] =>
   [
     ...new Set(moments.flatMap((files) => step.outputs.flatMap((output) => [...outputFiles(files, output)]))),
   ].sort();
+
+/** Those of `changed` that the step was planned with under another path, and that are otherwise as they were. */
+export function onlyMoved(then: Files, now: Files, planned: Step, changed: ChangedFile[]): Set<ChangedFile> {
+  const wasPlanned = outputMatcher(planned.outputs);
+  const arrived = changed.filter(({ path }) => !wasPlanned(path));
+  if (arrived.length === 0) return new Set();
+  const left = filesOfStep(planned, then).filter((path) => !now.kind(path));
+  const ids = new Set(then.ids(left).map(shortId));
+  return new Set(arrived.filter(({ id }) => ids.has(id)));
+}
 
 const rowsOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
 
