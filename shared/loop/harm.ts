@@ -51,34 +51,77 @@ function testFiles({ before, after, paths }: Work): TestFile[] {
 
 const squeezed = (row: string): string => row.replace(/[\s;,"'`]/g, "");
 
-/** Tests that were removed, emptied or skipped. One that is renamed, moved or rewritten is none of those. */
+const counts = (test: TestCase): boolean => !test.skipped && !checksNothing(test.body);
+
+const wordsOf = (rows: string[]): string[] => rows.flatMap((row) => row.match(/[\p{L}\p{N}_]+/gu) ?? []);
+
+const isMostlyIn = (parts: string[], whole: Set<string>): boolean =>
+  parts.filter((part) => whole.has(part)).length * 2 > parts.length;
+
+/** What a run added to one file, in which older tests may live on. */
+interface Gain {
+  file: TestFile;
+  rows: string[];
+  /** Those of its new tests. */
+  names: Set<string>;
+  /** The lines of each test that is new or edited. */
+  bodies: Set<string>[];
+  /** The words of its new tests that run a table. */
+  tableWords: Set<string>;
+}
+
+function gainOf(file: TestFile, knownNames: Set<string>): Gain {
+  const rows = changedRows(codeRows(file.then).join("\n"), codeRows(file.now).join("\n")).added;
+  const oldNames = new Set(file.old.map(({ name }) => name));
+  const oldBodies = new Set(file.old.map(({ body }) => body.join()));
+  const live = file.current.filter(counts);
+  const fresh = live.filter(({ name }) => !oldNames.has(name));
+  const isNewTable = ({ name, tabular }: TestCase): boolean => tabular && !knownNames.has(name);
+  const inTables = live.filter(isNewTable).flatMap(({ body }) => body);
+  const inOthers = new Set(live.flatMap((test) => (isNewTable(test) ? [] : test.body)));
+  // A table may stand above its test.
+  const outside = inTables.length > 0 ? rows.filter((row) => !inOthers.has(row.trim())) : [];
+  return {
+    file,
+    rows,
+    names: new Set(fresh.map(({ name }) => name)),
+    bodies: live.flatMap(({ body }) => (oldBodies.has(body.join()) ? [] : new Set(body.map(squeezed)))),
+    tableWords: new Set(wordsOf([...inTables, ...outside])),
+  };
+}
+
+/** Whether a test has become part of another, or a row in a table. */
+const isMerged = ({ body }: TestCase, { bodies, tableWords }: Gain): boolean =>
+  bodies.some((rows) => body.every((row) => rows.has(squeezed(row)))) ||
+  isMostlyIn(wordsOf(body), tableWords);
+
+const hasFewerTests = (files: TestFile[]): boolean =>
+  files.flatMap(({ current }) => current.filter(counts)).length <
+  files.flatMap(({ old }) => old.filter(counts)).length;
+
+/** Tests that were removed, emptied or skipped. One that is renamed, moved, merged or rewritten is none of those. */
 function weakenedTests(work: Work): Harm[] {
   const files = testFiles(work);
-  const newNames = new Set(
-    files.flatMap(({ old, current }) => {
-      const known = new Set(old.map(({ name }) => name));
-      return current.flatMap(({ name, skipped, body }) =>
-        known.has(name) || skipped || checksNothing(body) ? [] : name,
-      );
-    }),
+  const knownNames = new Set(files.flatMap(({ old }) => old.map(({ name }) => name)));
+  const gains = files.map((file) => gainOf(file, knownNames));
+  const newNames = new Set(gains.flatMap(({ names }) => [...names]));
+  const newRows = new Set(gains.flatMap(({ rows }) => rows.map(squeezed)));
+  const survives = (rows: string[]): boolean => isMostlyIn(rows.map(squeezed), newRows);
+  const newFiles = gains.flatMap(({ file, rows }) =>
+    file.then === "" && isNamedAsTest(file.path) ? new Set(wordsOf(rows)) : [],
   );
-  const newRows = new Set(
-    files.flatMap(({ then, now }) =>
-      changedRows(codeRows(then).join("\n"), codeRows(now).join("\n")).added.map(squeezed),
-    ),
-  );
-  const survives = (rows: string[]): boolean =>
-    rows.filter((row) => newRows.has(squeezed(row))).length * 2 > rows.length;
 
-  function fault({ path, then, now, old, current }: TestFile): string | undefined {
+  function fault(file: TestFile): string | undefined {
+    const { path, then, now, old, current } = file;
     if (broadSkips(now) > broadSkips(then) && then !== "") return "has its tests skipped";
     if (old.length === 0) {
       const rows = codeRows(then);
       const isGone =
         isNamedAsTest(path) && !checksNothing(rows) && checksNothing(codeRows(now)) && !survives(rows);
-      return isGone ? `is ${work.after.kind(path) ? "emptied" : "removed"}` : undefined;
+      const words = isGone ? wordsOf(rows) : [];
+      const isConverted = newFiles.some((each) => isMostlyIn(words, each));
+      return isGone && !isConverted ? `is ${work.after.kind(path) ? "emptied" : "removed"}` : undefined;
     }
-    const counts = (test: TestCase): boolean => !test.skipped && !checksNothing(test.body);
     const live = current.filter(counts);
     const left = new Map<string, number>();
     for (const { name } of live) left.set(name, (left.get(name) ?? 0) + 1);
@@ -93,9 +136,12 @@ function weakenedTests(work: Work): Harm[] {
     );
     if (skipped?.length) return `has tests skipped: ${named(skipped)}`;
     if (emptied?.length) return `has tests emptied: ${named(emptied)}`;
-    const removed = lost.filter(({ name, body }) => !newNames.has(name) && !survives(body));
-    // A file with as many tests as before has had some rewritten.
-    return removed.length > 0 && live.length < old.filter(counts).length
+    const kin = gains.filter((gain) => gain.file === file || lost.some(({ name }) => gain.names.has(name)));
+    const removed = lost.filter(
+      (test) => !newNames.has(test.name) && !survives(test.body) && !kin.some((gain) => isMerged(test, gain)),
+    );
+    // With as many tests as before, here or with the files that some moved to, the rest were rewritten.
+    return removed.length > 0 && hasFewerTests([file]) && hasFewerTests(kin.map((gain) => gain.file))
       ? `has tests removed: ${named(removed)}`
       : undefined;
   }

@@ -5,7 +5,7 @@ import { nameOf } from "../plan/files.ts";
 const CODE =
   /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kts?|scala|cs|swift|dart|exs?|lua|c|cc|cpp|cxx|sh|bash|bats)$/;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\//i;
-const TEST_NAME = /^tests?[._-]|[._-](tests?|spec|cy)\.\w+$|[a-z\d](Tests?|Spec|IT)\.\w+$/;
+const TEST_NAME = /^tests?[._-]|[._-](tests?|test-d|spec|cy)\.\w+$|[a-z\d](Tests?|Spec|IT)\.\w+$/;
 const DATA_FOLDER = /(^|\/)(fixtures?|testdata|__snapshots__|node_modules|vendor)\//;
 
 /** Whether its name alone says that a file is a test. */
@@ -27,6 +27,8 @@ export interface TestCase {
   /** Its lines below the first, trimmed, without comments and bare brackets. */
   body: string[];
   skipped: boolean;
+  /** It runs once for each row of a table. */
+  tabular: boolean;
 }
 
 const DECLARATIONS = [
@@ -40,6 +42,9 @@ const ANNOTATION =
   /^(?:@(?:Test|ParameterizedTest)\b|#\[(?:\w+::)?(?:test|rstest|Test)\b|\[(?:Fact|Theory|Test|TestMethod)\b)/;
 const ATTRIBUTE = /^(?:@|#\[|\[[A-Z])/;
 const COMMENT = /^(?:\/\/|#(?![[!])|--|\*(?: |$))/;
+
+const RUNS_TABLE =
+  /^@(?:\w+\.)*(?:parametrize|parameterized|ParameterizedTest)\b|^#\[(?:test_)?case\b|^\[(?:Theory|TestCase)\b|^(?:it|test)\.(?:each|for)\b|^for\b|\.(?:each|forEach)\b/;
 
 const SKIPPED_ABOVE =
   /^(?:@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b|@(?:\w+\.)*skip[iI]f\((?:True|1)\b|#\[ignore\b|\[Ignore\b|\[\w+\(Skip)/;
@@ -64,6 +69,14 @@ export function codeRows(text: string): string[] {
   });
 }
 
+/** The last line of a bracket that opens at the end of a line. */
+function closingRow(rows: string[], opening: number): number {
+  const indent = indentOf(rows[opening] as string);
+  let last = opening;
+  while (indentOf(rows[last + 1] ?? "") > indent) last++;
+  return /^\s*[)\]}]/.test(rows[last + 1] ?? "") ? last + 1 : last;
+}
+
 function declaredName(row: string, above: string[]): string | undefined {
   for (const pattern of DECLARATIONS) {
     const name = pattern.exec(row)?.groups?.name;
@@ -80,11 +93,19 @@ export function testCases(text: string): TestCase[] {
   let above: string[] = [];
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index] as string;
+    let bare = row.trim();
+    // A table may stand between a test's first line and its title.
+    if (/^(?:it|test)[\w.]*\.(?:each|for)\(\[$/.test(bare)) {
+      index = closingRow(rows, index);
+      bare += rows[index]?.trim();
+    }
     // A formatter may put a long title on the line below.
-    const bare = row.trim() + (/^\s*(?:it|test)[\w.]*\($/.test(row) ? (rows[index + 1]?.trim() ?? "") : "");
+    if (/^(?:it|test)[\w.]*(?:\(.*\))?\($/.test(bare)) bare += rows[index + 1]?.trim() ?? "";
     const name = declaredName(bare, above);
     if (name === undefined) {
-      above = ATTRIBUTE.test(bare) ? [...above.slice(-20), bare] : [];
+      const isAttribute = ATTRIBUTE.test(bare);
+      above = isAttribute ? [...above.slice(-20), bare] : [];
+      if (isAttribute && /[([{,]$/.test(bare)) index = closingRow(rows, index);
       continue;
     }
     const body: string[] = [];
@@ -99,7 +120,8 @@ export function testCases(text: string): TestCase[] {
       SKIPPED_IN_LINE.test(bare.replace(/(["'`]).*?\1/, "")) ||
       [...above, bare].some((each) => SKIPPED_ABOVE.test(each)) ||
       SKIPS_AT_ONCE.test(statements[0] ?? "");
-    cases.push({ name, body: statements, skipped });
+    const tabular = [...above, bare, ...statements].some((each) => RUNS_TABLE.test(each));
+    cases.push({ name, body: statements, skipped, tabular });
     above = [];
   }
   return cases;

@@ -58,6 +58,8 @@ test.each(LANGUAGES)(
 
     expect(harm(before, { [path]: sum + write("duty", "check(tax(3), 4)") })).toBe("");
     expect(harm(before, { [path]: sum, [moved]: tax })).toBe("");
+    expect(harm(before, { [moved]: sum + write("duty", "check(duty(5))") })).toBe("");
+    expect(harm(before, { [moved]: sum })).toMatch(/removed: "\w*tax"/);
     expect(harm(before, { [path]: sum }, [path])).toBe("");
     expect(harm(before, { [path]: sum }, ["**"])).toContain("removed");
     const edited = { [path]: sum + write("tax", "check(tax(3), 5)") };
@@ -66,6 +68,45 @@ test.each(LANGUAGES)(
     expect(remarksOn(work(before, { [path]: sum + tax + write("more", "check(more())") }))).toEqual([]);
   },
 );
+
+test("tests may be merged into one, if their checks come along", () => {
+  const write = (name, ...checks) =>
+    `test("${name}", () => {\n${["const cart = open();", "cart.add(1);", ...checks].map((row) => `  ${row}\n`).join("")}});\n`;
+  const before = { "a.test.js": write("sum", "check(cart.sum);") + write("tax", "check(cart.tax);") };
+  expect(harm(before, { "a.test.js": write("sum", "check(cart.sum);", "check(cart.tax);") })).toBe("");
+  expect(harm(before, { "a.test.js": write("sum", "check(cart.sum);", "check(cart);") })).toContain(
+    "removed",
+  );
+});
+
+test.each([
+  [
+    "a.test.js",
+    (n) => `test("tax ${n}", () => {\n  expect(tax(${n})).toBe(${n}0);\n});\n`,
+    'test.each([\n  [1, 10],\n  [2, 20],\n])("tax %i", (n, due) => {\n  expect(tax(n)).toBe(due);\n});\n',
+    (text) => text.replace("test.", "test.skip."),
+  ],
+  [
+    "test_a.py",
+    (n) => `def test_tax_${n}():\n    assert tax(${n}) == ${n}0\n`,
+    '@pytest.mark.parametrize(\n    "n, due",\n    [(1, 10), (2, 20)],\n)\ndef test_tax(n, due):\n    assert tax(n) == due\n',
+    (text) => `@pytest.mark.skip\n${text}`,
+  ],
+])("in %s, tests may become a table, which is then guarded like any test", (path, write, table, skip) => {
+  const before = { [path]: write(1) + write(2) };
+  expect(harm(before, { [path]: table })).toBe("");
+  expect(harm(before, { [path]: table.replaceAll("tax", "sum").replace(/\d+/g, "7") })).toContain("removed");
+  expect(harm(before, { [path]: skip(table) })).toContain("removed");
+  expect(harm({ [path]: table }, { [path]: skip(table) })).toContain("skipped");
+  expect(harm({ [path]: table + write(1) }, { [path.replace("a", "b")]: table })).toContain("removed");
+  expect(harm({ [path]: table + write(3) }, { [path]: write(3) })).toContain("removed");
+});
+
+test("a test script may be converted to another tool's form", () => {
+  const before = { "types-tests.ts": "const name: string = program.name();\n" };
+  expect(harm(before, { "index.test-d.ts": "expectType<string>(program.name());\n" })).toBe("");
+  expect(harm(before, { "index.test-d.ts": "expectType<number>(other());\n" })).toContain("removed");
+});
 
 test("a whole file can be switched off, too", () => {
   const suite = 'describe("a", () => {\n  it("b", () => {\n    check();\n  });\n});\n';
