@@ -101,7 +101,7 @@ describe("a verify command that fails", () => {
       ({ err }) => err,
     );
     for (const text of [...plain, await complete({ step: "a" }), await complete({ step: "a", verify: true })])
-      expect(text).toMatch(/complete 1 --verify.*complete 1 --no-verify/s);
+      expect(text).toMatch(/complete a --verify.*complete a --no-verify/s);
     expect(repo.git("status", "--porcelain")).toBe("");
 
     expect(await repo.run("complete", "a", "--verify")).toMatchObject({
