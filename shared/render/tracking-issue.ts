@@ -160,7 +160,7 @@ function stepTable(site: Site, plan: PlanView, tracking: Tracking): string {
     return [
       numberOf(step),
       "↳ ".repeat(ancestorsOf(step).length) + shortName(step),
-      `${MARKS[step.state]} ${spans(site, state)}${step.state === "done" ? evidenceCell(site, step) : ""}`,
+      `${MARKS[step.state]} ${spans(site, state)}${step.state === "done" ? evidenceCell(step) : ""}`,
       reference(site.issueOf(step)) + pullNote(tracking, step),
     ];
   };

@@ -116,7 +116,12 @@ test("an issue, the tracking issue and the brief show what changed, with links",
   expect(shop.step("a").body).toMatch(
     /outputs changed.*\/blob\/HEAD\/old\.ts\) \(\+2 −1\).*\/compare\/\w{7}\.\.\.HEAD/s,
   );
-  expect(shop.tracking().body).toMatch(/\[1 file, \+2 −1\]\(.*\/compare\/.*Changed `old.ts` \(\+2 −1\)/s);
+  // The comparison grows as main moves, so no link to it may pass for the step's own work.
+  const labels = [shop.step("a"), shop.tracking()].flatMap(({ body }) =>
+    [...body.matchAll(/\[([^\]]*)\]\([^)]*\/compare\//g)].map(([, label]) => label),
+  );
+  expect(labels).toEqual(["all changes from then to now"]);
+  expect(shop.tracking().body).toMatch(/ · 1 file, \+2 −1.*Changed `old.ts` \(\+2 −1\)/s);
   await shop.expectSettled();
 });
 
