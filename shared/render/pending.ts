@@ -48,11 +48,16 @@ export function withoutNewNumbers(lines: Line[], { plans }: Workspace): Line[] {
 
 export const BRANCH_RULES = "Let stepsync create, force-push and delete the branches stepsync-*/*.";
 
+/** It names no command, so that it need not be rewritten as they come. */
+export const HELD_PROGRESS =
+  "This pull request holds the starts, saves, assignments and completions that the plan file lacks so far. Closing it withdraws them all, with its other commands, but for completions that came from a merge.";
+
 export const commandPull = (plan: string): { title: string; body: string } => ({
   title: inert(`Apply commands to the plan ${plan}`),
   body: paragraphs(
     `The default branch is protected, so commands for ${inlineCode(plan)} gather here. Progress counts already, and merging only records it. Changes to the work itself count once this is merged.`,
-    "stepsync rewrites this branch to keep it mergeable. Closing this pull request withdraws its commands, but for completions that came from a merge.",
+    HELD_PROGRESS,
+    "stepsync rewrites this branch to keep it mergeable.",
   ),
 });
 

@@ -21,6 +21,7 @@ import {
   type Site,
   spans,
 } from "./page.ts";
+import { HELD_PROGRESS } from "./pending.ts";
 import { code, count, line, MARKS, type Span, series, shorten, stateName } from "./text.ts";
 
 /** What a pull request has to do with one plan, beyond changing its file. */
@@ -30,6 +31,8 @@ export interface Involvement {
   touched: StepView[];
   /** Steps whose issues it will close. */
   closing: StepView[];
+  /** It is stepsync's own, whose progress counts already and so shows as no change. */
+  holdsCommands: boolean;
 }
 
 /** A check run's summary is limited in bytes, and a character can take three. */
@@ -47,6 +50,7 @@ export function renderReport(site: Site, verdict: Verdict, involved: Involvement
   const warnings = verdict.problems.filter((problem) => !isError(problem));
   const blocks: Blocks = [
     errors.length > 0 && `## ❌ ${verdictTitle(verdict)}\n\n${problemBlock(errors)}`,
+    involved.some(({ holdsCommands }) => holdsCommands) && `> [!NOTE]\n> ${HELD_PROGRESS}`,
     ...involved.flatMap((each) => planBlocks(site, verdict, each)),
     warnings.length > 0 && details(`⚠️ ${count(warnings.length, "warning")}`, problemBlock(warnings)),
     involved.length === 0 && errors.length === 0 && "This change touches no plan, output or step.",

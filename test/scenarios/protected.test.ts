@@ -287,6 +287,27 @@ test("a command is withdrawn when its giver loses write permission", async () =>
   expect(shop.step("a").state).toBe("open");
 });
 
+test("our pull request and its report say what closing it would withdraw, in words that no command changes", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project start 1");
+  const { number } = shop.ourPull();
+  // The rest of the report follows the plan.
+  const texts = () => [
+    shop.repo.issue(number).body,
+    shop.repo.issue(number).comments[0].body.split("## ")[0],
+  ];
+  const first = texts();
+  expect(first).toEqual(
+    Array(2).fill(
+      expect.stringMatching(/holds the starts, saves, assignments.*Closing it withdraws them all/),
+    ),
+  );
+
+  await shop.tell("/project save 1 --done Half");
+
+  expect(texts()).toEqual(first);
+});
+
 test("where workflows may not open pull requests, the reply gives the cause and links the compare page", async () => {
   const shop = await guarded(STEPS, { mayOpenPulls: false });
 

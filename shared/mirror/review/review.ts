@@ -122,6 +122,7 @@ async function reviewSubject(
     : withProblems({ ...own, changes, reviewed }, refusals);
 
   const issues = new Map(names.map((name) => [findAgain(after, name), closing.get(name)]));
+  const isOurs = isReplay || (kind === "pull" && isCommandPull(pending, pulls[0]));
   const isProposal = kind === "pull" || kind === "queue";
   return {
     kind,
@@ -132,7 +133,7 @@ async function reviewSubject(
       issueOf: (step) => issues.get(step),
     },
     verdict,
-    involved: involvements(subject, verdict, (step) => issues.has(step)),
+    involved: involvements(subject, verdict, (step) => issues.has(step), isOurs),
     finishing: isReplay ? [] : [...own.changes.flatMap(({ finished }) => finished), ...done],
     pull: kind === "pull" ? pulls[0] : undefined,
     fromFork: pulls.some(({ fromFork }) => fromFork),
@@ -146,6 +147,9 @@ export const hasPlans = ({ planFiles, archive }: Workspace): boolean => planFile
 /** The keys of the commands, if the commit is the head of our own pull request and has just what they give. */
 const replayedAt = (pending: Pending | undefined, oid: string): string[] | undefined =>
   pending?.branches.find((branch) => branch.oid === oid && !branch.hasForeignWork)?.holds?.keys;
+
+const isCommandPull = (pending: Pending | undefined, pull: Pull | undefined): boolean =>
+  !!pull && !!pending?.branches.some((branch) => branch.pull?.number === pull.number && !branch.isForeign);
 
 /** The steps whose issues the pull requests will close, to the issues' numbers. Each is looked for in `places`. */
 async function closingSteps(
@@ -171,6 +175,7 @@ function involvements(
   { kind, divergence }: Subject,
   { changes }: Verdict,
   isClosing: (step: StepView) => boolean,
+  holdsCommands: boolean,
 ): Involvement[] {
   const changed = divergence?.paths && listedFiles(divergence.paths, () => undefined);
   const unlisted = divergence !== undefined && !changed;
@@ -186,6 +191,8 @@ function involvements(
       before?.file.text !== after?.file.text ||
       before?.path !== after?.path ||
       (kind === "pull" && divergence?.paths?.includes(after?.path ?? ""));
-    return edited || unlisted || touched.length > 0 || closing.length > 0 ? { change, touched, closing } : [];
+    return edited || unlisted || touched.length > 0 || closing.length > 0
+      ? { change, touched, closing, holdsCommands }
+      : [];
   });
 }
