@@ -304,6 +304,8 @@ export function describeWrite(write: Write): string {
     return `${write.state === "open" ? "reopen" : "close"} ${name(write.issue)}`;
   if (write.kind === "section")
     return `${write.comment ? "update the" : "post a"} comment on ${name(write.issue)}`;
+  if (write.kind === "edit-comment" || write.kind === "delete-comment")
+    return `${write.kind.replace("-comment", "")} stepsync's comment on ${name(write.issue)}`;
   if (write.kind === "dispatch") return `start an agent for ${name(write.issue)}`;
   if (write.kind === "commit") return `commit "${write.headline}" to ${write.branch}`;
   if ("labels" in write)

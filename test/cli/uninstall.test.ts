@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { describeWrite } from "../../shared/github/writes.ts";
 import { leave } from "../../shared/mirror/leave.ts";
 import { synced } from "../support/hub.ts";
 import { PLAN, planText, project } from "../support/project.ts";
@@ -38,6 +39,7 @@ test("the issues become ordinary ones, and a host that is still there leaves the
   shop.github.clearLogs();
   const planned = await depart(shop, { dryRun: true });
   expect(shop.github.writes).toEqual([]);
+  expect(planned.writes.map(describeWrite)).toContain(`delete stepsync's comment on #${theirs.number}`);
   expect((await depart(shop)).writes.map(({ kind }) => kind)).toEqual(planned.writes.map(({ kind }) => kind));
 
   for (const { body } of shop.repo.issues()) expect(body).not.toMatch(/stepsync|\/project |<sub>|<details>/);
