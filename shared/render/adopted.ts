@@ -26,3 +26,13 @@ export const adoptedHeading = (step: StepView): string =>
 export const notAdoptedWarning = (problems: Problem[]): string | false =>
   problems.length > 0 &&
   `> [!WARNING]\n> **An issue cannot be adopted.** Its step has an issue of its own meanwhile.\n\n${problemBlock(problems)}`;
+
+const FATES = {
+  open: "closes as a duplicate",
+  closed: "leaves the plan, and stays closed",
+  adopted: "leaves the plan, and stays open or closed as it is",
+};
+
+/** What becomes of a step's issue when the step adopts another. */
+export const formerIssueNote = (number: number, kind: keyof typeof FATES, waits: boolean): string =>
+  `${waits ? "Once this is merged, the" : "The"} step's former issue, #${number}, ${FATES[kind]}.`;

@@ -92,11 +92,28 @@ test("a step that takes an existing issue closes its own as a duplicate", async 
   const shop = await synced([{ id: "cart" }, { id: "pay", deps: ["cart"] }]);
   const [own, number] = [shop.step("cart").number, report(shop)];
 
-  await shop.say(number, "/project adopt --step cart");
+  const [reply] = await shop.say(number, "/project adopt --step cart");
 
+  expect(reply).toContain(`#${number} with the id`);
+  expect(reply).toContain(`The step's former issue, #${own}, closes as a duplicate.`);
   expect(shop.repo.issue(own).stateReason).toBe("duplicate");
   expect(shop.step("pay").blockedBy).toEqual([number]);
   await shop.expectSettled();
+});
+
+test("the reply tells of a former issue that was adopted too, or whose fate awaits merging", async () => {
+  const shop = await adopted();
+  expect(await shop.say(report(shop), "/project adopt --step totals")).toEqual([
+    expect.stringContaining("former issue, #1, leaves the plan, and stays open or closed as it is."),
+  ]);
+  expect(shop.repo.issue(1)).toMatchObject({ state: "open", labels: ["bug"] });
+
+  const strict = await guarded([{ id: "cart" }]);
+  const own = strict.step("cart").number;
+  expect(await strict.say(report(strict), "/project adopt --step cart")).toEqual([
+    expect.stringContaining(`Once this is merged, the step's former issue, #${own}, closes`),
+  ]);
+  expect(strict.repo.issue(own).state).toBe("open");
 });
 
 test.each([

@@ -4,7 +4,10 @@ import { bindWords } from "../../commands/grammar.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import type { GitHub } from "../../github/client.ts";
 import { readIssue } from "../../github/issues.ts";
-import { obstacleText } from "../../render/adopted.ts";
+import { formerIssueNote, obstacleText } from "../../render/adopted.ts";
+import { paragraphs } from "../../render/markdown.ts";
+import { replyText } from "../../render/reply.ts";
+import type { Line } from "../../render/text.ts";
 import { obstacleTo } from "../observe/adopted.ts";
 import type { Observation } from "../observe/repository.ts";
 
@@ -31,6 +34,32 @@ export function withIssueTitles(
       if (obstacle) throw new Refusal(obstacleText(number, obstacle).join(" "));
       const name = options.name ?? issue?.title;
       return { ...invocation, words: [], options: { ...options, issue: String(number), name } };
+    }),
+  );
+}
+
+/**
+ * The reply to commands among which is `adopt`. The mirror is from before them, and still has a step
+ * on the issue that it has just left. `waits` says that they count only once they are merged.
+ */
+export function adoptionReply({ mirror }: Observation, lines: Line[], waits: boolean): string {
+  const { site, issues, unadoptable } = mirror;
+  const successors = new Map<number | undefined, number>();
+  for (const span of lines.flatMap((each) => (Array.isArray(each) ? each : []))) {
+    if (typeof span === "string" || !("step" in span)) continue;
+    const [former, { issue }] = [site.issueOf(span.step), span.step];
+    if (former && issue && issue !== former && !unadoptable.has(issue)) successors.set(former, issue);
+  }
+  const taken = new Set(successors.values());
+  return paragraphs(
+    replyText(lines, {
+      ...site,
+      issueOf: (step) => successors.get(site.issueOf(step)) ?? site.issueOf(step),
+    }),
+    ...[...successors.keys()].map((number) => {
+      const former = number && !taken.has(number) && issues.get(number);
+      if (!former) return false;
+      return formerIssueNote(number, former.adoption ? "adopted" : former.closure ? "closed" : "open", waits);
     }),
   );
 }

@@ -1,3 +1,4 @@
+import { adopt } from "../../commands/adopt.ts";
 import { type Invocation, mayWrite } from "../../commands/command.ts";
 import { parseCommands } from "../../commands/comment.ts";
 import type { Context } from "../../commands/draft.ts";
@@ -19,7 +20,7 @@ import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
 import { linkTo } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
-import { withIssueTitles } from "./adoption.ts";
+import { adoptionReply, withIssueTitles } from "./adoption.ts";
 import { commitOnBranch, type Outcome } from "./commit.ts";
 import { commandsFor, onlyTicksBoxes, replacedBy } from "./edit-commands.ts";
 import { carryOut } from "./order.ts";
@@ -76,7 +77,9 @@ export async function answer(
     const note = pending && { link: linkTo(seen.repository, pending.branch), waits: pending.waits };
     const onBranch = commit && isOnBranch(seen, thread);
     const text = paragraphs(
-      replyText(lines, mirror.site),
+      invocations.some(({ command }) => command === adopt)
+        ? adoptionReply(seen, lines, Boolean(onBranch || pending?.waits))
+        : replyText(lines, mirror.site),
       commit && commitLink(commit),
       onBranch && (byWorkflow ? `${ON_BRANCH} ${NEEDS_APPROVAL}` : ON_BRANCH),
       note && pendingReply(note, pending.branch.refusal, byWorkflow),
