@@ -82,7 +82,8 @@ jobs:
     timeout-minutes: 105
     permissions:
       contents: read
-    # If other workflows restore caches, add "cache-mode: read" here, so that the agent cannot write to them.
+    # The agent must not write caches that other workflows restore.
+    cache-mode: read
     outputs:
       outcome: \${{ steps.agent.outcome }}
     steps:

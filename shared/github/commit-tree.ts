@@ -58,6 +58,7 @@ export class CommitTree implements Tree {
   readonly #listings: Map<string, RawFolder>;
   readonly #blobs = new Map<string, RawBlob>();
   readonly #bytes = new Map<string, Buffer>();
+  readonly #texts = new Map<string, string>();
   /** Folders for which one deep listing has been tried, and those that are known to the bottom. */
   readonly #tried = new Set<string>();
   readonly #whole = new Set<string>();
@@ -80,7 +81,14 @@ export class CommitTree implements Tree {
     return entry && typeOfMode(entry.mode);
   }
 
+  /** Each text is worked out once, since a plan's is asked for again with each of its steps. */
   text(path: string): string {
+    const text = this.#texts.get(path) ?? this.#wholeText(path);
+    this.#texts.set(path, text);
+    return text;
+  }
+
+  #wholeText(path: string): string {
     const { byteSize, text } = this.#blobs.get(path) ?? {};
     if (byteSize === undefined) throw this.#want("blobs", path);
     checkSize(path, byteSize);

@@ -5,6 +5,7 @@ export interface Post {
   id: string;
   body: string;
   author: Actor;
+  createdAt: number;
 }
 
 /** Some of an issue's comments, newest first. */
@@ -19,7 +20,7 @@ export interface PostPage {
 interface RawPage {
   comments?: {
     pageInfo: { hasPreviousPage: boolean; startCursor: string };
-    nodes: (Omit<Post, "author"> & { author: RawActor })[];
+    nodes: (Pick<Post, "id" | "body"> & { author: RawActor; createdAt: string })[];
   };
   timelineItems?: { filteredCount: number };
 }
@@ -29,14 +30,14 @@ export async function readPosts(github: GitHub, number: number, before?: string)
   const raw = await github.read<RawPage | null>(
     `issueOrPullRequest(number: ${number}) { __typename ... on Issue {
       comments(last: ${github.pageSize(100)}, before: ${literal(before ?? null)}) {
-        pageInfo { hasPreviousPage startCursor } nodes { id body author ${ACTOR} } }
+        pageInfo { hasPreviousPage startCursor } nodes { id body createdAt author ${ACTOR} } }
       timelineItems(last: 1, itemTypes: [CLOSED_EVENT, REOPENED_EVENT]) { filteredCount } } }`,
     2,
   );
   const { comments, timelineItems } = raw ?? {};
   return {
     posts: nodesOf(comments)
-      .map(({ id, body, author }) => ({ id, body, author: toActor(author) }))
+      .map((post) => ({ ...post, author: toActor(post.author), createdAt: Date.parse(post.createdAt) }))
       .reverse(),
     earlier: comments?.pageInfo.hasPreviousPage ? comments.pageInfo.startCursor : undefined,
     stateChanges: timelineItems?.filteredCount ?? 0,

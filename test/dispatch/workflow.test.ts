@@ -16,7 +16,10 @@ test.skipIf(!actionlint).each([...HOSTED_AGENTS.keys()])(
     const repo = project();
     await repo.spawn(["init", "--agent", agent, "--dispatch"]);
     expect(repo.read(AGENT_WORKFLOW_PATH)).toContain(`--agent ${agent}`);
-    expect(spawnSync(actionlint, { cwd: repo.root, encoding: "utf8" })).toMatchObject({
+    // GitHub has this key, and actionlint does not know it yet.
+    const ignored = ["-ignore", 'unexpected key "cache-mode"'];
+    expect(repo.read(AGENT_WORKFLOW_PATH)).toMatch(/^ {4}cache-mode: read$/m);
+    expect(spawnSync(actionlint, ignored, { cwd: repo.root, encoding: "utf8" })).toMatchObject({
       status: 0,
       stdout: "",
     });

@@ -88,6 +88,30 @@ test("on a protected branch, the title that was shown is the one that is merged"
   expect(shop.repo.issue(number).parent).toBe(shop.tracking().number);
 });
 
+test("the issue of a removed step stops waiting on an adopted one", async () => {
+  const shop = await adopted();
+
+  await shop.push({ [PLAN]: planText(around().slice(0, 2)) });
+
+  expect(shop.repo.issue(1).blocking).toEqual([]);
+  await shop.expectSettled();
+});
+
+test("a command whose event was lost is found when only adopted issues are left", async () => {
+  const shop = hub();
+  report(shop);
+  await shop.push({ [PLAN]: planText([{ id: "totals", issue: 1 }]) });
+  await shop.github.clock.sleep(60_000);
+  const command = shop.maintainer.comment(1, "/project start");
+  await shop.github.clock.sleep(60_000);
+  shop.repo.as("admin-owner").deleteIssue(shop.tracking().number);
+  shop.maintainer.push({ "README.md": "Later" });
+
+  await shop.catchUp();
+
+  expect(shop.repliesTo(1, command)).toEqual([expect.stringContaining("Started")]);
+});
+
 test("a step that takes an existing issue closes its own as a duplicate", async () => {
   const shop = await synced([{ id: "cart" }, { id: "pay", deps: ["cart"] }]);
   const [own, number] = [shop.step("cart").number, report(shop)];

@@ -49,7 +49,8 @@ export async function findRequests(
   const { workspace, issues } = mirror;
   // Before stepsync came, `/project` may have meant something else here.
   const arrival = [...issues.values()].reduce(
-    (earliest, { createdAt, adoption }) => (adoption ? earliest : Math.min(earliest, createdAt)),
+    (earliest, { createdAt, adoption }) =>
+      Math.min(earliest, adoption ? (adoption.since ?? earliest) : createdAt),
     workspace.planFiles.length > 0 ? committedAt : Number.POSITIVE_INFINITY,
   );
   const since = Math.max(github.now() - HORIZON_MS, arrival);

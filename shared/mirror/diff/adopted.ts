@@ -65,12 +65,17 @@ const hadBefore = ({ marker }: OurIssue, { number }: IssueRef): boolean =>
 export function untie(mirror: Mirror): Change[] {
   const gone = mirror.leftovers.map(({ issue }) => issue);
   const leaving = new Set(gone.flatMap(({ id, adoption }) => (adoption ? id : [])));
-  if (leaving.size === 0) return [];
+  if (gone.length === 0) return [];
   const isTie = (issue: OurIssue, other: IssueRef): boolean =>
     (leaving.has(issue.id) || leaving.has(other.id)) && !hadBefore(issue, other);
+  // A retired issue of ours can drop out of sight, so it must not go on pointing at someone else's.
+  const isStray = (issue: OurIssue, { number }: IssueRef): boolean =>
+    !issue.adoption && mirror.issues.get(number)?.adoption !== undefined;
   const unlinks = gone.flatMap((issue) =>
     issue.blockedBy
-      .filter((blocker) => isTie(issue, blocker) && madeLink(mirror, issue, blocker))
+      .filter(
+        (blocker) => (isTie(issue, blocker) || isStray(issue, blocker)) && madeLink(mirror, issue, blocker),
+      )
       .map((blocker): Change => ({ kind: "unlink", issue, blocker })),
   );
   const detaches = [...mirror.issues.values()].flatMap((issue): Change[] => {

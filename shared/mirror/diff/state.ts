@@ -26,6 +26,8 @@ interface Adoption {
   /** The id of our comment, once it has one, and of any older copies. */
   comment: string | undefined;
   twins: string[];
+  /** When the oldest of them was posted. */
+  since: number | undefined;
   /** How many times the issue has been closed or reopened. */
   stateChanges: number;
 }

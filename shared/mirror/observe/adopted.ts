@@ -82,7 +82,12 @@ export class AdoptedFinder {
       parts,
       marker: { ...marker, closed },
       children: [],
-      adoption: { comment: section?.id, twins: twins.map(({ id }) => id), stateChanges },
+      adoption: {
+        comment: section?.id,
+        twins: twins.map(({ id }) => id),
+        since: sections.at(-1)?.createdAt,
+        stateChanges,
+      },
     };
   }
 }
