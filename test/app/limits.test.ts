@@ -31,7 +31,8 @@ describe.each(QUEUES)("with the queue in $where", ({ env }) => {
 
   test("a secondary limit after 20 issues is waited out in the queue, and leaves no twin", async () => {
     const { github, app, clock, maintainer, steps } = await running({ "README.md": "" }, { env });
-    github.faults.blockMs = 3000;
+    // It must outlast the seconds for which a run keeps the lease after making issues.
+    github.faults.blockMs = 12_000;
     github.faults.next("secondary-limit", { shape: "403-retry-after", match: () => steps().length >= 20 });
 
     maintainer.push({ ...many(60), ".github/stepsync.yml": "writes_per_minute: 1000\n" });

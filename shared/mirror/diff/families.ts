@@ -85,7 +85,9 @@ export class Families {
   }
 
   #wasNamed(name: string, plan: PlanView, own: OurIssue[]): boolean {
-    const [theirs, steps] = [this.named(name), live(own, "step")];
+    const theirs = this.named(name);
+    // An issue that is only about to be adopted says nothing of where its step was.
+    const steps = live(own, "step").filter(({ adoption }) => !adoption || adoption.comment);
     const isWhole = steps.length > 0 && live(own, "plan").length > 0;
     if (isWhole && live(theirs, "plan").length > 0) return false;
     if (steps.some((issue) => this.#lineage(issue).at(-1)?.marker.plan === name)) return true;

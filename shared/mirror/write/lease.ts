@@ -80,8 +80,10 @@ export async function withLease<T>(
     queued = await writer.add(release);
     await writer.flush();
     return result;
+  } catch (thrown) {
+    if (!queued) await writer.awaitNewIssues(!failedAs(thrown, "limit"));
+    throw thrown;
   } finally {
-    if (!queued) await writer.awaitNewIssues();
     // If this fails too, the lease runs out by itself.
     if (!queued?.made) await writer.sendNow([release]).catch(() => {});
   }

@@ -164,11 +164,12 @@ export class Writer {
   }
 
   /** Waits until the issues just made can be read, since whoever missed one would make it again. It never throws. */
-  async awaitNewIssues(): Promise<void> {
+  async awaitNewIssues(mayAsk = true): Promise<void> {
     const { newNodes } = this.#outbox.journal;
     const ids = this.#newIds().filter((id) => newNodes.get(id)?.isIssue);
     if (ids.length === 0) return;
-    await becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(() => this.#github.sleep(NEW_FOR_MS));
+    const sitOut = (): Promise<void> => this.#github.sleep(NEW_FOR_MS);
+    await (mayAsk ? becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(sitOut) : sitOut());
     for (const id of ids) newNodes.delete(id);
   }
 
