@@ -48,6 +48,9 @@ export async function simulate(story) {
       await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
       last = (await hosts.catchUp("actions")).reconciled;
     }
+    // A merge with a workflow's token starts no run, so its branch waits for the scheduled one.
+    for (let left = 3; left > 0 && last.writes.some(({ kind }) => kind === "merge-pull"); left--)
+      last = (await hosts.catchUp("actions")).reconciled;
     const { unfinished, unavailable, warnings } = last;
     if (unfinished || unavailable || warnings.length > 0)
       witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);

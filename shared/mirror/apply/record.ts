@@ -115,7 +115,7 @@ function changedAdoption({ adoption }: OurIssue, write: Write, made: Done["made"
   if (write.kind !== "delete-comment" && write.kind !== "edit-comment") return {};
   const isLeft = (id: string | undefined): boolean => id !== write.comment;
   return {
-    adoption: { stateChanges, comment: isLeft(comment) ? comment : undefined, twins: twins.filter(isLeft) },
+    adoption: { ...adoption, comment: isLeft(comment) ? comment : undefined, twins: twins.filter(isLeft) },
   };
 }
 
