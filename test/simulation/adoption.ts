@@ -66,7 +66,7 @@ export function adoption(repo, { token, newStep, push, pushStep, contest, naming
 }
 
 /** What is wrong with the stranger's issues, once all has settled. */
-export function* ofAdopted(repo, active, { written, unmarked }, isOurLabel) {
+export function* ofAdopted(repo, active, { written, unmarked, trackingDeleted }, isOurLabel) {
   const ours = new Set(mirrored(repo).map(({ number }) => number));
   const named = new Set(active.flatMap(({ steps }) => steps.map(({ issue }) => issue)));
   for (const issue of repo.issues().filter(({ number }) => written.has(number))) {
@@ -76,8 +76,10 @@ export function* ofAdopted(repo, active, { written, unmarked }, isOurLabel) {
     const sections = sectionsOf(issue).length;
     if (sections !== Number(named.has(number))) yield `#${number} has ${sections} comments with a marker.`;
     if (named.has(number)) continue;
+    // A plan that goes together with its tracking issue is found piece by piece.
+    const mayBeLeft = (other) => trackingDeleted && markerOf(repo.issue(other).body)?.retired;
     const links = [...blockedBy, ...blocking].filter(
-      (other) => !unmarked.has(number) && !unmarked.has(other),
+      (other) => !unmarked.has(number) && !unmarked.has(other) && !mayBeLeft(other),
     );
     const ties = [parent, ...links].filter((other) => ours.has(other) || written.has(other));
     const traces = [...labels.filter(isOurLabel), ...ties];

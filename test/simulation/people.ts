@@ -22,6 +22,7 @@ export function people({ repo }, hosts, witness, story) {
     merged: new Set(),
     everLocked: new Set(),
     unmarked: new Set(),
+    trackingDeleted: false,
     /** Steps that someone has marked done, which leaves a pending checkpoint nothing to do. */
     everFinished: new Set(),
   };
@@ -276,7 +277,8 @@ export function people({ repo }, hosts, witness, story) {
       maintainer.lock(number);
     }),
     "delete issue": onAny(
-      once(({ number }) => {
+      once(({ number, body }) => {
+        expected.trackingDeleted = markerOf(body)?.kind === "plan";
         maintainer.deleteIssue(number);
         witness.issues.delete(number);
         witness.issueDeleted = true;
