@@ -178,6 +178,21 @@ test("a command that was refused before a crash does not succeed out of turn aft
   expect(SHOP.map(({ id }) => shop.step(id).state)).toEqual(["closed", "open", "open"]);
 });
 
+test("a closing is not undone before its refusal has been posted", async () => {
+  const shop = await synced(SHOP);
+  const { number } = shop.step("pay");
+  shop.maintainer.close(number);
+  shop.github.faults.next("partial-batch", { match: "updateIssue", after: 1 });
+
+  await shop.sync();
+
+  expect(shop.github.faults.struck).toHaveLength(1);
+  expect(shop.step("pay")).toMatchObject({
+    state: "open",
+    comments: [{ body: expect.stringContaining("❌") }],
+  });
+});
+
 test("a command that became pending before a crash is not called refused while the plan is invalid", async () => {
   const shop = await guarded(SHOP);
   const { number } = shop.tracking();

@@ -41,14 +41,15 @@ export async function takeTurns(
   while (waiting[0] && hasRoom()) {
     const request = waiting.shift() as Request;
     const result = await answer(github, writer, seen, request);
+    const isPutBack = request.edit || (request.closing && result.seen === seen);
     seen = result.seen;
     if (request.comment && !request.thread.locked) replies.push(...acknowledge(run, request.key));
     replies.push(...result.writes);
     if (result.pull) run.movedPulls.add(result.pull);
     if (result.saved) break;
     // Without a commit, the reply is the only record of it. After a crash it would run again, out of turn.
-    // And a refused edit must be quoted before it is put back.
-    if (!result.committed && (waiting.length > 0 || request.edit)) {
+    // And once an edit or a closing has been put back, nothing shows that its refusal is still owed.
+    if (!result.committed && (waiting.length > 0 || isPutBack)) {
       for (const write of replies.splice(0)) await writer.add(write);
       await writer.flush();
     }
