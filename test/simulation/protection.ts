@@ -70,6 +70,7 @@ export function protection(repo, witness, kind) {
     /** The last invariant: each of our pull requests can be merged, and merging progress changes no issue. */
     async mergeEverything(settle) {
       const live = () => mirrored(repo).filter(({ marker }) => marker && !marker.retired);
+      const knownApps = () => live().flatMap(({ marker }) => marker.apps ?? []).length;
       const early = mismatchOf(
         readPlans(repo).filter((plan) => isMirrored(plan, live())),
         live(),
@@ -79,10 +80,11 @@ export function protection(repo, witness, kind) {
         if (!ourBranches().includes(branch)) continue;
         if (!repo.mergeable(branch)) witness.report(`${branch} cannot be merged.`);
         const mustStay = holdsOnlyProgress(branch) && pullOf(branch);
-        const before = JSON.stringify(repo.issues());
+        const [before, appsBefore] = [JSON.stringify(repo.issues()), knownApps()];
         mergeBranch(branch, METHODS[branches % METHODS.length]);
         await settle();
-        if (mustStay && JSON.stringify(repo.issues()) !== before)
+        // The App signs the tracking issue the first time that it writes, whatever the occasion.
+        if (mustStay && knownApps() === appsBefore && JSON.stringify(repo.issues()) !== before)
           witness.report(`Merging ${branch} changed an issue.`);
       }
       const left = Object.keys(repo.refs()).filter((ref) => /stepsync-(commands|replay)/.test(ref));
