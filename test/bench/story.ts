@@ -2,7 +2,10 @@ import { deepStrictEqual } from "node:assert";
 import { COMMANDS } from "../../shared/commands/table.ts";
 import { firstOpen } from "./plans.ts";
 
-/** Every command of the table, in an order in which each has real work to do. */
+/** These need issues that are not stepsync's own. */
+const UNTIMED = ["adopt", "met"];
+
+/** Every other command of the table, in an order in which each has real work to do. */
 export function story(steps) {
   const [open, last] = [firstOpen(steps).id, steps.at(-1).id];
   const lines = [
@@ -13,6 +16,7 @@ export function story(steps) {
     ["show", open],
     ["graph"],
     ["list"],
+    ["report"],
     ["start", open],
     ["save", open, "--done", "Coupons", "--remaining", "Refunds"],
     ["brief"],
@@ -27,6 +31,10 @@ export function story(steps) {
     ["add", "Extra", "--id", "extra"],
     ["move", "extra", "1"],
     ["set-deps", "extra", open],
+    ["set", "extra", "priority", "high"],
+    ["rename", "extra", "More"],
+    ["assign", "extra", "maintainer"],
+    ["set-context", "Sell things"],
     ["set-notes", "extra", "Optional"],
     ["set-outputs", "extra", "extra.md"],
     ["add-comment", "extra", "Later"],
@@ -36,6 +44,9 @@ export function story(steps) {
     ["new", "other"],
     ["switch", "shop"],
   ];
-  deepStrictEqual(lines.map(([name]) => name).sort(), COMMANDS.map(({ name }) => name).sort());
+  deepStrictEqual(
+    [...lines.map(([name]) => name), ...UNTIMED].sort(),
+    COMMANDS.map(({ name }) => name).sort(),
+  );
   return lines;
 }

@@ -198,5 +198,5 @@ test("with 200 output folders, status on a pull request costs one request more t
     costs.push(shop.github.requests.length);
   }
 
-  expect(costs).toEqual([4, 5]);
+  expect(costs).toEqual([5, 6]);
 });

@@ -33,7 +33,7 @@ export function* violations({ repo, features }, witness, expected) {
 }
 
 function* ofMirror(plans, ours, features, expected) {
-  const live = ours.filter(({ marker }) => marker && !marker.retired);
+  const live = liveAmong(ours, plans, expected.guard);
   const active = plans.filter((plan) => isMirrored(plan, live));
   const mismatch = mismatchOf(active, live);
   if (mismatch) return yield mismatch;
@@ -45,6 +45,16 @@ function* ofMirror(plans, ours, features, expected) {
     const own = live.filter(({ marker }) => marker.plan === plan.name);
     yield* ofPlan(plan, own, ours, features, expected);
   }
+}
+
+/** The issues that are not retired, but for those of a finished plan that went together with the tracking label. */
+export function liveAmong(issues, plans, { labelDeleted }) {
+  const live = issues.filter(({ marker }) => marker && !marker.retired);
+  const isLost = (plan) =>
+    labelDeleted &&
+    !plans.some(({ name, archived }) => name === plan && !archived) &&
+    live.every(({ marker, state }) => marker.plan !== plan || state === "closed");
+  return live.filter(({ marker }) => !isLost(marker.plan));
 }
 
 /** A plan gets no issue until it has a step. */

@@ -286,6 +286,7 @@ export function people({ repo }, hosts, witness, story) {
     ),
     "delete label": once((a) => {
       const name = pick(OUR_LABELS, a);
+      guard.labelDeleted = name === "project:tracking";
       if (repo.labels().some((label) => label.name === name)) maintainer.deleteLabel(name);
     }),
     "erase marker": onIssue(

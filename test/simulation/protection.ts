@@ -1,5 +1,5 @@
 import { markerOf } from "../support/marker.ts";
-import { isMirrored, mismatchOf } from "./oracle.ts";
+import { isMirrored, liveAmong, mismatchOf } from "./oracle.ts";
 import { readPlans } from "./plan.ts";
 import { mirrored } from "./witness.ts";
 
@@ -43,6 +43,7 @@ export function protection(repo, witness, kind) {
     isOn: false,
     /** A branch was deleted that no pull request or tracking issue knew of, so nothing leads to its commands. */
     branchVanished: false,
+    labelDeleted: false,
     turnOn() {
       guard.isOn = true;
       repo.protect("ruleset", { bypass: kind === "app bypasses" ? ["stepsync[bot]"] : [] });
@@ -69,7 +70,7 @@ export function protection(repo, witness, kind) {
 
     /** The last invariant: each of our pull requests can be merged, and merging progress changes no issue. */
     async mergeEverything(settle) {
-      const live = () => mirrored(repo).filter(({ marker }) => marker && !marker.retired);
+      const live = () => liveAmong(mirrored(repo), readPlans(repo), guard);
       const knownApps = () => live().flatMap(({ marker }) => marker.apps ?? []).length;
       const early = mismatchOf(
         readPlans(repo).filter((plan) => isMirrored(plan, live())),
