@@ -69,6 +69,7 @@ export function editing(repo, witness, { onIssue, token, leased, expected }) {
         if (/cycle/.test(thrown.message)) return;
         throw thrown;
       }
+      if (!wasLinked) expected.linkedByHand.add(`${issue.number} ${other}`);
       expectTie(
         issue,
         `the change to its link to #${other}`,

@@ -118,8 +118,12 @@ function* ofPlan(plan, live, ours, features, expected) {
     const blockers = features.dependencies ? (step.deps ?? []).map(numberOf) : [];
     // A link that only an erased marker told from a person's has to stay.
     const mayStay = (number) => expected.unmarked.has(number) || expected.unmarked.has(issue.number);
+    // So does a person's link to an issue that was retired before any run saw the link.
+    const isTheirs = (number) =>
+      expected.linkedByHand.has(`${issue.number} ${number}`) &&
+      ours.some((each) => each.number === number && each.marker?.retired);
     const links = issue.blockedBy.filter(
-      (number) => blockers.includes(number) || (isOurs(number) && !mayStay(number)),
+      (number) => blockers.includes(number) || (isOurs(number) && !mayStay(number) && !isTheirs(number)),
     );
     const checkpoint = issue.comments.findLast(({ body }) => body.includes("📍"))?.body ?? "";
     yield* differences(issue, {
@@ -194,7 +198,7 @@ function* ofCommands(repo, all, witness, expected) {
     const overtaken =
       comment?.body.includes("/project save") &&
       expected.guard.isOn &&
-      expected.everFinished.has(comment.body.split(" ")[2].trim());
+      expected.everFinished.has(comment.body.split(/\s/)[2]);
     if (token && effects.length === 0 && (accepted || refused === false) && !withdrawn && !overtaken)
       yield `${name} was accepted, and took no effect.`;
   }

@@ -23,6 +23,7 @@ export function people({ repo }, hosts, witness, story) {
     everLocked: new Set(),
     unmarked: new Set(),
     trackingDeleted: false,
+    linkedByHand: new Set(),
     /** Steps that someone has marked done, which leaves a pending checkpoint nothing to do. */
     everFinished: new Set(),
   };
