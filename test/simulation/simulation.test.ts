@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { history } from "./history.ts";
+import mended from "./mended.json" with { type: "json" };
 import { checkHistories, simulate } from "./simulate.ts";
 
 test("200 histories of racing hosts, faults and people end with nothing doubled or lost", async () => {
@@ -14,6 +15,10 @@ test("200 histories of racing hosts, faults and people end with nothing doubled 
     expect.arrayContaining(["lost-reply", "partial-batch", "list-lag", "webhook-dropped"]),
   );
 }, 600_000);
+
+test.each(mended)("history $seed, which once showed a fault, shows none", async (story) => {
+  expect((await simulate(story)).violations).toEqual([]);
+});
 
 test("a history replays request for request", async () => {
   const trace = async (story) =>

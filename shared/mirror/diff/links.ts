@@ -1,6 +1,6 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
-import { blockersOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
+import { blockersOf, keyOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Change, type OurIssue, wasAsked } from "./state.ts";
@@ -14,15 +14,20 @@ export function madeLink({ issues }: Mirror, { marker }: OurIssue, blocker: Issu
 
 /** Links that we made for dependencies which have since gone, and people's that the plan refused. */
 export function diffStaleLinks(mirror: Mirror): Change[] {
+  const liveKeys = new Set(mirror.unanswered.size > 0 ? mirror.nodes.map(keyOf) : []);
+  // An issue that is being retired can drop out of sight, so links to it cannot wait for an edit's turn.
+  const cannotWait = ({ number }: IssueRef): boolean =>
+    !liveKeys.has(mirror.issues.get(number)?.marker.key ?? "");
   return mirror.nodes.flatMap((node) => {
     const [step, issue] = [stepOf(node), node.issue];
-    if (!step || !issue || isUnknown(step, issue) || mirror.unanswered.has(issue.number)) return [];
+    if (!step || !issue || isUnknown(step, issue)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
     const refused = peoplesLinks(mirror, step, issue)
       .map((link) => link.issue)
       .filter(({ id }) => wasAsked(mirror, issue, "link", id));
     return [...issue.blockedBy.filter((blocker) => madeLink(mirror, issue, blocker)), ...refused]
       .filter((blocker) => !keep.has(blocker.id))
+      .filter((blocker) => !mirror.unanswered.has(issue.number) || cannotWait(blocker))
       .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
   });
 }
