@@ -6,7 +6,7 @@ import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
-import { BUILD, CLI, ENV, project, scratchFolder } from "../support/project.ts";
+import { CLI, ENV, project, scratchFolder } from "../support/project.ts";
 import { startModel } from "./model.ts";
 
 if (Object.keys(networkInterfaces()).some((name) => name !== "lo"))
@@ -46,8 +46,8 @@ const SESSIONS = {
 /** `files` are committed, and the machine has a fresh clone of them. `prepare` may add more before the commit. */
 export async function machine(files, prepare = async () => {}) {
   const model = await startModel();
-  // Codex refuses a home under the temporary folder.
-  const home = mkdtempSync(join(BUILD, "home-"));
+  // Codex refuses a home under the temporary folder, and its sandbox can write to /tmp, where the checkout may be.
+  const home = mkdtempSync("/var/tmp/stepsync-home-");
   onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
   const put = (path, text, mode) => {
     mkdirSync(dirname(join(home, path)), { recursive: true });
