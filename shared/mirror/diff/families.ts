@@ -1,3 +1,4 @@
+import { grouped } from "../../plan/grouped.ts";
 import type { PlanView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { mostlyMirror } from "./match-steps.ts";
@@ -22,7 +23,7 @@ export class Families {
   readonly #issues: ReadonlyMap<number, OurIssue>;
   readonly #archive: Workspace["archive"];
   readonly #listedIn = new Map<number, OurIssue>();
-  readonly #byPlan = new Map<string, OurIssue[]>();
+  readonly #byPlan: Map<string, OurIssue[]>;
 
   constructor({ planFiles, archive }: Workspace, issues: ReadonlyMap<number, OurIssue>) {
     this.#issues = issues;
@@ -32,11 +33,10 @@ export class Families {
       for (const number of Object.values(parent.marker.children ?? {})) this.#listedIn.set(number, parent);
 
     const active = new Set(planFiles.map(({ name }) => name));
-    for (const issue of all) {
+    this.#byPlan = grouped(all, (issue) => {
       const names = this.#lineage(issue).map(({ marker }) => marker.plan);
-      const name = names.find((each) => active.has(each)) ?? names.at(-1) ?? "";
-      (this.#byPlan.get(name) ?? this.#byPlan.set(name, []).get(name))?.push(issue);
-    }
+      return names.find((each) => active.has(each)) ?? names.at(-1) ?? "";
+    });
     this.orphans = new Set(
       [...this.#byPlan.keys()].filter((name) => !active.has(name) && this.named(name).some(isLive)),
     );

@@ -3,6 +3,7 @@ import { failedAs } from "../../github/errors.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import type { Withdrawn } from "../../pending/replay.ts";
+import { grouped } from "../../plan/grouped.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { markComment } from "../../render/marker.ts";
 import { BRANCH_RULES, withdrawalNotice } from "../../render/pending.ts";
@@ -66,12 +67,9 @@ async function doChore(github: GitHub, writer: Writer, seen: Observation, chore:
 
 /** One comment for each thread, unless an earlier run has posted it. */
 async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Write[]> {
-  const byThread = new Map<number, Withdrawn[]>();
-  for (const each of seen.pending.withdrawn) {
-    const number = threadFor(seen, each);
-    if (number) byThread.set(number, [...(byThread.get(number) ?? []), each]);
-  }
+  const byThread = grouped(seen.pending.withdrawn, (each) => threadFor(seen, each));
   const due = [...byThread].map(async ([number, withdrawn]): Promise<Write[]> => {
+    if (!number) return [];
     const key = `withdrawn-${fingerprint(withdrawn.map(({ entry }) => entry.key).join())}`;
     const issue = await readThread(github, number, Math.min(...withdrawn.map(({ entry }) => entry.at)));
     if (!issue || issue.locked || (await findOurComment(github, issue.comments, key))) return [];
