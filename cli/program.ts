@@ -10,7 +10,6 @@ import { runLocally } from "./local.ts";
 import { PREFIX, TABLE, TERMINAL_PARAMS } from "./table.ts";
 import { print, type Terminal } from "./terminal.ts";
 import type { CommonArgs, Tool } from "./tool.ts";
-import { withUpdatePlan } from "./update-plan.ts";
 
 /** Runs one command line, and returns the exit code: 0 done, 1 refused or failed, 2 wrong usage or unreadable input. */
 export async function runCli(argv: string[], terminal: Terminal): Promise<number> {
@@ -28,7 +27,7 @@ export async function runCli(argv: string[], terminal: Terminal): Promise<number
     json ||= invocation.options.json === true;
     let report = await dispatch(invocation, terminal);
     if (report && invocation.options["update-plan"])
-      report = await withUpdatePlan(report, invocation.options, terminal);
+      report = await (await import("./update-plan.ts")).withUpdatePlan(report, invocation.options, terminal);
     if (report && json) printJson(terminal, report.data());
     else if (report) print(terminal, terminal.stdout, report.lines());
     return report?.exitCode ?? 0;

@@ -1,71 +1,78 @@
-import { writeFileSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { build, type InputOptions, type OutputOptions, type Plugin } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
 
 export const PROJECT_ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-// CommonJS, because Node starts it faster than a module.
-const COMMON: BuildOptions = {
-  absWorkingDir: PROJECT_ROOT,
-  bundle: true,
-  minify: true,
-  platform: "node",
-  format: "cjs",
-  target: "node20",
-  // Its main file loads its parts in a way that a bundler cannot follow.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  logLevel: "warning",
-};
+const bundle = (input: string, output: OutputOptions, options: InputOptions): Promise<unknown> =>
+  build({
+    cwd: PROJECT_ROOT,
+    input,
+    platform: "node",
+    transform: { target: "node20" },
+    // Its main file loads its parts in a way that a bundler cannot follow.
+    resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
+    ...options,
+    // Node starts CommonJS faster than a module.
+    output: {
+      format: "cjs",
+      strict: true,
+      dynamicImportInCjs: false,
+      minify: true,
+      codeSplitting: false,
+      ...output,
+    },
+  });
+
+/** Answers imports of `name` with this code. */
+const virtualModule = (name: string, code: string): Plugin => ({
+  name,
+  resolveId: (id) => (id === name ? name : null),
+  load: (id) => (id === name ? code : null),
+});
 
 /** Every command needs these, or they are tiny. The other dependencies stay outside, and load only when they are used. */
 const INLINED = ["fastest-levenshtein", "js-yaml", "jsonc-parser", "node-diff3", "zod"];
-
-/** The App's libraries, which the agents' workflow has no use for. */
-const SERVER_ONLY = ["probot", "@probot/*", "bullmq", "ioredis", "pino", "prom-client"];
 
 const APP_TYPES = `declare const stepsync: import("probot").ApplicationFunction;\nexport = stepsync;\n`;
 
 /** Builds `dist/` under `root`: the CLI's program, `stepsync.cjs`, which starts it, and the app that the package exports. */
 export async function buildPackage(root: string): Promise<void> {
-  const external = Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name));
-  const bundle = (file: string, source: BuildOptions): Promise<unknown> =>
-    build({ ...COMMON, external, outfile: join(root, "dist", file), ...source });
+  const dir = join(root, "dist");
+  const outside = Object.keys(manifest.dependencies).filter((name) => !INLINED.includes(name));
+  const external = new RegExp(`^(${outside.join("|")})(/|$)`);
+  // What is reached only through `import()` goes into parts, which load when they are used.
+  const inParts = (entryFileNames: string): OutputOptions => ({
+    dir,
+    entryFileNames,
+    codeSplitting: true,
+    chunkFileNames: "[name]-[hash].cjs",
+  });
   // The function itself is the export, so that `import stepsync from "stepsync"` gets it.
-  const app = 'module.exports = require("./app/index.ts").default;';
+  const app = virtualModule("app", 'export { default } from "./app/index.ts";');
+  const withoutServer = virtualModule(
+    "../app/serve.ts",
+    'export function serve() { throw new Error("This copy has no App. Install the package to run it."); }',
+  );
+  rmSync(dir, { recursive: true, force: true });
   await Promise.all([
-    bundle("program.cjs", { entryPoints: ["cli/main.ts"] }),
-    bundle("stepsync.cjs", { entryPoints: ["cli/bin.ts"], external: ["./program.cjs"] }),
+    bundle("cli/main.ts", inParts("program.cjs"), { external }),
+    bundle("cli/bin.ts", { file: join(dir, "stepsync.cjs") }, { external: "./program.cjs" }),
     // `init --dispatch` copies this into a repository, where it runs with no node_modules.
-    bundle("standalone.cjs", { entryPoints: ["cli/main.ts"], external: SERVER_ONLY }),
-    bundle("app.cjs", { stdin: { contents: app, resolveDir: PROJECT_ROOT } }),
+    bundle("cli/main.ts", { file: join(dir, "standalone.cjs") }, { plugins: [withoutServer] }),
+    bundle("app", { ...inParts("app.cjs"), exports: "default" }, { external, plugins: [app] }),
   ]);
-  writeFileSync(join(root, "dist/app.d.cts"), APP_TYPES);
+  chmodSync(join(dir, "stepsync.cjs"), 0o755);
+  writeFileSync(join(dir, "app.d.cts"), APP_TYPES);
 }
-
-/** What stands in for code that the Action's libraries load at every start, and that it never calls. */
-const UNUSED: Record<string, string> = {
-  // For the toolkit's `getAgentDispatcher`.
-  undici: "export let ProxyAgent;",
-};
-
-const leaveOutUnused: Plugin = {
-  name: "leave-out-unused",
-  setup({ onResolve, onLoad }) {
-    const [filter, namespace] = [new RegExp(`^(${Object.keys(UNUSED).join("|")})$`), "unused"];
-    onResolve({ filter }, ({ path }) => ({ path, namespace }));
-    onLoad({ filter, namespace }, ({ path }) => ({ contents: UNUSED[path] }));
-  },
-};
 
 /** Builds `action/dist/index.cjs` under `root`. It runs with no node_modules. */
 export async function buildAction(root: string): Promise<void> {
-  await build({
-    ...COMMON,
-    entryPoints: ["action/main.ts"],
-    outfile: join(root, "action/dist/index.cjs"),
-    plugins: [leaveOutUnused],
-    banner: { js: "// Generated by `npm run build`. Do not edit." },
-  });
+  const file = join(root, "action/dist/index.cjs");
+  const postBanner = "// Generated by `npm run build`. Do not edit.";
+  // The toolkit loads it at every start, for `getAgentDispatcher`, which the Action never calls.
+  const withoutUndici = virtualModule("undici", "export let ProxyAgent;");
+  await bundle("action/main.ts", { file, postBanner }, { plugins: [withoutUndici] });
 }

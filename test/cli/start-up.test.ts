@@ -5,10 +5,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BUILD, CLI, ENV, PLAN, planText, project, runProcess, scratchFolder } from "../support/project.ts";
 
+const NAMES = readdirSync(join(BUILD, "dist")).filter((name) =>
+  /^(program|rolldown-runtime|stepsync)\b/.test(name),
+);
+
 test("a run writes nothing into the installation, and a damaged cache of compiled code changes nothing", async () => {
   const [installation, temporary] = [scratchFolder(), scratchFolder()];
-  const names = ["program.cjs", "stepsync.cjs"];
-  for (const name of names) cpSync(join(BUILD, "dist", name), join(installation, name));
+  for (const name of NAMES) cpSync(join(BUILD, "dist", name), join(installation, name));
   const { root } = project({ [PLAN]: planText([{ id: "cart" }]) });
   const run = () =>
     runProcess([join(installation, "stepsync.cjs"), "ready"], { cwd: root, env: { TMPDIR: temporary } });
@@ -19,10 +22,10 @@ test("a run writes nothing into the installation, and a damaged cache of compile
     .filter((path) => statSync(path).isFile());
   for (const path of cached) writeFileSync(path, readFileSync(path).fill(0xff, 1000, 5000));
 
-  expect(cached).toHaveLength("enableCompileCache" in Module ? 1 : 0);
+  expect(cached).toHaveLength("enableCompileCache" in Module ? 2 : 0);
   expect(first).toMatchObject({ code: 0, out: expect.stringContaining("cart") });
   expect(await run()).toEqual(first);
-  expect(readdirSync(installation)).toEqual(names);
+  expect(readdirSync(installation)).toEqual(NAMES);
 });
 
 test("long output arrives whole, and a reader that leaves early causes no error", async () => {
@@ -34,4 +37,14 @@ test("long output arrives whole, and a reader that leaves early causes no error"
     env: ENV,
   });
   expect(repo.read("errors")).toBe("");
+});
+
+test("the plan commands load neither another part of the program nor a library outside it", async () => {
+  const installation = scratchFolder();
+  for (const name of NAMES) cpSync(join(BUILD, "dist", name), join(installation, name));
+  const { root } = project({ [PLAN]: planText([{ id: "cart" }]) });
+  for (const words of [["brief"], ["start", "cart"], ["complete", "cart"], ["status"]])
+    expect(await runProcess([join(installation, "stepsync.cjs"), ...words], { cwd: root })).toMatchObject({
+      code: 0,
+    });
 });
