@@ -2,20 +2,31 @@ import type { LoggedRequest } from "./logs.ts";
 
 /** Each fault, and the shapes in which GitHub has been seen or is documented to show it. */
 const shapes = {
+  // The write lands, but its answer does not arrive.
   "lost-reply": ["502", "504", "reset"],
+  // Nothing lands.
   "server-error": ["500", "502", "503", "something-went-wrong"],
+  // Only the first mutations of a request land.
   "partial-batch": ["502", "resource-limits"],
   "failed-read": ["502", "401"],
+  // An installation token stays dead; other tokens work again.
   "expired-token": ["401"],
+  // Each limit lasts `blockMs`. In GraphQL, the primary one comes with status 200.
   "primary-limit": ["403", "429"],
   "secondary-limit": ["403", "429", "403-retry-after", "429-retry-after", "200"],
   "content-limit": ["403", "too-quickly"],
+  // An unfiltered, or label-filtered, list is `lagMs` behind. Reads by number and sub-issue lists are right.
   "list-lag": ["stale"],
   "label-lag": ["stale"],
+  // Neither reads nor writes find a new object at first: see `unreadable`.
   "new-unreadable": ["not-found"],
+  // A closing keyword acts `closingMs` after the push, instead of at once.
   "late-closing": ["late"],
+  // One read of `mergeable` finds it not yet worked out.
   "mergeable-unknown": ["unknown"],
+  // Creating an issue under a parent that refuses it leaves the issue behind.
   "refused-parent-keeps-issue": ["kept"],
+  // These three strike when a test calls `webhooks.take` or `webhooks.flush`.
   "webhook-dropped": ["dropped"],
   "webhook-doubled": ["doubled"],
   "webhook-reordered": ["reordered"],
@@ -29,6 +40,7 @@ export type FaultRates = Partial<Record<FaultKind, number>>;
 interface Script<Kind extends FaultKind> {
   /** A mutation or operation name, a pattern for `METHOD /path` and the query's text, or a test. */
   match?: string | RegExp | ((request: LoggedRequest) => boolean);
+  /** Default: the seed picks one. */
   shape?: Shape<Kind>;
   times?: number;
   /** For `partial-batch`: how many mutations land. */
@@ -53,6 +65,7 @@ interface Timeouts {
 /** A fault that struck: by chance, by script, or because of a size or an age. */
 export type StruckKind = FaultKind | "query-timeout";
 
+/** Makes GitHub fail, at random by `rates` or on cue with `next`. `struck` lists what happened. */
 export class Faults {
   rates: FaultRates;
   timeouts: Timeouts | undefined;

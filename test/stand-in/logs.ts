@@ -41,6 +41,7 @@ interface BrokenLimit {
 export interface Logs {
   requests: LoggedRequest[];
   writes: LoggedWrite[];
+  /** Each rate, size or page limit that a client broke. An injected limit is not the client's doing. */
   brokenLimits: BrokenLimit[];
   /** What a client asked for that the stand-in lacks, and calls that depart from the OpenAPI description. */
   complaints: string[];

@@ -43,8 +43,9 @@ export function resolveLimits(limits: Partial<Limits> | false | undefined): Limi
 /** A file's new content, or null to delete it. */
 export type Files = Record<string, string | Buffer | null>;
 
+/** By default a repository is public, has no labels, and has the App installed. Each owner is one installation. */
 export interface RepoOptions {
-  /** A real git repository, bare or with a work tree. Without it, git lives in memory. */
+  /** A real git repository, not shallow. A commit through the API updates its work tree too. Default: git lives in memory. */
   git?: string;
   /** The first commit of an in-memory repository. `{}` leaves it with no commit. Default: a README. */
   files?: Files;

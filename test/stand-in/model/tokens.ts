@@ -23,6 +23,11 @@ export const maintainerOf = (world: World): Caller => ({
   budget: "",
 });
 
+/**
+ * `ROLE-LOGIN` is a user, or a bot if LOGIN ends in `[bot]`; the permission API reports the role last used.
+ * `actions` and `actions-read` are a workflow's tokens, which `:OWNER/NAME` confines to one repository and its rate limit.
+ * Anything else must be the App's JWT, or an installation token of the last hour.
+ */
 export function authenticate(world: World, token: string | undefined): Caller {
   if (!token) return { world, account: world.account("ghost"), via: "anonymous", budget: "anonymous" };
 
