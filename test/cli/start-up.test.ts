@@ -20,7 +20,7 @@ test("a run writes nothing into the installation, and a damaged cache of compile
   const cached = readdirSync(temporary, { recursive: true })
     .map((name) => join(temporary, name))
     .filter((path) => statSync(path).isFile());
-  for (const path of cached) writeFileSync(path, readFileSync(path).fill(0xff, 1000, 5000));
+  for (const path of cached) writeFileSync(path, readFileSync(path).fill(0xff, 1000));
 
   expect(cached).toHaveLength("enableCompileCache" in Module ? 2 : 0);
   expect(first).toMatchObject({ code: 0, out: expect.stringContaining("cart") });
