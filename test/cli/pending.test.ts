@@ -1,20 +1,14 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PLAN, planText, project, scratchFolder } from "../support/project.ts";
-import { served } from "../support/served.ts";
+import { PLAN, planText, scratchFolder } from "../support/project.ts";
+import { protectedWithClone } from "../support/served.ts";
 
 const STEPS = [{ id: "cart" }, { id: "pay", deps: ["cart"] }, { id: "docs" }, { id: "ads" }];
 const BRANCH = "stepsync-commands/shop";
 
 /** A protected repository on which `cart` is done, `docs` is ben's and `ads` is to be removed, all pending. */
 async function withPending() {
-  const [origin, local] = [join(scratchFolder(), "origin.git"), project({ [PLAN]: planText(STEPS) })];
-  local.commit();
-  local.git("init", "-q", "--bare", "-b", "main", origin);
-  local.git("remote", "add", "origin", origin);
-  local.git("push", "-q", "-u", "origin", "main");
-  const shop = await served({}, { git: origin, files: undefined, openapi: false });
-  shop.repo.protect("ruleset");
+  const { shop, local, origin } = await protectedWithClone({ [PLAN]: planText(STEPS) });
   const onGitHub = (...argv) => local.runWith({ env: shop.env }, ...argv);
   await onGitHub("sync");
   for (const words of [

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROJECT_ROOT } from "../../scripts/bundles.ts";
-import { PLAN, project, scratchFolder } from "../support/project.ts";
-import { served } from "../support/served.ts";
+import { PLAN, project } from "../support/project.ts";
+import { protectedWithClone } from "../support/served.ts";
 
 const blocks = (page, language) =>
   [...readFileSync(join(PROJECT_ROOT, page), "utf8").matchAll(/^```(\w+)\n(.*?)^```$/gms)]
@@ -28,13 +28,7 @@ const WORK = `export const total = (items) =>
 
 /** A team's repository whose main takes only pull requests, and a log of all that its people read. */
 async function team() {
-  const [origin, clone] = [join(scratchFolder(), "origin.git"), project({ [TOTALS]: STUB })];
-  clone.commit();
-  clone.git("init", "-q", "--bare", "-b", "main", origin);
-  clone.git("remote", "add", "origin", origin);
-  clone.git("push", "-q", "-u", "origin", "main");
-  const shop = await served({}, { git: origin, files: undefined, openapi: false });
-  shop.repo.protect("ruleset");
+  const { shop, local: clone } = await protectedWithClone({ [TOTALS]: STUB });
   shop.repo.settings.workflowsMayOpenPullRequests = true;
   const seen = [];
 

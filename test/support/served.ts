@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startStandIn } from "../stand-in/index.ts";
 import { runAction } from "./action.ts";
 import { mirrorOf } from "./hub.ts";
+import { project, scratchFolder } from "./project.ts";
 
 /** A stand-in on a socket, for the hosts that run as processes of their own. */
 export async function served(files = {}, options = {}) {
@@ -22,4 +24,16 @@ export async function served(files = {}, options = {}) {
     action: (event, how = {}) =>
       runAction(github, typeof event === "string" ? github.webhooks.last(event) : event, how),
   };
+}
+
+/** A served repository of these files whose main takes only pull requests, and a clone of it. */
+export async function protectedWithClone(files) {
+  const [origin, local] = [join(scratchFolder(), "origin.git"), project(files)];
+  local.commit();
+  local.git("init", "-q", "--bare", "-b", "main", origin);
+  local.git("remote", "add", "origin", origin);
+  local.git("push", "-q", "-u", "origin", "main");
+  const shop = await served({}, { git: origin, files: undefined, openapi: false });
+  shop.repo.protect("ruleset");
+  return { shop, local, origin };
 }
