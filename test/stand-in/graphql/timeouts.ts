@@ -1,4 +1,4 @@
-import { type DocumentNode, visit } from "graphql";
+import type { DefinitionNode, DocumentNode, SelectionNode } from "graphql";
 import type { ApiCaller } from "../http/call.ts";
 import { json, type Reply } from "../http/messages.ts";
 
@@ -7,7 +7,7 @@ export function timeoutOf(caller: ApiCaller, document: DocumentNode, nodeCount: 
   const { faults } = caller.world;
   if (!faults.timeouts) return undefined;
   const { aliases = Infinity, nodes = Infinity, shape = "502" } = faults.timeouts;
-  if (nodeCount <= nodes && countAliases(document) <= aliases) return undefined;
+  if (nodeCount <= nodes && countAliases(document.definitions) <= aliases) return undefined;
   faults.record("query-timeout", shape, caller.request);
   if (shape === "200") return json(200, { errors: [{ message: "Timeout on validation of query" }] });
   if (shape === "504") return json(504, { message: "We couldn't respond to your request in time." });
@@ -16,12 +16,12 @@ export function timeoutOf(caller: ApiCaller, document: DocumentNode, nodeCount: 
   return json(502, { data: null, errors: [{ message }] });
 }
 
-function countAliases(document: DocumentNode): number {
+/** graphql's own `visit` would cost a tenth of each request. */
+function countAliases(nodes: readonly (DefinitionNode | SelectionNode)[] = []): number {
   let count = 0;
-  visit(document, {
-    Field({ alias }) {
-      if (alias) count++;
-    },
-  });
+  for (const node of nodes) {
+    if ("alias" in node && node.alias) count++;
+    if ("selectionSet" in node) count += countAliases(node.selectionSet?.selections);
+  }
   return count;
 }
