@@ -52,6 +52,8 @@ export class GitHub extends Transport {
   /** The repository, as Octokit's REST methods take it. */
   readonly at: { owner: string; repo: string };
   readonly budget: Budget;
+  /** Whether the budget knows of every earlier run's writes, as the App's does. A workflow starts with none. */
+  readonly keepsCount: boolean;
   readonly appId: number | undefined;
   readonly isEnterpriseServer: boolean;
   readonly features = { subIssues: true, dependencies: true, stateInput: true, closingPulls: true };
@@ -72,6 +74,7 @@ export class GitHub extends Transport {
     this.appId = options.appId;
     this.isEnterpriseServer = /\/api\/v3\/?$/.test(options.apiUrl ?? "");
     this.budget = options.budget ?? new Budget();
+    this.keepsCount = options.budget !== undefined;
   }
 
   /** Reads one field of the repository. Reads that are asked for together travel together. */

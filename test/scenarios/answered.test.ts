@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Budget } from "../../shared/github/budget.ts";
 import { synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
@@ -76,6 +77,34 @@ test.each(
   const started = shop.github.clock.now();
 
   expect(await shop.say(1, "/project complete 1")).toEqual([expect.stringContaining("Completed step 1")]);
+  expect(shop.github.clock.now()).toBe(started);
+});
+
+test("the App answers status in four requests, and a member who may only read gets only the strangers' share", async () => {
+  const shop = await synced(SHOP);
+  const app = { token: shop.repo.installationToken(), budget: new Budget() };
+  const say = async (token, body) => {
+    const comment = shop.repo.as(token).comment(1, body);
+    await shop.handle(shop.github.webhooks.last("issue_comment"), app);
+    return shop.repliesTo(1, comment);
+  };
+  await say("write-maintainer", "/project status");
+  shop.github.clearLogs();
+
+  expect(await say("write-maintainer", "/project status")).toHaveLength(1);
+  expect(shop.github.requests).toHaveLength(4);
+
+  shop.github.clearLogs();
+  for (let index = 0; index < 90; index++) {
+    await shop.github.clock.sleep(3000);
+    await say("read-reader", "/project status");
+  }
+  expect(shop.github.writes.length).toBeLessThanOrEqual(50);
+  const started = shop.github.clock.now();
+
+  expect(await say("write-maintainer", "/project complete 1")).toEqual([
+    expect.stringContaining("Completed"),
+  ]);
   expect(shop.github.clock.now()).toBe(started);
 });
 

@@ -47,16 +47,17 @@ export function hub(files = {}, options = {}) {
     expect(github.complaints).toEqual([]);
     expect(github.brokenLimits).toEqual([]);
   });
-  const client = (token = "actions") =>
+  const client = (token = "actions", budget?) =>
     new GitHub({
       repo: options.repo ?? "acme/shop",
       token,
+      budget,
       apiUrl: github.url,
       fetch: github.fetch,
       clock: github.clock,
     });
-  const run = (job, { token = "actions", ...more } = {}) =>
-    runJob(client(token), job, { comment: true, patienceMs: 150_000, ...more });
+  const run = (job, { token = "actions", budget = undefined, ...more } = {}) =>
+    runJob(client(token, budget), job, { comment: true, patienceMs: 150_000, ...more });
   /** Does what one event calls for. */
   async function handle(event, more = {}) {
     const job = jobFor(event.name, event.workflowPayload);

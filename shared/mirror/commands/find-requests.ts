@@ -58,8 +58,10 @@ export async function findRequests(
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
   const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
-  const replies = await Promise.all(all.map((request) => findReply(github, seen, request)));
-  const unreplied = all.filter((_, index) => !replies[index]);
+  const replies = new Map(
+    await Promise.all(all.map(async (each) => [each, await findReply(github, seen, each)] as const)),
+  );
+  const unreplied = all.filter((request) => !replies.get(request));
   const strangers = await strangersAmong(
     github,
     unreplied.flatMap(({ comment }) => comment ?? []),
@@ -67,15 +69,11 @@ export async function findRequests(
   const authors = await byStrangeAuthors(github, unreplied);
   const byStranger = (request: Request): boolean =>
     request.comment ? strangers.has(request.author.login) : authors.has(request);
-  const outside = all.filter(
-    (request) => request.comment?.byOutsider || (request.comment && byStranger(request)),
-  );
+  const outside = all.filter((each) => each.comment && (each.comment.byOutsider || byStranger(each)));
   const latest = new Set(
     threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
   );
-  const answeredAt = replies.flatMap((reply, index) =>
-    reply && all[index]?.comment?.byOutsider ? reply.createdAt : [],
-  );
+  const answeredAt = outside.flatMap((request) => replies.get(request)?.createdAt ?? []);
   const share = answersLeft(mirror, github.now(), answeredAt);
 
   const [first, last] = await Promise.all([

@@ -17,16 +17,23 @@ export const LATEST_PER_THREAD = 5;
 /** Each costs a request, and a flood can come from any number of accounts. */
 const MAX_PERMISSION_CHECKS = 20;
 
-/** The logins of those authors who cannot write. A member may only read, and a private member is not called one. */
+/** Whether all these comments can be answered without taking the hour's writes past the strangers' share. */
+function isQuiet(github: GitHub, comments: Comment[]): boolean {
+  const { budget, keepsCount } = github;
+  const left = budget.leftThisHour(github.now(), budget.pace) - comments.length * WRITES_PER_ANSWER;
+  return keepsCount && left >= budget.pace.writesPerHour * (1 - SHARE);
+}
+
+/**
+ * The logins of those authors who cannot write. A private member is not called one, so outsiders are
+ * asked about. A member may only read, but that is not worth a request while the hour is quiet.
+ */
 export async function strangersAmong(github: GitHub, oldestFirst: Comment[]): Promise<Set<string>> {
+  const people = oldestFirst.filter(({ author }) => !author.isBot).reverse();
   const loginsOf = (outside: boolean): string[] => [
-    ...new Set(
-      oldestFirst
-        .toReversed()
-        .flatMap(({ author, byOutsider }) => (!author.isBot && byOutsider === outside ? author.login : [])),
-    ),
+    ...new Set(people.flatMap(({ author, byOutsider }) => (byOutsider === outside ? author.login : []))),
   ];
-  const [members, outsiders] = [loginsOf(false), loginsOf(true)];
+  const [members, outsiders] = [isQuiet(github, oldestFirst) ? [] : loginsOf(false), loginsOf(true)];
   const asked = [...members, ...outsiders.slice(0, MAX_PERMISSION_CHECKS)];
   const writers = await Promise.all(asked.map((login) => hasWriteAccess(github, login)));
   return new Set([...members, ...outsiders].filter((_, index) => !writers[index]));
