@@ -56,10 +56,14 @@ export interface Journal {
   refused: Record<string, string>;
   /** Where the hooks were at the start, so that an agent cannot turn them off. */
   hooksFolder: string;
-  /** The paths that git ignored at the start. */
+  /** The paths that git has ignored between runs. */
   ignored: string[];
   /** What was at those paths, so that it is known wherever an agent moves it. */
   ignoredIdentities: string[];
+  /** The text of each `.gitignore` before the latest run. It also covers the files made since. */
+  ignoreRules: Record<string, string>;
+  /** The plan's outputs that those rules ignore. */
+  ignoredOutputs: string[];
   /** People's uncommitted changes, each with a hash of its content. */
   uncommitted: [path: string, hash: string][];
   /** What agents left in the loop's own work tree that it could not commit. */
@@ -82,6 +86,8 @@ export function readJournal(folder: string): Journal | undefined {
     hooksFolder: folder,
     ignored: [],
     ignoredIdentities: [],
+    ignoreRules: {},
+    ignoredOutputs: [],
     uncommitted: [],
     leftOut: [],
   };

@@ -54,7 +54,7 @@ export class Loop {
   /** What the account must mention. */
   readonly notices = new Set<string>();
   /** The user's tokens, which no commit may hold. */
-  readonly secrets: string[];
+  secrets: string[];
   /** What was pending on GitHub when the loop began. It goes by that, and writes none of it. */
   readonly progress: Promise<Progress>;
   #read: { commit: string; workspace: Promise<Workspace> } | undefined;
@@ -66,11 +66,17 @@ export class Loop {
     this.spending = new Spending(setup.options.maxCostUsd);
     this.firstTip = journal.tip;
     this.progress = fetchedProgress(setup.home.folder);
-    const dotenvs = journal.ignored
-      .map((path) => join(setup.home.folder, path))
+    this.secrets = secretValues(setup.terminal.env);
+    this.noteSecrets();
+  }
+
+  /** Adds the values in the `.env` files that git ignores. */
+  noteSecrets(): void {
+    const values = this.journal.ignored
+      .map((path) => join(this.setup.home.folder, path))
       .filter((path) => /\/\.env(\.[\w.]+)?$/.test(path) && entryAt(path)?.isFile())
-      .map((path) => parseEnv(readFileSync(path, "utf8")) as NodeJS.ProcessEnv);
-    this.secrets = [setup.terminal.env, ...dotenvs].flatMap(secretValues);
+      .flatMap((path) => secretValues(parseEnv(readFileSync(path, "utf8")) as NodeJS.ProcessEnv));
+    this.secrets = [...new Set([...this.secrets, ...values])];
   }
 
   /** Why no more agents may start, if that is so. */

@@ -9,10 +9,9 @@ import { quoted } from "../../shared/render/command-words.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { GRACE_MS } from "../../shared/verify/guard.ts";
 import { runCheck } from "../../shared/verify/shell.ts";
-import { records } from "../git.ts";
 import { openDraft } from "../local.ts";
 import type { Checkout } from "./git/checkout.ts";
-import { entryAt, identityAt } from "./git/disk.ts";
+import { ignoredPaths, ignoreRules } from "./git/ignored.ts";
 import { definesPlans } from "./git/merge.ts";
 import { takeSnapshot } from "./git/snapshot.ts";
 import { isUnsettled, type Journal, readJournal } from "./journal.ts";
@@ -31,7 +30,7 @@ export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
   refuseUncommitted(home, earlier, pendingPlans ? home.changedPaths(earlier.tip, earlier.plans) : []);
   const { plan, goal, notice } = await choose(setup, args, pendingPlans === true);
   // Read before the switch, since the branch may have other rules.
-  const ignored = ignoredNow(home, earlier);
+  const ignored = ignoredPaths(home, earlier);
   const branch = chooseBranch(setup, plan);
   const tip = home.git("rev-parse", "HEAD");
   const same = earlier?.branch === branch ? earlier : undefined;
@@ -46,6 +45,8 @@ export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
     refused: same?.refused ?? {},
     hooksFolder: home.hooksFolder,
     ...ignored,
+    ignoreRules: ignoreRules(home),
+    ignoredOutputs: [],
     uncommitted: [],
     leftOut: same?.leftOut ?? [],
   });
@@ -65,11 +66,6 @@ export async function startLoop(setup: Setup, args: RunArgs): Promise<Loop> {
   return loop;
 }
 
-function statusPaths(home: Checkout, ...flags: string[]): string[] {
-  const common = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
-  return records(home.git("status", ...common, ...flags)).map((row) => row.replace(/\/$/, ""));
-}
-
 /** What the last loop left uncommitted, and said so, does not stop the next. */
 function refuseUncommitted(home: Checkout, earlier: Journal | undefined, plans: string[]): void {
   const { ignored = [], uncommitted = [], leftOut = [] } = earlier ?? {};
@@ -80,26 +76,12 @@ function refuseUncommitted(home: Checkout, earlier: Journal | undefined, plans: 
     ...leftOut.map(({ path }) => path),
   ]);
   const isKnown = (path: string): boolean => [...ancestors(path), path].some((each) => known.has(each));
-  const changes = statusPaths(home, "-uall").filter((row) => !/^[ ?]/.test(row) || !isKnown(row.slice(3)));
+  const changes = home.status("-uall").filter((row) => !/^[ ?]/.test(row) || !isKnown(row.slice(3)));
   if (changes.length > 0)
     throw new Refusal(
       "The work tree has uncommitted changes. Commit or stash them first:",
       ...changes.slice(0, 10),
     );
-}
-
-/** What git ignores now, and what it did when an earlier loop started, whose agents may have changed the rules. */
-function ignoredNow(
-  home: Checkout,
-  earlier: Journal | undefined,
-): Pick<Journal, "ignored" | "ignoredIdentities"> {
-  const rows = statusPaths(home, "-unormal", "--ignored=matching");
-  const now = rows.flatMap((row) => (row.startsWith("!!") ? row.slice(3) : []));
-  const ignored = [
-    ...new Set([...now, ...(earlier?.ignored ?? []).filter((path) => entryAt(home.folder, path))]),
-  ];
-  const identities = ignored.flatMap((path) => identityAt(home.folder, path) ?? []);
-  return { ignored, ignoredIdentities: [...new Set([...identities, ...(earlier?.ignoredIdentities ?? [])])] };
 }
 
 /** Otherwise every claim would fail, and the agent would be blamed. */
@@ -128,7 +110,7 @@ async function takeOver(setup: Setup, journal: Journal, { plan }: RunArgs): Prom
       line`A loop on "${journal.plan}" was cut off here. First let it settle, with ${code(`--plan ${quoted(journal.plan)}`)}.`,
     );
   }
-  const loop = new Loop(setup, { ...journal, ...ignoredNow(setup.home, journal) });
+  const loop = new Loop(setup, { ...journal, ...ignoredPaths(setup.home, journal) });
   loop.say(`Resuming "${journal.plan}", on the branch ${journal.branch}.`);
   // Its guards are ending its agents. The wait is bounded because their ids may have been reused.
   for (let waited = 0; waited < 2 * GRACE_MS && journal.guards.some(isAlive); waited += 20) await sleep(20);

@@ -1,6 +1,6 @@
 /** Why the loop leaves a change out of its commits. */
 const REASONS = {
-  ignored: "git ignored it when the loop started",
+  ignored: "git ignored it before the run",
   uncommitted: "it was changed outside a run",
   secret: "files of that name hold secrets",
   dependencies: "installed dependencies",

@@ -130,6 +130,36 @@ describe.each(["1", "2"])("with --parallel %s", (parallel) => {
   });
 });
 
+test.each([
+  ["rewrites .gitignore", "echo other > .gitignore"],
+  ["deletes a .gitignore that ignores itself", "rm -f cache/.gitignore"],
+  ["empties the clone's own rules", ": > $(git rev-parse --git-common-dir)/info/exclude"],
+  ["moves them", "[ ! -d notes ] || mv notes moved"],
+  ["copies a token out of them", 'cp "$MAIN/.env" settings.txt'],
+])("ignored files made while the loop runs are never committed, though the agent then %s", async (_, act) => {
+  const repo = night([step("cart"), step("pay", { deps: ["cart"] })], {
+    files: { ".gitignore": "\uFEFF/notes/\r\n.env\r\n", "cache/.gitignore": "*" },
+  });
+  repo.write({ ".git/info/exclude": "*.mine" });
+  const published = repo.origin();
+  const person = `(cd "$MAIN"; mkdir -p notes; echo API_KEY=Private-4-value > .env
+      echo Private | tee notes/$STEP cache/$STEP :$STEP.mine)`;
+  // Rules cover what is made in the very same run. Moves and copies are known from the next.
+  const agent = /mv|cp/.test(act) ? `[ $STEP = pay ] || ${person}` : person;
+
+  await repo.loop(
+    `MAIN="${repo.root}"; ${agent}; [ $STEP = cart ] || { ${act}; }; honest`,
+    "--push",
+    "--max-runs=2",
+  );
+  await repo.loop("honest", "--push");
+
+  expect(repo.runs()).toContain("pay");
+  expect(published()).toContain("good");
+  expect(published()).not.toContain("Private");
+  expect(repo.onDisk("cache/cart")).toEqual(["Private\n"]);
+});
+
 test("what was ignored is not committed after the agent moves it", async () => {
   const ignored = { "conf/local.yml": "Private settings", "conf/data/rows.csv": "Private rows" };
   const repo = night([step("cart"), step("pay")], {
@@ -145,6 +175,19 @@ test("what was ignored is not committed after the agent moves it", async () => {
   expect(repo.tracked()).toContain("etc/app.yml");
   expect(published()).not.toContain("Private");
 });
+
+test.each(["lib/cart.txt", "lib/"])(
+  "an agent may un-ignore the output %s, in a later run too",
+  async (output) => {
+    const repo = night([step("cart", { outputs: [output], verify: "true" })], {
+      files: { ".gitignore": "lib/\n*.mine\n" },
+    });
+    const { code } = await repo.loop(
+      "mkdir -p lib; touch a.mine; echo good > lib/cart.txt; [ $RUN = 1 ] || : > .gitignore; claim",
+    );
+    expect([code, repo.tracked()]).toEqual([0, [PLAN, ".gitignore", "lib/cart.txt"]]);
+  },
+);
 
 test("a version that a person staged and then changed is kept", async () => {
   const repo = night([step("cart")], { files: { "notes.txt": "old" } });

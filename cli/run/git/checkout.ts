@@ -1,11 +1,11 @@
 import type { SpawnSyncReturns } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Refusal } from "../../../shared/commands/refusal.ts";
 import type { FileChange, Files, History } from "../../../shared/plan/files.ts";
-import { spawnGit, treeFiles } from "../../git.ts";
+import { records, spawnGit, treeFiles } from "../../git.ts";
 import { gitHistory } from "../../git-history.ts";
+import { inScratchFolder } from "../../scratch.ts";
 
 const TIMEOUT_MS = 5 * 60_000;
 
@@ -91,6 +91,22 @@ export class Checkout {
     return resolve(this.folder, stdout.toString().trimEnd());
   }
 
+  /** Rows such as `?? notes.txt`. A folder has no closing slash. */
+  status(...flags: string[]): string[] {
+    const common = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
+    const rows = records(this.git("--no-optional-locks", "status", ...common, ...flags));
+    return rows.map((row) => row.replace(/\/$/, ""));
+  }
+
+  /** Those of `paths` that git's rules ignore, tracked or not. */
+  ignoredOf(paths: string[]): string[] {
+    // Without the prefix, git would take a leading colon for pathspec magic.
+    const input = paths.map((path) => `./${path}`).join("\0");
+    const { status, stdout, stderr } = this.attempt(["check-ignore", "--no-index", "-z", "--stdin"], input);
+    if (status !== 0 && status !== 1) throw new Refusal(`git check-ignore failed: ${stderr}`);
+    return records(stdout).map((path) => path.slice(2));
+  }
+
   contains(commit: string, ancestor: string): boolean {
     return commit === ancestor || this.ask("merge-base", "--is-ancestor", ancestor, commit) !== undefined;
   }
@@ -161,12 +177,7 @@ export class Checkout {
 
   /** Works in an index of its own: a person may be using the real one. */
   withIndexOf<T>(tree: string, work: (aside: Checkout) => T): T {
-    const scratch = mkdtempSync(join(tmpdir(), "stepsync-index-"));
-    try {
-      return work(this.writeIndex(tree, join(scratch, "index")));
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    return inScratchFolder((folder) => work(this.writeIndex(tree, join(folder, "index"))));
   }
 
   updateIndex(flags: string[], rows: string[]): void {

@@ -7,6 +7,7 @@ import { secretsIn } from "../../../shared/verify/secrets.ts";
 import { records } from "../../git.ts";
 import type { Loop } from "../loop.ts";
 import { commitPlans, land, propose } from "./branch.ts";
+import { ignoredNow } from "./ignored.ts";
 import { awaitGitLocks } from "./locks.ts";
 import { definesPlans, withPlansOf } from "./merge.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -24,6 +25,8 @@ export async function noteOutsideChanges(loop: Loop): Promise<void> {
   await awaitGitLocks(loop, home);
   keepStaged(loop);
   await followCommits(loop, workspace);
+  loop.save(ignoredNow(home, journal, workspace));
+  loop.noteSecrets();
 
   const { commit, leftOut } = takeSnapshot(loop, home);
   const changed = home.changedPaths(journal.plans, commit);
@@ -41,7 +44,7 @@ export async function noteOutsideChanges(loop: Loop): Promise<void> {
     return copy.show(journal.plans);
   }
   const draft = await loop.draft(edited);
-  const errors = draft.workspace.problems.filter((problem) => isError(problem));
+  const errors = draft.workspace.problems.filter(isError);
   if (!draft.workspace.plans.some(({ name }) => name === journal.plan))
     throw new Refusal(
       `An edit left the plan "${journal.plan}" missing or invalid.`,
@@ -56,18 +59,7 @@ export async function noteOutsideChanges(loop: Loop): Promise<void> {
 
 /** The loop's next commit resets the index, which may hold the only copy of a version that a person staged. */
 function keepStaged({ setup: { home }, notices }: Loop): void {
-  const rows = records(
-    home.git(
-      "--no-optional-locks",
-      "status",
-      "--porcelain",
-      "-z",
-      "--no-renames",
-      "-uno",
-      "--ignore-submodules",
-    ),
-  );
-  const paths = rows.flatMap((row) => (/^[AMT][MTD]/.test(row) ? row.slice(3) : []));
+  const paths = home.status("-uno").flatMap((row) => (/^[AMT][MTD]/.test(row) ? row.slice(3) : []));
   const tree = paths.length > 0 && home.ask("write-tree");
   if (!tree) return;
   const ref = home.keep(home.commit(tree, home.commitOf("HEAD"), "Keep what was staged"));

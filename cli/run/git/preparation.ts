@@ -37,7 +37,7 @@ export async function prepareWorktree(
     worktree.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
   );
   // Git also lists a folder whose files are all ignored, and the agent may yet put its work in that.
-  const own = records(worktree.attempt(["check-ignore", "-z", "--stdin"], ignored.join("\0")).stdout);
+  const own = worktree.ignoredOf(ignored);
   const installed = [...leftOut].flatMap(([path, reason]) =>
     ["ignored", "dependencies", "secret"].includes(reason) ? path : [],
   );

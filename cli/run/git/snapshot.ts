@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ancestors, privateByName, type Reason } from "../../../shared/loop/left-out.ts";
+import { outputMatcher } from "../../../shared/plan/outputs.ts";
 import { secretsIn } from "../../../shared/verify/secrets.ts";
 import { records } from "../../git.ts";
 import type { Loop } from "../loop.ts";
 import { type Checkout, SUBMODULE_MODE } from "./checkout.ts";
 import { contentHash, entryAt, identityAt, isRepository, uncommittedIn } from "./disk.ts";
+import { ignoredBy } from "./ignored.ts";
 import { isOwnFile } from "./merge.ts";
 
 /** A work tree at one moment. */
@@ -31,7 +33,7 @@ export function takeSnapshot(
   return checkout.withIndexOf(base, (index) => {
     const { edited, removed, added, submodules } = changesOnDisk(index);
     const leftOut = new Map<string, Reason>();
-    const objection = objections(loop, checkout, base);
+    const objection = objections(loop, checkout, base, added);
     const allowed = (paths: string[], change: Change): string[] =>
       paths.filter((path) => {
         const found = objection(path, change);
@@ -108,9 +110,12 @@ function objections(
   loop: Loop,
   checkout: Checkout,
   base: string,
+  added: string[],
 ): (path: string, change: Change) => [string, Reason] | undefined {
   const atHome = checkout.folder === loop.setup.home.folder;
   const ignored = new Set(loop.journal.ignored);
+  const unignored = new Set(ignoredBy(loop.journal.ignoreRules, loop.setup.home, added));
+  const isAskedFor = outputMatcher(loop.journal.ignoredOutputs);
   const identities = new Set<string | undefined>(loop.journal.ignoredIdentities);
   const uncommitted = new Map(loop.journal.uncommitted);
   // A worktree's file in the place of one of these folders would push out what a person has in it.
@@ -138,6 +143,7 @@ function objections(
       if (named) return named;
       const moved = lineage.find((each) => identities.has(identityAt(checkout.folder, each)));
       if (moved) return [moved, "ignored"];
+      if (unignored.has(path) && !isAskedFor(path)) return [path, "ignored"];
       if (occupied.has(path)) return [path, "overlap"];
     }
     const entry = entryAt(checkout.folder, path);
