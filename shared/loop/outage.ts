@@ -4,8 +4,8 @@ import { statedReset } from "./stated-reset.ts";
 export interface RunFacts {
   /** `exit` if the agent gave up by itself, and `cut` if the loop ended it. */
   failed: "exit" | "cut" | undefined;
-  /** The files that it changed, the plan among them. */
-  changedPaths(): string[];
+  /** Whether it changed the plan or one of its step's outputs. Any other file may be the agent's own log. */
+  didWork(): boolean;
   /** Whether it reported a cost above zero. */
   spent: boolean;
   /** These are a `Transcript`'s. */
@@ -32,18 +32,18 @@ const COMPLAINT =
 type Blame = "agent" | "step" | "unclear";
 
 /** Whose failure a run was, as far as that one run shows. */
-function blame({ failed, changedPaths, spent, structured, answered, trouble, lastWords }: RunFacts): Blame {
+function blame({ failed, didWork, spent, structured, answered, trouble, lastWords }: RunFacts): Blame {
   if (STEP_TOO_LARGE.test(lastWords)) return "step";
   if (trouble !== undefined && failed) return "agent";
   if (answered) return "step";
   const lastLines = lastWords.split("\n").slice(-3).join("\n");
-  if (OUTAGE_WORDS.test(lastLines)) return failed || changedPaths().length === 0 ? "agent" : "step";
+  if (OUTAGE_WORDS.test(lastLines)) return failed || !didWork() ? "agent" : "step";
   // A model that charges has answered, and to try it again and again for hours would cost as often.
   if (spent) return "step";
   if (REFUSED_CLAIM.test(lastWords)) return "step";
   // An agent that prints no events may have been at work until it was cut off.
   const gaveUp = failed === "cut" ? structured : failed === "exit" || COMPLAINT.test(lastLines);
-  return gaveUp && changedPaths().length === 0 ? "unclear" : "step";
+  return gaveUp && !didWork() ? "unclear" : "step";
 }
 
 /** Times and request ids differ from one failure to the next. */
@@ -69,8 +69,6 @@ export class Availability {
   readonly #suspects = new Map<string, { agentWorkedSince: boolean }>();
   /** The steps on which each unexplained failure was seen, by its words. */
   readonly #seenOn = new Map<string, Set<string>>();
-  /** The last run, if it was a failure that counted against its step. */
-  #lastFailure: { step: string; traces: string } | undefined;
 
   constructor({ maxWaitMs, pauseMs }: { maxWaitMs: number; pauseMs: number }) {
     this.#maxWaitMs = maxWaitMs;
@@ -79,8 +77,7 @@ export class Availability {
 
   /** Takes note of a run, and returns whether it failed because the agent is unavailable. */
   note(step: string, facts: RunFacts, nowMs: number): boolean {
-    const alone = blame(facts);
-    const found = alone === "step" && this.#failsAlike(step, facts) ? "agent" : alone;
+    const found = blame(facts);
     if (found === "unclear" && this.#failsAlone(step, facts.lastWords)) return false;
     this.#suspects.delete(step);
     if (found === "step") {
@@ -92,16 +89,6 @@ export class Availability {
     this.isExplained = found === "agent" || (this.#outage !== undefined && this.isExplained);
     this.#backOff(facts.lastWords, nowMs);
     return true;
-  }
-
-  /** Some agents write a log or a history even as they fail. Work on two steps does not leave the very same traces. */
-  #failsAlike(step: string, { failed, answered, spent, lastWords, changedPaths }: RunFacts): boolean {
-    const mayBeOutage = failed === "exit" && !answered && !spent && !STEP_TOO_LARGE.test(lastWords);
-    const traces = mayBeOutage && lastWords && JSON.stringify([withoutNumbers(lastWords), changedPaths()]);
-    const last = this.#lastFailure;
-    if (last?.traces === traces && last.step !== step && changedPaths().length > 0) return true;
-    this.#lastFailure = traces ? { step, traces } : undefined;
-    return false;
   }
 
   /** A failure is the step's if the agent has done other work since the last, and never failed so elsewhere. */

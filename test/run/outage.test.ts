@@ -77,11 +77,24 @@ test.each([
   expect(repo.step("cart").hold).toContain("3 runs without progress");
 });
 
-test("an agent that writes its own log as it fails costs one step, and not every step", async () => {
-  const repo = night([step("cart"), step("pay"), step("ship")]);
-  const script = 'echo $$ >> agent.log; echo "Out of juice"; exit 1';
-  const { stop, unfinished } = await accountOf(repo.loop(script, "--max-wait=0", "--json"));
-  expect([stop, unfinished.filter(({ hold }) => hold).length]).toEqual(["agent-unavailable", 1]);
+test.each([
+  ['echo $$ >> agent.log; echo "Out of juice"; exit 1'],
+  ['mkdir -p .agent; echo "Out of juice" > .agent/session-$$; exit 1'],
+  ['{ echo "Error: no credentials found"; exit 1; } | tee -a output.txt'],
+])("an agent that writes its own log as it fails, as %j does, costs no step", async (script) => {
+  const repo = night([step("cart"), step("pay", { outputs: [] })]);
+  const before = repo.read();
+  const { stop } = await accountOf(repo.loop(script, "--max-wait=2", "--json"));
+  expect([stop, repo.log(), repo.read(), repo.dirt()]).toEqual(["agent-unavailable", [], before, ""]);
+});
+
+test("a step whose agent keeps crashing after it has written an output is held", async () => {
+  const repo = night([step("cart")]);
+  const { stop } = await accountOf(repo.loop("echo $RUN > cart.txt; exit 1", "--max-wait=0", "--json"));
+  expect([stop, repo.step("cart").hold]).toEqual([
+    "nothing-ready",
+    expect.stringContaining("without progress"),
+  ]);
 });
 
 test("a crash that costs money each time is not tried for hours", async () => {

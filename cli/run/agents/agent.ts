@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { someOf } from "../../../shared/loop/left-out.ts";
+import type { RunFacts } from "../../../shared/loop/outage.ts";
 import { oneLine } from "../../../shared/loop/record.ts";
 import { quoted } from "../../../shared/render/command-words.ts";
 import { shorten } from "../../../shared/render/text.ts";
@@ -18,8 +19,7 @@ interface Assignment {
   prompt: string;
   /** The commands that it needs to run. */
   checks: string[];
-  /** The files that differ from how the agent found them. */
-  changedPaths(): string[];
+  didWork: RunFacts["didWork"];
 }
 
 export interface AgentEnding {
@@ -42,7 +42,7 @@ export function withOwnCommand(loopFolder: string, env: NodeJS.ProcessEnv): Node
 }
 
 export async function runAgent(loop: Loop, assignment: Assignment): Promise<AgentEnding> {
-  const { folder, path, step, prompt, checks, changedPaths } = assignment;
+  const { folder, path, step, prompt, checks, didWork } = assignment;
   const { options, folder: loopFolder, home, signal } = loop.setup;
   const number = ++loop.started;
   const name = step ?? "plan";
@@ -81,7 +81,7 @@ export async function runAgent(loop: Loop, assignment: Assignment): Promise<Agen
   else if (!signal.aborted) {
     const failed = failure === undefined ? undefined : cut ? "cut" : "exit";
     const spent = Boolean(closing.costUsd);
-    const facts = { failed, changedPaths, spent, structured, answered, trouble, lastWords } as const;
+    const facts = { failed, didWork, spent, structured, answered, trouble, lastWords } as const;
     if (loop.availability.note(name, facts, Date.now())) excuse = "unavailable";
   }
   if (excuse === "unavailable") {

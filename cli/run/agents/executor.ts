@@ -1,6 +1,7 @@
 import { executorPrompt } from "../../../shared/loop/prompts.ts";
 import { stepIn } from "../../../shared/loop/record.ts";
 import { setFields } from "../../../shared/plan/edit.ts";
+import { outputMatcher } from "../../../shared/plan/outputs.ts";
 import { inState, type StepView } from "../../../shared/plan/state.ts";
 import type { Workspace } from "../../../shared/plan/workspace.ts";
 import { withPlansLocked } from "../../store.ts";
@@ -73,21 +74,19 @@ async function work(
   const planBefore = contentHash(checkout, planFile);
   const changedPlan = (): boolean => contentHash(checkout, planFile) !== planBefore;
   const changedFiles = (): string[] =>
-    checkout
-      .changedPaths(run.primed ?? prepared, takeSnapshot(loop, checkout).commit)
-      .filter((path) => path !== planFile);
+    checkout.changedPaths(run.primed ?? prepared, takeSnapshot(loop, checkout).commit);
   const ending = await runAgent(loop, {
     folder: run.folder,
     path: plan.path,
     step: step.id,
     prompt: executorPrompt(workspace, step),
     checks: [step, ...inState(plan, "done")].flatMap(({ verify }) => verify),
-    changedPaths: () => [...(changedPlan() ? [planFile] : []), ...changedFiles()],
+    didWork: () => changedPlan() || changedFiles().some(outputMatcher(step.outputs)),
   });
   // A claim, a checkpoint or a commit of the agent's own is judged, however its run ended.
-  const leftWord = (): boolean =>
+  const needsVerdict = (): boolean =>
     changedPlan() ||
     checkout.commitOf("HEAD") !== run.base ||
-    changedFiles().some((path) => definesPlans(workspace, path));
-  return end(ending, ending.excuse !== undefined && !leftWord());
+    changedFiles().some((path) => path !== planFile && definesPlans(workspace, path));
+  return end(ending, ending.excuse !== undefined && !needsVerdict());
 }

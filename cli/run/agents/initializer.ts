@@ -62,9 +62,9 @@ export async function writeFirstPlan(loop: Loop, goal: string): Promise<Halt | u
     mkdirSync(dirname(join(home.folder, path)), { recursive: true });
     const prompt = initializerPrompt(goal, name, path, problems);
     const before = contentHash(home, path);
-    const changedPaths = (): string[] => (contentHash(home, path) === before ? [] : [path]);
+    const didWork = (): boolean => contentHash(home, path) !== before;
     signal.throwIfAborted();
-    const ending = await runAgent(loop, { folder: home.folder, path, prompt, checks: [], changedPaths });
+    const ending = await runAgent(loop, { folder: home.folder, path, prompt, checks: [], didWork });
     fault = ending.fault;
     if (fault) loop.say(oneLine(fault));
     loop.save({ planCutShort: ending.excuse !== undefined });
