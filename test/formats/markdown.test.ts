@@ -246,6 +246,56 @@ describe("headings in groups", () => {
   });
 });
 
+describe("progress that is kept apart from the tasks", () => {
+  const TASKS = "# Bread\n## Task 1: Mix\nWell.\n## Task 2: Bake\nHot.\n";
+  const PHASES =
+    "# Bread\n## Phase 1: Mix\n### Success criteria\n- Smooth\n## Phase 2: Bake\n### Success criteria\n- Brown\n";
+
+  test.each([
+    [TASKS, "## Progress\n- [x] Task 1: Dough\n- [_] Task 2: Oven\n"],
+    [TASKS, "## Status\n- [x] Task 1 complete\n- [_] **Task 2**\n- [ ] Task 1 reviewed\n"],
+    [TASKS, "## What is left\n- [x] 1. Mix\n- [_] 2. Bake\n"],
+    [TASKS, "## Overview\n1. [x] Mix\n2. [_] Bake\n"],
+    [TASKS, "## Progress log\n### Task 1: Mix ✅\n### Task 2: Bake\n- [_] Tried\n"],
+    [
+      PHASES,
+      "## Progress\n### Phase 1: Mix\n#### Manual\n- [x] 1.1 Smooth\n### Phase 2: Bake\n#### Manual\n- [_] 2.1 Brown\n",
+    ],
+  ])("is read, and written back there (%#)", async (tasks, progress) => {
+    const text = (mark) => tasks + progress.replace("_", mark);
+    const repo = withSource("plan.md", text(" "));
+    expect(rows(await repo.json("export"))).toEqual(["1 done Mix", "2 pending Bake"]);
+    await repo.run("complete", "2");
+    expect(repo.read("plan.md")).toBe(text("x"));
+    await repo.run("reopen", "2");
+    expect(repo.read("plan.md")).toBe(text(" "));
+  });
+
+  test.each([
+    "## Progress\n- ✅ Task 1: Mix\n- 🔄 Task 2: Bake\n",
+    "## Progress\n| Task | State |\n| --- | --- |\n| Task 1 | Done |\n| Task 2 | In progress |\n",
+    "## Progress\n| # | Task | State |\n| --- | --- | --- |\n| 1 | Mix | ✅ |\n| 2 | Bake | 🚧 |\n",
+    "## Progress\n### Task 1\nStatus: done\n### Task 2\n- [x] Heat\n- [ ] Wait\n",
+  ])("is read from %j", async (progress) => {
+    const { plan, warnings } = await imported("plan.md", TASKS + progress);
+    expect([rows(plan), warnings]).toEqual([["1 done Mix", "2 in_progress Bake"], []]);
+  });
+
+  test("a phase's tick is its tasks', and a number in another list is no task's", async () => {
+    const tasks = "## Phase 1: A\n### Step 1: Mix\n## Phase 2: B\n### Step 2: Bake\n";
+    const lists =
+      "## Progress\n- [x] Phase 1: A\n- [ ] Phase 2: B\n## Release\n- [x] Step 2: Tell the town\n";
+    expect(rows((await imported("plan.md", tasks + lists)).plan)).toEqual(["1 done Mix", "2 pending Bake"]);
+  });
+
+  test("steps that only share their numbers are other steps", async () => {
+    const part = (name, ...steps) =>
+      `## ${name}\n${steps.map((each, at) => `### Step ${at + 1}: ${each}\n`).join("")}`;
+    const text = part("Bread", "Weigh", "Knead", "Bake") + part("Soup", "Weigh", "Chop", "Boil");
+    expect((await imported("plan.md", text)).plan.steps).toHaveLength(6);
+  });
+});
+
 describe("Cursor", () => {
   test("the todos are the plan, and the body's box is not", async () => {
     const { plan } = await imported(...SAMPLES.cursor);
@@ -299,6 +349,22 @@ test.each([
   ["1.2.story.md", "# Story 1.2: Pay\n\n## Tasks / Subtasks\n- [ ] One\n", /of BMAD/],
   ["story.md", "# Pay\n\n## Tasks / Subtasks\n- [ ] One\n\n## Dev Agent Record\n", /of BMAD/],
   ["1.1.md", "# Story 1.1: Pay\n\n**Tasks / Subtasks**\n\n- [ ] One\n", /of BMAD/],
+  [
+    "epics.md",
+    "## Epic 1: Shop\n### Story 1.1: Pay\n**Acceptance Criteria:**\n\n**Given** a cart\n",
+    /of BMAD/,
+  ],
+  ["epic-1.md", `# Epic 1: Shop\n## Story 1.1: Pay\n#${BOXES}`, /of BMAD/],
+  [
+    "plan.md",
+    "## Step 1: Mix\n## Step 2: Bake\n## Work\n### Step 1: Mix ✅\n### Step 2: Bake\n",
+    /plan.md:4: .*listed twice.*line 1/,
+  ],
+  [
+    "plan.md",
+    "## Task 1: Mix\n## Task 2: Bake\n## Progress\n- [x] Made dough\n- [ ] Oven\n",
+    /plan.md:4: .*name none of the/,
+  ],
   ["design.md", `# Design\n\n## Approach\nWords.\n\n${BOXES}`, /only boxes in this file are criteria/],
   ["plan.md", "# Plan\n\n## Findings\n### 1. Flour\n### 2. Ovens\n", /not a plan/],
   ["plan.md", "# Plan\n\n## 1. Overview\nWords.\n\n## 2. Storage\nMore.\n", /not a plan/],

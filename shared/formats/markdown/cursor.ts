@@ -6,7 +6,7 @@ import { parseDocument } from "../../plan/yaml/document.ts";
 import { dependenciesOf, type Fields, fieldsOf, isFields, statusOf, textOf } from "../fields.ts";
 import type { Entry, Input, Reading } from "../reading.ts";
 import { cannotHold } from "./checklist.ts";
-import { type Outline, withRows } from "./outline.ts";
+import { type Outline, type RowEdit, withRows } from "./outline.ts";
 
 const WORDS: Partial<Record<Status, string>> = {
   pending: "pending",
@@ -87,7 +87,7 @@ export function readCursor({ path, text }: Input, { frontMatter, rows }: Outline
         changes.flatMap(({ index, status }) => {
           const word = WORDS[status];
           if (!word) throw cannotHold(path, status);
-          return (todos[index] as Todo).paths.map((copy): [number, (row: string) => string] => {
+          return (todos[index] as Todo).paths.map((copy): RowEdit => {
             const { line } = document.place([...copy, "status"]);
             // Several todos may share a line.
             let earlier = entries.slice(0, index).filter((entry) => entry.line === line).length;

@@ -5,20 +5,28 @@ import { foreignStatus } from "../fields.ts";
 import { type Entry, type Input, isFromPlanMode, type Reading, type StatusChange } from "../reading.ts";
 import { BOXES_ANYWAY } from "../unsupported.ts";
 import { cannotHold, numberedPhase, unknownMarks } from "./checklist.ts";
-import { ownMark, statusOfMark, withMark } from "./marks.ts";
-import { type Heading, headingText, type Outline, openingOf, titleOf, withRows } from "./outline.ts";
+import { ownMark, statusOfMark, statusOfTitle, withMark, withoutMarks } from "./marks.ts";
+import {
+  type Heading,
+  headingText,
+  type Item,
+  type Outline,
+  openingOf,
+  type RowEdit,
+  titleOf,
+  withRows,
+} from "./outline.ts";
+import { boxesOf, type Progress, progressOf, refuseDoubles, refuseLostTicks } from "./progress.ts";
 import { CHAPTER, FILE_LINE, isCriterion, type TaskSection } from "./task-sections.ts";
 
-const DONE_MARK = /✅|✔️?|☑️?|✓|~~|\[x\]|[[(](?:done|completed?)[\])]|\s[-–—:]\s(?:done|completed?)$/giu;
-const OTHER_WORD = /(?:⏳\s*)?\b(?:IN PROGRESS|PENDING)$/u;
-const DONE_WORD = /\b(?:DONE|COMPLETED?)$/;
-const STARTED_MARK = /🚧|🔄|\[[-~]\]|[[(]in[ -]progress[\])]/giu;
 const GOAL = /^(context|goals?|overview|summary)$/i;
 const STATUS_LINE =
   /^[*_]*status[*_]*[:：][*_\s]*[^\p{L}\n]{0,4}(\p{L}+(?:[ _-](?:progress|started|review))?)/imu;
 
 /** A plan of numbered headings. A task's boxes are its own checklist, and tell how far it has come. */
 export function readHeadings(input: Input, outline: Outline, sections: TaskSection[]): Reading {
+  refuseDoubles(input.path, sections);
+  const progress = progressOf(outline, sections);
   const phases = phasesOf(outline, sections);
   const passed = passedGroups(outline, sections);
   const entries = sections.map((section, index): Entry => {
@@ -26,7 +34,7 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
     return {
       id,
       name: withoutMarks(name),
-      status: statusOf(section, passed),
+      status: withProgress(section, statusOf(section, passed), progress),
       line: heading.row + 1,
       phase: phases[index] ?? "",
       outputs: outputsOf(section),
@@ -38,6 +46,8 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
         .trim(),
     };
   });
+  if (progress.size === 0 && entries.every(({ status }) => status === "pending"))
+    refuseLostTicks(input.path, outline);
   const keepsAll = isFromPlanMode(input.path);
   return {
     format: "headings",
@@ -50,11 +60,11 @@ export function readHeadings(input: Input, outline: Outline, sections: TaskSecti
         input.path,
         sections.flatMap(({ boxes }) => boxes),
       ),
-      ...doubts(input.path, outline, sections),
+      ...doubts(input.path, outline, sections, boxesOf(sections, progress)),
       ...swallowedTasks(input.path, outline, sections),
     ],
     leftOut: () => (keepsAll ? [] : ["the text outside the tasks"]),
-    write: (changes) => tick(input, outline, sections, changes),
+    write: (changes) => tick(input, outline, sections, progress, changes),
     otherwise: "Edit the file by hand.",
   };
 }
@@ -120,7 +130,7 @@ function contextSection(outline: Outline): { context: string } | undefined {
 }
 
 /** Headings are free prose, so say where this reading may not be the one that was meant. */
-function doubts(file: string, { items }: Outline, sections: TaskSection[]): Problem[] {
+function doubts(file: string, { items }: Outline, sections: TaskSection[], inside: Set<Item>): Problem[] {
   const problems = sections
     .filter(({ kind, name }) => !kind && CHAPTER.test(name))
     .map(({ heading, name }) =>
@@ -130,9 +140,8 @@ function doubts(file: string, { items }: Outline, sections: TaskSection[]): Prob
         "If it is none, take its number away.",
       ),
     );
-  const inside = new Set(sections.flatMap(({ boxes }) => boxes));
   const [stray, ...more] = items.filter(
-    (item) => !inside.has(item) && !isCriterion(item) && statusOfMark(item.mark) !== "done",
+    (item) => !inside.has(item.outer ?? item) && !isCriterion(item) && statusOfMark(item.mark) !== "done",
   );
   if (!stray) return problems;
   const subject = more.length > 0 ? `This box and ${more.length} more stand` : "This box stands";
@@ -154,32 +163,33 @@ function swallowedTasks(file: string, { rows }: Outline, sections: TaskSection[]
   });
 }
 
-const withoutMarks = (name: string): string =>
-  name
-    .replace(DONE_MARK, "")
-    .replace(STARTED_MARK, "")
-    .trim()
-    .replace(DONE_WORD, "")
-    .replace(OTHER_WORD, "")
-    .trim();
-
-const isTicked = (text: string): boolean => text.search(DONE_MARK) >= 0 || DONE_WORD.test(text);
-
 /** The word on a `Status:` line. */
 export const statedStatus = (prose: string): string | undefined => STATUS_LINE.exec(prose)?.[1];
 
 /** The heading has the last word, then a `Status:` line, then the boxes, then the group that it stands in. */
-function statusOf({ heading, prose, boxes }: TaskSection, passed: Set<Heading>): Status {
-  if (isTicked(heading.text)) return "done";
-  if (heading.text.search(STARTED_MARK) >= 0) return "in_progress";
+function statusOf({ heading, prose, boxes }: TaskSection, passed = new Set<Heading>()): Status {
   const word = statedStatus(prose);
-  const stated = word && foreignStatus(word);
+  const stated = statusOfTitle(heading.text) ?? (word && foreignStatus(word));
   if (stated && stated !== "pending") return stated;
-  const statuses = boxes.map(({ mark }) => statusOfMark(mark) ?? "pending");
-  if (boxes.length === 0)
-    return heading.above.some((each) => isTicked(each.text) || passed.has(each)) ? "done" : "pending";
-  if (statuses.every((status) => status === "done")) return "done";
-  return statuses.every((status) => status === "pending") ? "pending" : "in_progress";
+  if (boxes.length > 0) return together(boxes.map(({ mark }) => statusOfMark(mark) ?? "pending"));
+  return heading.above.some((each) => statusOfTitle(each.text) === "done" || passed.has(each))
+    ? "done"
+    : "pending";
+}
+
+function together(parts: Status[]): Status {
+  if (parts.every((status) => status === "pending")) return "pending";
+  return parts.every((status) => status === "done") ? "done" : "in_progress";
+}
+
+/** A plan is often ticked in only one of its places, so the one that has come further counts. */
+function withProgress({ heading }: TaskSection, own: Status, progress: Map<Heading, Progress>): Status {
+  const said = (about: Heading): Status[] => {
+    const { repeats = [], rows = [] } = progress.get(about) ?? {};
+    return [...repeats.map((repeat) => statusOf(repeat)), together(rows.map(({ status }) => status))];
+  };
+  if ([...heading.above, heading].flatMap(said).includes("done")) return "done";
+  return [own, ...said(heading)].find((status) => status !== "pending") ?? "pending";
 }
 
 function outputsOf({ prose }: TaskSection): string[] {
@@ -204,32 +214,42 @@ function statusRow({ prose }: Outline, { heading, end }: TaskSection): number | 
   return undefined;
 }
 
-/** Ticks all of a task's boxes and rewords its `Status:` line or, if it has neither, ticks its heading. */
-function tick(input: Input, outline: Outline, sections: TaskSection[], changes: StatusChange[]): string {
+/** Ticks all of a task's boxes and rewords its `Status:` lines or, if it has neither, ticks its heading. */
+function tick(
+  input: Input,
+  outline: Outline,
+  sections: TaskSection[],
+  progress: Map<Heading, Progress>,
+  changes: StatusChange[],
+): string {
   const done = ownMark(outline.items, "done", "x");
   const words = sections.flatMap(({ prose }) => statedStatus(prose) ?? []);
   return withRows(
     input.text,
-    changes.flatMap(({ index, status }): Parameters<typeof withRows>[1] => {
+    changes.flatMap(({ index, status }) => {
       if (status !== "done" && status !== "pending") throw cannotHold(input.path, status);
-      const section = sections[index] as TaskSection;
-      const { heading, boxes } = section;
-      const stated = statusRow(outline, section);
+      const task = sections[index] as TaskSection;
+      const { repeats = [], rows = [] } = progress.get(task.heading) ?? {};
+      const places = [task, ...repeats];
       const word =
         words.find((each) => foreignStatus(each) === status) ?? (status === "done" ? "Done" : "Pending");
-      const restate = (row: string): string => {
-        const reworded = row.replace(statedStatus(section.prose) ?? "", word);
-        return status === "done" ? reworded : reworded.replace(/ ?[✅✓]/u, "");
-      };
+      const mark = (row: string): string => withMark(row, status === "done" ? done : " ");
+      const boxes = [...places.flatMap(({ boxes }) => boxes), ...rows.flatMap(({ box }) => box ?? [])];
+      const edits = boxes.map(({ row }): RowEdit => [row, mark]);
+      for (const place of places) {
+        const restate = (row: string): string => {
+          const reworded = row.replace(statedStatus(place.prose) ?? "", word);
+          return status === "done" ? reworded : reworded.replace(/ ?[✅✓]/u, "");
+        };
+        const stated = statusRow(outline, place);
+        if (stated) edits.push([stated, restate]);
+      }
       const retitle = (row: string): string => {
         if (status === "pending") return row.replace(/ ?✅/, "").replace(/\[x\]/i, "[ ]");
         if (row.includes("[ ]")) return withMark(row, done);
-        return boxes.length > 0 || stated ? row : `${row.trimEnd()} ✅${row.slice(row.trimEnd().length)}`;
+        return edits.length > 0 ? row : `${row.trimEnd()} ✅${row.slice(row.trimEnd().length)}`;
       };
-      const mark = (row: string): string => withMark(row, status === "done" ? done : " ");
-      const edits = boxes.map(({ row }): [number, typeof mark] => [row, mark]);
-      if (stated) edits.push([stated, restate]);
-      return [[heading.row, retitle], ...edits];
+      return [...places.map(({ heading }): RowEdit => [heading.row, retitle]), ...edits];
     }),
   );
 }

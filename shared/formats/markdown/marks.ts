@@ -41,3 +41,23 @@ export const withMark = (row: string, mark: string): string => row.replace(/\[[^
 /** A file keeps to its own way of marking a status, such as `[X]`. */
 export const ownMark = (boxes: Box[], status: Status, usual: string): string =>
   boxes.find(({ mark }) => /^[-~/xX]$/.test(mark) && statusOfMark(mark) === status)?.mark ?? usual;
+
+const DONE_MARK = /✅|✔️?|☑️?|✓|~~|\[x\]|[[(](?:done|completed?)[\])]|\s[-–—:]\s(?:done|completed?)$/giu;
+const OTHER_WORD = /(?:⏳\s*)?\b(?:IN PROGRESS|PENDING)$/u;
+const DONE_WORD = /(?<!NOT )\b(?:DONE|COMPLETED?)$/;
+const STARTED_MARK = /🚧|🔄|\[[-~]\]|[[(]in[ -]progress[\])]/giu;
+
+export const withoutMarks = (name: string): string =>
+  name
+    .replace(DONE_MARK, "")
+    .replace(STARTED_MARK, "")
+    .trim()
+    .replace(DONE_WORD, "")
+    .replace(OTHER_WORD, "")
+    .trim();
+
+/** What a heading, or a row without a box, says of itself. */
+export function statusOfTitle(text: string): Status | undefined {
+  if (text.search(DONE_MARK) >= 0 || DONE_WORD.test(text)) return "done";
+  return text.search(STARTED_MARK) >= 0 ? "in_progress" : undefined;
+}

@@ -35,12 +35,20 @@ export interface Paragraph {
   row: number;
 }
 
+/** A list item's first paragraph, or a table's row. */
+interface Listed {
+  cells: string[];
+  row: number;
+  headings: Heading[];
+}
+
 export interface Outline {
   rows: string[];
   /** The YAML between two lines of dashes at the top, with the first of them. */
   frontMatter: string;
   headings: Heading[];
   items: Item[];
+  listed: Listed[];
   /** The top-level paragraphs. */
   paragraphs: Paragraph[];
   /** Every paragraph, in lists and quotes too. Code is left out. */
@@ -70,6 +78,7 @@ export function parseOutline(text: string): Outline {
     frontMatter,
     headings: [],
     items: [],
+    listed: [],
     paragraphs: [],
     prose: [],
     buriedBoxes: [],
@@ -87,6 +96,8 @@ export function parseOutline(text: string): Outline {
       const offset = content.split("\n").findIndex((row) => /^\s*[-*+] \[[ xX~-]\] /.test(row));
       if (offset >= 0) outline.buriedBoxes.push(map[0] + offset);
     }
+    if (type === "tr_open" && map) outline.listed.push({ cells: [], row: map[0], headings });
+    if (tokens[index - 1]?.type === "td_open") outline.listed.at(-1)?.cells.push(content);
     if (type !== "inline" || !map) return;
     const [row, textEnd] = map;
     const [container, block, list] = [tokens[index - 2], tokens[index - 1], lists.at(-1)];
@@ -103,7 +114,9 @@ export function parseOutline(text: string): Outline {
       outline.paragraphs.push({ text: content, row });
       leadIn = content.slice(content.lastIndexOf("\n") + 1);
     }
-    const box = container?.type === "list_item_open" && boxAt(content);
+    if (container?.type !== "list_item_open") return;
+    outline.listed.push({ cells: [content], row, headings });
+    const box = boxAt(content);
     if (!box || !list) return;
     list.hasBox ||= isSureBox(box);
     const place = { row, end: container.map?.[1] ?? textEnd, listNumber: container.info, headings, leadIn };
@@ -177,8 +190,10 @@ export function openingOf(outline: Outline, firstRow: number): { title: string; 
   return { title: headingText(title), context: opening.map(({ text }) => text).join("\n\n") };
 }
 
+export type RowEdit = [row: number, change: (old: string) => string];
+
 /** The text with some rows changed, and every other byte as it was. */
-export function withRows(text: string, changes: [row: number, change: (old: string) => string][]): string {
+export function withRows(text: string, changes: RowEdit[]): string {
   const rows = text.split(/(?<=\n|\r(?!\n))/);
   for (const [row, change] of changes) rows[row] = change(rows[row] ?? "");
   return rows.join("");

@@ -2,7 +2,7 @@ import { error, warning } from "../../plan/problem.ts";
 import { foreignStatus } from "../fields.ts";
 import { formatAt } from "../places.ts";
 import { type Format, type Input, NotAPlan, notAPlan, type Reading } from "../reading.ts";
-import { BOXES_ANYWAY, unsupported } from "../unsupported.ts";
+import { BOXES_ANYWAY, unsupported, unsupportedEpics } from "../unsupported.ts";
 import { isAutonomous, readAutonomous } from "./autonomous.ts";
 import { type Dialect, readChecklist } from "./checklist.ts";
 import { hasTodos, readCursor } from "./cursor.ts";
@@ -10,6 +10,7 @@ import { conductor, hasNumbers, hasTaskLabels, openSpec, plainChecklist } from "
 import { readHeadings, statedStatus } from "./headings.ts";
 import { readKiro } from "./kiro.ts";
 import { type Outline, openingOf, parseOutline } from "./outline.ts";
+import { isTickedApart } from "./progress.ts";
 import { isSpecKit, specKit } from "./spec-kit.ts";
 import { headingsAreTasks, isCriterion, taskSections } from "./task-sections.ts";
 
@@ -50,6 +51,8 @@ function recognise(input: Input, outline: Outline): Format {
   const placed = formatAt(path);
   if (items.length > 0 && isAutonomous(path, outline)) return "autonomous";
   if (isSpecKit(outline)) return "spec-kit";
+  const sections = taskSections(outline);
+  if ((placed ?? "headings") === "headings" && isTickedApart(outline, sections)) return "headings";
   if (hasNumbers(outline)) {
     if (placed === "kiro" || placed === "openspec") return placed;
     if (items.some(({ optional, notes }) => optional || /_Requirements?:/.test(notes))) return "kiro";
@@ -63,7 +66,9 @@ function recognise(input: Input, outline: Outline): Format {
   // These tools count boxes, whatever headings stand above them.
   if (work.length > 0 && (placed === "kiro" || placed === "openspec" || placed === "conductor"))
     return placed;
-  if (headingsAreTasks(path, outline, taskSections(outline))) return "headings";
+  if (headingsAreTasks(path, outline, sections)) return "headings";
+  const epics = work.length === 0 && unsupportedEpics(input, headings);
+  if (epics) throw epics;
   if (items[0] && work.length === 0 && hasOtherSections(outline)) {
     const cause = "The only boxes in this file are criteria, and it has no numbered tasks.";
     throw new NotAPlan(error({ file: path, line: items[0].row + 1 }, cause, BOXES_ANYWAY));

@@ -1,13 +1,17 @@
 import { afterLabel } from "./dialects.ts";
 import { type Heading, type Item, type Outline, titleOf } from "./outline.ts";
 
-/** A numbered heading, and what stands under it. */
-export interface TaskSection {
-  heading: Heading;
+/** How a numbered heading begins. */
+export interface Label {
   /** `task`, `step` or `phase`, or `""` for a bare number. */
   kind: string;
   id: string;
   name: string;
+}
+
+/** A numbered heading, and what stands under it. */
+export interface TaskSection extends Label {
+  heading: Heading;
   /** The nearest numbered heading that it stands under. */
   group?: Heading | undefined;
   /** The row after its last. */
@@ -30,8 +34,10 @@ const LABEL = new RegExp(
 export const FILE_LINE = /^[*_]*(?:create|modify|test)[*_]*[:：][*_]*[ \t]*(.+)/im;
 
 const CRITERIA =
-  /criteria|criterion|definition of done|done when|acceptance|verification|完了条件|验收|完成标准|成功标准/i;
+  /criteria|criterion|^(automated|manual):?$|definition of done|done when|acceptance|verification|完了条件|验收|完成标准|成功标准/i;
 const WORK = /plan|steps|tasks|implement|to.?do|changes|fixes|improvements|\bwork\b/i;
+const PROGRESS =
+  /^\P{L}*(\p{L}+ ){0,2}(progress|status|tracking|tracker|checklist|log|to.?do)\P{L}*( (summary|overview|list|\(.*))?$|进度|進捗/iu;
 /** The sections of a design document, which is often numbered too. */
 export const CHAPTER =
   /^(\w+ )?(overview|introduction|background|summary|context|(non-)?goals?|objectives?|motivation|scope|problem( statement)?|findings|risks|references|sources|questions)$/i;
@@ -40,27 +46,48 @@ export const CHAPTER =
 export const isCriterion = ({ headings, leadIn }: Item): boolean =>
   CRITERIA.test(headings.at(-1)?.text ?? "") || (leadIn.length < 60 && CRITERIA.test(leadIn));
 
+/** Whether something under these headings stands in a section that tracks the work, such as "Progress". */
+export const isInProgressSection = (above: Heading[]): boolean =>
+  above.some(({ level, text }) => level > 1 && PROGRESS.test(text) && !parseLabel(text)?.kind);
+
 /** Findings and options are numbered too. A heading in another script gets the benefit of the doubt. */
 const isUnderWork = (heading: Heading | undefined): boolean =>
   !heading || WORK.test(heading.text) || !/[a-z]/i.test(heading.text);
 
-type Labelled = Pick<TaskSection, "heading" | "kind" | "id" | "name" | "group">;
+type Labelled = Label & Pick<TaskSection, "heading" | "group">;
 
-function labelOf(heading: Heading): Labelled | undefined {
-  const [label, opening, word = "", named, bare, ...closing] = LABEL.exec(heading.text) ?? [];
+export function parseLabel(text: string): Label | undefined {
+  const [label, opening, word = "", named, bare, ...closing] = LABEL.exec(text) ?? [];
   if (!label) return undefined;
   const kind = word.toLowerCase().replace(/stage|milestone/, "phase");
-  const name = afterLabel(heading.text, label, opening, closing.some(Boolean)) || heading.text;
-  return { heading, kind, id: named ?? bare ?? "", name };
+  return {
+    kind,
+    id: named ?? bare ?? "",
+    name: afterLabel(text, label, opening, closing.some(Boolean)) || text,
+  };
+}
+
+/** The numbered headings. A repeat stands in a section on progress, and has the number of one outside it. */
+export function labelledHeadings(outline: Outline): (Labelled & { isRepeat: boolean })[] {
+  const title = titleOf(outline);
+  const labels = outline.headings.flatMap((heading) => {
+    const label = heading === title ? undefined : parseLabel(heading.text);
+    return label ? { ...label, heading, tracks: isInProgressSection(heading.above) } : [];
+  });
+  const described = new Set(labels.flatMap(({ kind, id, tracks }) => (tracks ? [] : `${kind} ${id}`)));
+  return labels.map(({ tracks, ...label }) => ({
+    ...label,
+    isRepeat: tracks && label.kind !== "" && described.has(`${label.kind} ${label.id}`),
+  }));
 }
 
 /** The innermost numbered headings. Whatever is numbered inside a "Task" is its instructions. */
 export function taskSections(outline: Outline): TaskSection[] {
   const title = titleOf(outline);
-  const labels = new Map(outline.headings.map((each) => [each, each === title ? undefined : labelOf(each)]));
+  const labels = new Map(labelledHeadings(outline).map((label) => [label.heading, label]));
   const outer = ({ heading }: Labelled): Labelled[] =>
     heading.above.flatMap((each) => labels.get(each) ?? []);
-  const all = [...labels.values()].filter((label) => label !== undefined);
+  const all = [...labels.values()].filter(({ isRepeat }) => !isRepeat);
   const hasWords = all.some(({ kind }) => kind);
   const hasTasks = all.some(({ kind }) => kind === "task");
   const tasks = all.filter((label) => {
@@ -82,13 +109,13 @@ export function taskSections(outline: Outline): TaskSection[] {
     if (restarts && above && !label.id.includes(".")) return `${above}.${label.id}`;
     return !restarts && label.kind === "phase" && inner.has(label.id) ? `phase-${label.id}` : label.id;
   };
-  return fill(
+  return sectionsUnder(
     outline,
     leaves.map((label) => ({ ...label, id: idOf(label), group: outer(label).at(-1)?.heading })),
   );
 }
 
-function fill({ headings, rows, prose, items }: Outline, labels: Labelled[]): TaskSection[] {
+export function sectionsUnder({ headings, rows, prose, items }: Outline, labels: Labelled[]): TaskSection[] {
   const indexes = new Map(headings.map((heading, index) => [heading, index]));
   const owners: TaskSection[] = [];
   const sections = labels.map((label) => {
@@ -114,7 +141,7 @@ export function headingsAreTasks(path: string, outline: Outline, sections: TaskS
     return withWork.length * 2 < sections.length;
   }
   const opensWithChapter = [...first.heading.above, first.heading].some((each) =>
-    CHAPTER.test(labelOf(each)?.name ?? ""),
+    CHAPTER.test(parseLabel(each.text)?.name ?? ""),
   );
   if (opensWithChapter || sections.some(({ boxes }) => !boxes.every(isCriterion))) return false;
   const around = [path.split("/").slice(-2).join("/"), ...first.heading.above.map(({ text }) => text)];
