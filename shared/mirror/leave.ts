@@ -1,7 +1,7 @@
 import type { GitHub } from "../github/client.ts";
-import { listLabels, readLabel } from "../github/labels.ts";
+import { type Label, listLabels, readLabel } from "../github/labels.ts";
 import { describeWrite, type Write } from "../github/writes.ts";
-import { isOurs, UNINSTALLED } from "../render/labels.ts";
+import { isOurs, PLAN, UNINSTALLED } from "../render/labels.ts";
 import { formatBody } from "../render/marker.ts";
 import { isMarked, ordinaryBody } from "../render/ordinary.ts";
 import { removeSection } from "./diff/adopted.ts";
@@ -73,16 +73,17 @@ async function leaveSome(
   );
   const seen = await withIssues(github, found, "none");
   const staysFenced = workspace.planFiles.length > 0 || seen.main.settingsProblems.length > 0;
-  // Issues are found through their tracking issue and its labels, so those go last.
+  // Issues are found through their tracking issue and its label, so those go last. The plans' labels go first:
+  // while an issue has one, each edit to it starts the workflow.
+  const deletions = (some: Label[]): Write[] => some.map((label) => ({ kind: "delete-label", label }));
+  const ours = labels.filter(isOurs);
+  const isPlans = ({ name }: Label): boolean => name.startsWith(PLAN);
   const issues = [...seen.mirror.issues.values()];
   const stages: Write[][] = [
     fence || !staysFenced ? [] : [{ kind: "create-label", ...UNINSTALLED }],
-    issues.filter((issue) => !isTracking(issue)).flatMap(release),
+    [...deletions(ours.filter(isPlans)), ...issues.filter((issue) => !isTracking(issue)).flatMap(release)],
     issues.filter(isTracking).flatMap(release),
-    [...labels.filter(isOurs), ...(fence && !staysFenced ? [fence] : [])].map((label) => ({
-      kind: "delete-label",
-      label,
-    })),
+    deletions([...ours.filter((label) => !isPlans(label)), ...(fence && !staysFenced ? [fence] : [])]),
   ];
 
   let left = stages.flat().length;

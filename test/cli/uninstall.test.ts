@@ -5,6 +5,7 @@ import { describeWrite } from "../../shared/github/writes.ts";
 import { leave } from "../../shared/mirror/leave.ts";
 import { synced } from "../support/hub.ts";
 import { PLAN, planText, project } from "../support/project.ts";
+import { runnerFor, WORKFLOWS } from "../support/runner.ts";
 import { served } from "../support/served.ts";
 
 const STEPS = [
@@ -59,6 +60,13 @@ test("the issues become ordinary ones, and a host that is still there leaves the
   await depart(shop);
   await shop.catchUp();
   expect([states(shop), labels(shop)]).toEqual([before, ["needs:triage"]]);
+});
+
+test("its edits start no runner", async () => {
+  const shop = await synced(STEPS, { files: WORKFLOWS });
+  const runner = runnerFor(shop);
+  await depart(shop);
+  expect(await runner.settle()).toEqual([]);
 });
 
 test("it keeps to the limits, and a later run goes on", async () => {
