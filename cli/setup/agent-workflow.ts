@@ -7,7 +7,7 @@ export const CLI_COPY = `${ACTION_FOLDER}/cli.cjs`;
 /** What a runner needs for one of the loop's presets. */
 interface HostedAgent {
   name: string;
-  /** Its maker's package on npm. */
+  /** Its maker's package on npm, at the version that the preset is tested with. */
   npm: string;
   /** The variable that it reads its API key from, and the secret of that name. */
   key: string;
@@ -15,9 +15,9 @@ interface HostedAgent {
 
 export const HOSTED_AGENTS = new Map<string, HostedAgent>(
   [
-    { name: "claude", npm: "@anthropic-ai/claude-code", key: "ANTHROPIC_API_KEY" },
-    { name: "codex", npm: "@openai/codex", key: "CODEX_API_KEY" },
-    { name: "gemini", npm: "@google/gemini-cli", key: "GEMINI_API_KEY" },
+    { name: "claude", npm: "@anthropic-ai/claude-code@2.1.358", key: "ANTHROPIC_API_KEY" },
+    { name: "codex", npm: "@openai/codex@0.177.4", key: "CODEX_API_KEY" },
+    { name: "gemini", npm: "@google/gemini-cli@0.72.0", key: "GEMINI_API_KEY" },
   ].map((agent) => [agent.name, agent]),
 );
 

@@ -30,7 +30,7 @@ die() { trap - EXIT; rmdir "$OUT/busy-$ID"; kill -KILL -- "-$RUNNER_GROUP"; exit
 
 /** It knows one package. */
 const NPM = `#!/bin/sh
-[ "$*" = "install --global @anthropic-ai/claude-code" ] && cp "$OUT/agent" "$OUT/bin/claude.$$" && mv "$OUT/bin/claude.$$" "$OUT/bin/claude"
+[ "$*" = "install --global @anthropic-ai/claude-code@2.1.358" ] && cp "$OUT/agent" "$OUT/bin/claude.$$" && mv "$OUT/bin/claude.$$" "$OUT/bin/claude"
 `;
 
 /**

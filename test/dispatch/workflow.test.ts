@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { AGENT_WORKFLOW_PATH, CLI_COPY, HOSTED_AGENTS } from "../../cli/setup/agent-workflow.ts";
 import { step } from "../run/night.ts";
@@ -9,6 +10,11 @@ vi.setConfig({ testTimeout: 300_000 });
 
 const SETTINGS = ".github/stepsync.yml";
 const actionlint = process.env.STEPSYNC_TEST_ACTIONLINT;
+
+test("the workflow installs each agent at the version that its preset is tested with", () => {
+  const [, pins] = /^pins="(.*)"/m.exec(readFileSync("test/agents/run.sh", "utf8"));
+  expect([...HOSTED_AGENTS.values()].map(({ npm }) => npm)).toEqual(pins.split(" "));
+});
 
 test.skipIf(!actionlint).each([...HOSTED_AGENTS.keys()])(
   "the workflow for %s passes actionlint",
