@@ -380,6 +380,18 @@ test("with auto_merge and nothing to wait for, progress is merged at once", asyn
   expect([shop.stored("status")[0], shop.step("a").state, branches(shop)]).toEqual(["done", "closed", []]);
 });
 
+test("with auto_merge, a command does not join the pull request that the one before it has had merged", async () => {
+  const shop = await guarded(STEPS, { files: AUTO });
+  const comments = ["a", "b"].map((id) => shop.maintainer.comment(1, `/project complete ${id}`));
+
+  await shop.catchUp();
+
+  expect(shop.stored("status").slice(0, 2)).toEqual(["done", "done"]);
+  expect(comments.map((comment) => shop.repliesTo(1, comment))).toEqual(
+    shop.repo.pulls().map(({ number }) => [expect.stringContaining(`#${number} brings it`)]),
+  );
+});
+
 test("commands that version 0.1.0 left on its branch are carried over", async () => {
   const shop = await guarded(STEPS);
   const { octokit } = shop.client();

@@ -82,7 +82,7 @@ export async function answer(
         : replyText(lines, mirror.site),
       commit && commitLink(commit),
       onBranch && (byWorkflow ? `${ON_BRANCH} ${NEEDS_APPROVAL}` : ON_BRANCH),
-      note && pendingReply(note, pending.branch.refusal, byWorkflow),
+      note && pendingReply(note, pending.branch.refusal, byWorkflow && !pending.branch.isMerging),
       pending?.waits && restored,
       undo && replyText(undo, mirror.site),
     );

@@ -37,7 +37,10 @@ export async function takeTurns(
   if (needsUpkeep(seen.pending, seen.mirror))
     seen = { ...seen, pending: await keepUp(github, writer, seen, "as room allows") };
   const isKeptUp = !needsUpkeep(seen.pending, seen.mirror);
-  const hasRoom = (): boolean => isKeptUp && writer.room.updates - replies.length >= PER_REQUEST;
+  const hasRoom = (): boolean =>
+    isKeptUp &&
+    !seen.pending.branches.some(({ isMerging }) => isMerging) &&
+    writer.room.updates - replies.length >= PER_REQUEST;
   while (waiting[0] && hasRoom()) {
     const request = waiting.shift() as Request;
     const result = await answer(github, writer, seen, request);

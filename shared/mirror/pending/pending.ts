@@ -14,6 +14,8 @@ export interface CommandBranch {
   pull: BranchPull | undefined;
   /** Why GitHub would not open a pull request, if it was asked to in this pass. */
   refusal?: string;
+  /** This pass has asked for the pull request to be merged at once, so it can take no more commands. */
+  isMerging?: boolean;
   /** The keys of the entries on it, and the files that they give. Absent if it must be written afresh. */
   holds: { keys: string[]; texts: FileChange[] } | undefined;
   /** Someone has pushed commits of their own to it. */

@@ -19,9 +19,9 @@ export async function offerPull(
     const pull = branch.pull ?? (await open(writer, branch.name, main.name, plan));
     const mayMerge =
       main.workspace.settings.autoMerge && !appliedTo(pending, plan).some(({ waits }) => waits);
-    if (mayMerge && !pull.autoMerge)
-      return { ...branch, pull: { ...pull, autoMerge: await askToMerge(github, writer, pull, branch.oid) } };
-    return { ...branch, pull };
+    if (!mayMerge || pull.autoMerge) return { ...branch, pull };
+    const autoMerge = await askToMerge(github, writer, pull, branch.oid);
+    return { ...branch, pull: { ...pull, autoMerge }, isMerging: !autoMerge };
   } catch (thrown) {
     // It has one, which the list did not show yet.
     if (failedAs(thrown, "taken")) throw new GitHubError("uncertain", thrown.message);
