@@ -3,7 +3,7 @@ import { stepByFullId } from "../../shared/commands/find-step.ts";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { set } from "../../shared/commands/set.ts";
 import type { GitHub } from "../../shared/github/client.ts";
-import { failedAs } from "../../shared/github/errors.ts";
+import { ignoring } from "../../shared/github/errors.ts";
 import type { Write } from "../../shared/github/writes.ts";
 import { observeRepository } from "../../shared/mirror/observe/repository.ts";
 import { PATIENCE_MS } from "../../shared/mirror/write/limits.ts";
@@ -74,11 +74,7 @@ function push(
 /** A branch has one pull request at most, so after a lost reply the next try is told that it is taken. */
 const openPull = (github: GitHub, repositoryId: string, pull: Write): Promise<void> =>
   persist(github, PATIENCE_MS, async () => {
-    try {
-      await Writer.open(github, repositoryId, openJournal(false)).send(pull);
-    } catch (thrown) {
-      if (!failedAs(thrown, "taken")) throw thrown;
-    }
+    await Writer.open(github, repositoryId, openJournal(false)).send(pull).catch(ignoring("taken"));
   });
 
 async function runAll(commands: StepCommand[], step: string, terminal: Terminal): Promise<Line[]> {

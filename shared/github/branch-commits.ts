@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import { COMMIT, type RawCommit } from "./commit-files.ts";
 import { GitHubError } from "./errors.ts";
 import { type Actor, actorNamed } from "./people.ts";
@@ -15,7 +15,7 @@ export interface BranchCommit {
 
 interface RawBranchCommit extends Pick<BranchCommit, "oid" | "url" | "message"> {
   committedDate: string;
-  parents: { nodes: ({ oid: string } | null)[] };
+  parents: Nodes<{ oid: string }>;
   author: { name: string | null; user: { login: string } | null } | null;
   signature: { isValid: boolean; wasSignedByGitHub: boolean } | null;
 }

@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import { GitHubError } from "./errors.ts";
 import { untilFound } from "./new-objects.ts";
 
@@ -29,7 +29,7 @@ interface RawPull extends Pick<BranchPull, "id" | "number" | "state"> {
 interface RawRef {
   name: string;
   target: { oid: string };
-  associatedPullRequests: { nodes: (RawPull | null)[] };
+  associatedPullRequests: Nodes<RawPull>;
 }
 
 const PULL = "id number state headRefName isCrossRepository mergeStateStatus autoMergeRequest { enabledAt }";

@@ -1,5 +1,5 @@
 import type { Problem } from "../plan/problem.ts";
-import { type GitHub, literal, nodesOf } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf } from "./client.ts";
 
 export const CHECK_NAME = "stepsync";
 const MAX_ANNOTATIONS = 50;
@@ -15,10 +15,10 @@ export interface CheckRun {
 }
 
 export interface CheckedCommit {
-  checkSuites: Nodes<{ checkRuns: Nodes<{ externalId: string | null; conclusion: string | null }> }>;
+  checkSuites: Nodes<{
+    checkRuns: Nodes<{ externalId: string | null; conclusion: string | null }> | null;
+  }> | null;
 }
-
-type Nodes<Node> = { nodes: (Node | null)[] } | null;
 
 /** The field of a commit that `latestCheck` reads. */
 export function checkField({ appId }: GitHub): string {

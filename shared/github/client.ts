@@ -11,8 +11,9 @@ export interface GitHubOptions extends Connection {
   appId?: number | undefined;
 }
 
-export interface Page<Node> {
-  nodes: (Node | null)[];
+export type Nodes<Node> = { nodes: (Node | null)[] };
+
+export interface Page<Node> extends Nodes<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
@@ -22,6 +23,8 @@ interface Read {
   resolve(value: unknown): void;
   reject(reason: unknown): void;
 }
+
+type Answers = { viewer: { login: string }; repository: Record<string, unknown> };
 
 /** About this many issues can be read well within GitHub's ten seconds a query. */
 const MAX_WEIGHT = 250;
@@ -43,7 +46,7 @@ export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 /** Text as a GraphQL string. JSON's escapes are GraphQL's too. */
 export const literal = (value: string | string[] | null): string => JSON.stringify(value);
 
-export const nodesOf = <Node>(page: { nodes: (Node | null)[] } | null | undefined): Node[] =>
+export const nodesOf = <Node>(page: Nodes<Node> | null | undefined): Node[] =>
   page?.nodes.filter((node) => node !== null) ?? [];
 
 /** One repository on GitHub, for the length of one run. */
@@ -106,11 +109,12 @@ export class GitHub extends Transport {
     }
   }
 
-  /** Keeps an answer for the rest of the run. A failure is not kept. */
+  /** Keeps an answer for the rest of the run. Neither a failure is kept nor `null`, since what is missing may only be new. */
   remember<T>(key: string, ask: () => Promise<T>): Promise<T> {
     const answer = (this.#remembered.get(key) as Promise<T> | undefined) ?? ask();
     this.#remembered.set(key, answer);
-    answer.catch(() => this.#remembered.delete(key));
+    const forget = (): boolean => this.#remembered.delete(key);
+    answer.then((value) => value === null && forget(), forget);
     return answer;
   }
 
@@ -155,13 +159,9 @@ export class GitHub extends Transport {
     const selection = [...aliases].map(([field, alias]) => `${alias}: ${field}`).join("\n");
     const [sentAt, allowed] = [this.now(), this.#maxWeight];
     try {
-      const data = await this.query(
+      const { viewer, repository } = await this.query<Answers>(
         `{ viewer { login } repository(owner: ${literal(owner)}, name: ${literal(repo)}) { ${selection} } }`,
       );
-      const { viewer, repository } = data as {
-        viewer: { login: string };
-        repository: Record<string, unknown>;
-      };
       this.#lastQueryFailed = false;
       this.viewer = viewer.login.replace(/\[bot\]$/, "");
       this.viewerIsBot = this.viewer !== viewer.login;

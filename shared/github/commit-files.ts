@@ -1,18 +1,11 @@
-import { type Files, type PathTest, parentOf } from "../plan/files.ts";
+import { type Files, parentOf } from "../plan/files.ts";
 import { ARCHIVE_FOLDER, PLANS_FOLDER } from "../plan/project-file.ts";
 import { SETTINGS_PATH } from "../plan/settings.ts";
 import { filesOf } from "../plan/tree.ts";
 import { type GitHub, literal } from "./client.ts";
 import { CommitHistory } from "./commit-history.ts";
-import {
-  BLOB,
-  CommitTree,
-  ENTRIES,
-  type Loader,
-  NotLoaded,
-  type RawBlob,
-  type RawFolder,
-} from "./commit-tree.ts";
+import { BLOB, CommitTree, ENTRIES, type RawBlob, type RawFolder } from "./commit-tree.ts";
+import { type Loader, NotLoaded } from "./loader.ts";
 import { untilFound } from "./new-objects.ts";
 
 type Found<T> = { object: T | null } | null;
@@ -74,37 +67,24 @@ function noting<T>(loaders: Set<Loader>, work: () => T): T {
 }
 
 /** Lets `settle`'s work go on with a guess. Anywhere else, nothing would throw the guess away. */
-function guessAfter<T>(thrown: unknown, guess: T): T {
-  if (!(thrown instanceof NotLoaded && lacking)) throw thrown;
-  lacking.add(thrown.loader);
-  return guess;
+function orGuess<T>(work: () => T, guess: T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (!(thrown instanceof NotLoaded && lacking)) throw thrown;
+    lacking.add(thrown.loader);
+    return guess;
+  }
 }
 
 /** The commits that a run has looked at, so that histories which meet share what is fetched. */
-const momentsOf = new WeakMap<GitHub, Map<string, CommitFiles>>();
+const momentsOf = new WeakMap<GitHub, Map<string, Files>>();
 
-/** The files of one commit on GitHub. What has not been fetched is never taken to be absent. */
-export class CommitFiles implements Files {
-  readonly #tree: CommitTree;
-  readonly #files: Files;
-
-  readonly history: CommitHistory;
-
-  /** Of a commit that is given by its id, nothing is known yet. */
-  constructor(github: GitHub, commit: RawCommit | string) {
-    const oid = typeof commit === "string" ? commit : commit.oid;
-    this.#tree = new CommitTree(github, oid);
-    this.#files = filesOf(this.#tree);
-    const moments = momentsOf.get(github) ?? new Map<string, CommitFiles>();
-    momentsOf.set(github, moments.set(oid, this));
-    this.history = new CommitHistory(github, oid, (other) =>
-      other === oid ? this : (moments.get(other) ?? new CommitFiles(github, other)),
-    );
-    if (typeof commit !== "string") this.#learn(commit);
-  }
-
-  #learn(commit: RawCommit): void {
-    const tree = this.#tree;
+/** The files of one commit on GitHub, or of its id. What has not been fetched is never taken to be absent. */
+export function filesAt(github: GitHub, commit: RawCommit | string): Files {
+  const oid = typeof commit === "string" ? commit : commit.oid;
+  const tree = new CommitTree(github, oid);
+  if (typeof commit !== "string") {
     tree.setFolder("", commit.tree);
     tree.setFolder(parentOf(PLANS_FOLDER), commit.abovePlans?.object);
     tree.setFolder(PLANS_FOLDER, commit.plans?.object);
@@ -112,63 +92,34 @@ export class CommitFiles implements Files {
     tree.setFolder(parentOf(SETTINGS_PATH), commit.aboveSettings?.object);
     tree.setBlob(SETTINGS_PATH, commit.settings?.object);
   }
+  const moments = momentsOf.get(github) ?? new Map<string, Files>();
+  const at = (other: string): Files =>
+    other === oid ? files : (moments.get(other) ?? filesAt(github, other));
+  const files: Files = { ...fetchingAhead(tree), history: new CommitHistory(github, oid, at) };
+  momentsOf.set(github, moments.set(oid, files));
+  return files;
+}
 
-  read(path: string): string | undefined {
-    this.#tree.approach(path, true);
-    return this.#files.read(path);
-  }
-
-  peek(path: string): string | undefined {
-    this.#tree.approach(path, true);
-    return this.#files.peek(path);
-  }
-
-  ids(paths: string[]): (string | undefined)[] {
-    return this.#files.ids(paths);
-  }
-
-  expect(paths: string[]): void {
-    for (const path of paths) {
-      try {
-        this.#tree.expect(path);
-      } catch (thrown) {
-        guessAfter(thrown, undefined);
-      }
-    }
-  }
-
-  list(folder: string): string[] {
-    return this.#files.list(folder);
-  }
-
-  realPath(path: string): string {
-    return this.#files.realPath(path);
-  }
-
-  whyAbsent(path: string, matches?: PathTest): string | undefined {
-    return this.#files.whyAbsent(path, matches);
-  }
-
-  // Both guess that something is there, since a search for a missing output would stop at the first.
-  kind(path: string): "file" | "folder" | undefined {
-    try {
-      this.#tree.approach(path, false);
-      return this.#files.kind(path);
-    } catch (thrown) {
-      return guessAfter(thrown, "file");
-    }
-  }
-
-  *walk(folder: string, matches?: PathTest): Generator<string> {
-    try {
-      this.#tree.approach(folder, false);
-      const real = this.#files.kind(folder) === "folder" ? this.#files.realPath(folder) : undefined;
-      if (real === "" || (real && this.#tree.typeOf(real) === "folder")) this.#tree.approachBelow(real);
-      yield* this.#files.walk(folder, matches);
-    } catch (thrown) {
-      yield guessAfter(thrown, folder);
-    }
-  }
+/** Each question wants all that it may lead to, so that it takes few requests. */
+function fetchingAhead(tree: CommitTree): Files {
+  const files = filesOf(tree);
+  const kind: Files["kind"] = (path) => files.kind(tree.approach(path, false));
+  const walk: Files["walk"] = (folder, matches) => {
+    const real = kind(folder) === "folder" ? files.realPath(folder) : undefined;
+    if (real === "" || (real && tree.typeOf(real) === "folder")) tree.approachBelow(real);
+    return files.walk(folder, matches);
+  };
+  return {
+    ...files,
+    read: (path) => files.read(tree.approach(path, true)),
+    peek: (path) => files.peek(tree.approach(path, true)),
+    expect(paths) {
+      for (const path of paths) orGuess(() => tree.expect(path), undefined);
+    },
+    // Both guess that something is there, since a search for a missing output would stop at the first.
+    kind: (path) => orGuess(() => kind(path), "file"),
+    walk: (folder, matches) => orGuess(() => walk(folder, matches), [folder]),
+  };
 }
 
 export async function readBranchHead(github: GitHub, name: string): Promise<RawCommit | undefined> {
@@ -176,17 +127,8 @@ export async function readBranchHead(github: GitHub, name: string): Promise<RawC
   return (await github.read<{ target: RawCommit } | null>(field, 10))?.target;
 }
 
-const NO_COMMIT = new Error("GitHub has no such commit.");
-
-/** There may be none after a force push. That answer is not remembered, since the commit may only be new. */
-export async function readCommit(github: GitHub, oid: string): Promise<RawCommit | null> {
-  const field = `object(oid: ${literal(oid)}) { ${COMMIT} }`;
-  const ask = async (): Promise<RawCommit> =>
-    (await untilFound(github, () => github.read<RawCommit | null>(field, 10))) ?? Promise.reject(NO_COMMIT);
-  try {
-    return await github.remember(`commit ${oid}`, ask);
-  } catch (thrown) {
-    if (thrown === NO_COMMIT) return null;
-    throw thrown;
-  }
-}
+/** There may be none after a force push. */
+export const readCommit = (github: GitHub, oid: string): Promise<RawCommit | null> =>
+  github.remember(`commit ${oid}`, () =>
+    untilFound(github, () => github.read<RawCommit | null>(`object(oid: ${literal(oid)}) { ${COMMIT} }`, 10)),
+  );

@@ -1,12 +1,13 @@
 import type { Files, History } from "../plan/files.ts";
 import { cutOff, RECENT_VERSIONS, type Version } from "../plan/history.ts";
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
-import { BLOB, NotLoaded, type RawBlob } from "./commit-tree.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { BLOB, isWhole, type RawBlob } from "./commit-tree.ts";
 import { GitHubError } from "./errors.ts";
+import { Loader, NotLoaded } from "./loader.ts";
 
 interface RawVersion {
   oid: string;
-  parents: { nodes: ({ oid: string } | null)[] };
+  parents: Nodes<{ oid: string }>;
   /** There is none in the commit that deleted the file. */
   file?: { oid: string; size: number } | null;
 }
@@ -30,9 +31,8 @@ export class CommitHistory implements History {
   readonly #logs = new Map<string, Log>();
   /** By blob. A text that GraphQL cuts short is `null`, and is read through its commit's tree. */
   readonly #texts = new Map<string, string | null>();
-  readonly #wanted = new Map<string, () => Promise<void>>();
+  readonly #loader = new Loader();
   #start: { commit: string | undefined } | undefined;
-  #nextLoad: Promise<void> | undefined;
 
   constructor(github: GitHub, head: string, at: (commit: string) => Files) {
     this.#github = github;
@@ -45,7 +45,7 @@ export class CommitHistory implements History {
   }
 
   branchStart(): string | undefined {
-    if (!this.#start) throw new NotLoaded(this);
+    if (!this.#start) throw this.#notLoaded();
     return this.#start.commit;
   }
 
@@ -53,8 +53,8 @@ export class CommitHistory implements History {
     const key = `${commit}:${path}`;
     const log = this.#logs.get(key);
     if (!log || (whole && log.next)) {
-      this.#wanted.set(key, () => this.#loadPage(path, commit, log));
-      throw new NotLoaded(this);
+      this.#loader.want(key, () => this.#loadPage(path, commit, log));
+      throw this.#notLoaded();
     }
     const isCut = !whole && (log.next || log.versions.length > RECENT_VERSIONS);
     return isCut ? cutOff(log.versions.slice(0, RECENT_VERSIONS)) : log.versions;
@@ -69,19 +69,13 @@ export class CommitHistory implements History {
     const text = index < 0 ? null : this.#texts.get(blob);
     if (text !== undefined) return text ?? this.at(commit).read(path) ?? "";
     for (const each of [blob, ...this.#around(versions, index)])
-      this.#wanted.set(each, () => this.#loadText(each));
-    throw new NotLoaded(this);
+      this.#loader.want(each, () => this.#loadText(each));
+    throw this.#notLoaded();
   }
 
-  /** Fetches all that has been wanted. Callers in one turn of the event loop share the work. */
-  load(): Promise<void> {
-    this.#nextLoad ??= Promise.resolve().then(async () => {
-      const loads = [...this.#wanted.values()];
-      this.#wanted.clear();
-      this.#nextLoad = undefined;
-      await Promise.all([...loads.map((load) => load()), this.#start ?? this.#loadStart()]);
-    });
-    return this.#nextLoad;
+  /** Where the branch starts is read along with whatever is wanted first. */
+  #notLoaded(): NotLoaded {
+    return new NotLoaded(this.#start ? this.#loader : this.#loader.want("start", () => this.#loadStart()));
   }
 
   /** The versions that a search by halves may ask for next: it stays between those that are loaded already. */
@@ -123,9 +117,8 @@ export class CommitHistory implements History {
   }
 
   async #loadText(blob: string): Promise<void> {
-    const { text, byteSize } =
-      (await this.#github.read<RawBlob | null>(`object(oid: ${literal(blob)}) { ${BLOB} }`, 0.5)) ?? {};
-    this.#texts.set(blob, typeof text === "string" && Buffer.byteLength(text) === byteSize ? text : null);
+    const raw = await this.#github.read<RawBlob | null>(`object(oid: ${literal(blob)}) { ${BLOB} }`, 0.5);
+    this.#texts.set(blob, raw && isWhole(raw) ? raw.text : null);
   }
 
   /** GraphQL names no merge base. It is the latest parent of the branch's own commits that is none of them. */

@@ -2,20 +2,23 @@ import { checkSize, childOf, decode, MAX_PEEKED_BYTES, nameOf, parentOf } from "
 import { type EntryType, isSearched, type Tree, typeOfMode } from "../plan/tree.ts";
 import { type GitHub, literal } from "./client.ts";
 import { GitHubError } from "./errors.ts";
+import { Loader, NotLoaded } from "./loader.ts";
 import { type Entry, listFolders } from "./tree-listing.ts";
 
-interface Blob {
-  byteSize: number;
-  text: string | null;
+export interface RawBlob {
+  byteSize?: number;
+  text?: string | null;
 }
 
 /** A folder as GraphQL gives it. Anything else at its path has no `entries`. */
 export interface RawFolder {
   oid?: string;
-  entries?: (Entry & { object?: Partial<Blob> | null })[];
+  entries?: (Entry & { object?: RawBlob | null })[];
 }
 
-export type RawBlob = Partial<Blob>;
+/** Text of another length than the blob's was cut short or transcoded. */
+export const isWhole = (blob: RawBlob): blob is { text: string } =>
+  typeof blob.text === "string" && Buffer.byteLength(blob.text) === blob.byteSize;
 
 export const BLOB = "... on Blob { byteSize text }";
 export const ENTRIES = "... on Tree { oid entries { name mode oid } }";
@@ -25,29 +28,8 @@ const MAX_DEEP_LISTINGS = 4;
 /** How many levels of a path are asked for before it is known that they exist. */
 const LOOK_AHEAD = 16;
 
-/** What notes the questions that it cannot answer yet. */
-export interface Loader {
-  load(): Promise<void>;
-}
-
-export class NotLoaded extends Error {
-  readonly loader: Loader;
-
-  constructor(loader: Loader) {
-    super("A file was read outside settle().");
-    this.loader = loader;
-  }
-}
-
 /** The folders that a run has read, by oid, since commits have most of theirs in common. */
 const listings = new WeakMap<GitHub, Map<string, RawFolder>>();
-
-const nothingWanted = (): Record<"folders" | "subtrees" | "blobs" | "bytes", Set<string>> => ({
-  folders: new Set(),
-  subtrees: new Set(),
-  blobs: new Set(),
-  bytes: new Set(),
-});
 
 /** One commit's tree on GitHub. Asked about what it has not fetched, it notes that and throws `NotLoaded`. */
 export class CommitTree implements Tree {
@@ -62,8 +44,9 @@ export class CommitTree implements Tree {
   /** Folders for which one deep listing has been tried, and those that are known to the bottom. */
   readonly #tried = new Set<string>();
   readonly #whole = new Set<string>();
-  #wanted = nothingWanted();
-  #nextLoad: Promise<void> | undefined;
+  /** The folders that are wanted to the bottom. */
+  readonly #tops = new Set<string>();
+  readonly #loader = new Loader();
 
   constructor(github: GitHub, commit: string) {
     this.#github = github;
@@ -89,13 +72,12 @@ export class CommitTree implements Tree {
   }
 
   #wholeText(path: string): string {
-    const { byteSize, text } = this.#blobs.get(path) ?? {};
-    if (byteSize === undefined) throw this.#want("blobs", path);
-    checkSize(path, byteSize);
-    // Text of another length than the blob's was cut short or transcoded.
-    if (typeof text === "string" && Buffer.byteLength(text) === byteSize) return text;
+    const blob = this.#blobs.get(path);
+    if (blob?.byteSize === undefined) throw new NotLoaded(this.#wantBlob(path));
+    checkSize(path, blob.byteSize);
+    if (isWhole(blob)) return blob.text;
     const bytes = this.#bytes.get(path);
-    if (!bytes) throw this.#want("bytes", path);
+    if (!bytes) throw new NotLoaded(this.#loader.want(`bytes ${path}`, () => this.#loadBytes(path)));
     return decode(path, bytes);
   }
 
@@ -113,34 +95,36 @@ export class CommitTree implements Tree {
     try {
       this.approach(path, true);
     } catch (thrown) {
-      this.#wanted.folders.add(path);
+      this.#wantFolder(path);
       throw thrown;
     }
     const type = this.#folders.has(parentOf(path)) && this.typeOf(path);
-    if (type === "file" && !this.#blobs.has(path)) throw this.#want("blobs", path);
+    if (type === "file" && !this.#blobs.has(path)) throw new NotLoaded(this.#wantBlob(path));
   }
 
-  /** Wants the folders above a path at once, where following it would take a request for each. */
-  approach(path: string, withText: boolean): void {
+  /** Wants the folders above a path at once, where following it would take a request for each. Returns the path. */
+  approach(path: string, withText: boolean): string {
     let folder = "";
     let unknown = 0;
     for (const name of path.split("/")) {
       const child = childOf(folder, name);
       if (this.#folders.has(folder) && unknown === 0) {
-        if (this.typeOf(child) !== "folder") return;
-      } else if (unknown++ < LOOK_AHEAD) this.#wanted.folders.add(folder);
+        if (this.typeOf(child) !== "folder") return path;
+      } else if (unknown++ < LOOK_AHEAD) this.#wantFolder(folder);
       else break;
       folder = child;
     }
-    if (unknown === 0) return;
-    if (withText) this.#wanted.blobs.add(path);
-    throw new NotLoaded(this);
+    if (unknown === 0) return path;
+    if (withText) this.#wantBlob(path);
+    throw new NotLoaded(this.#loader);
   }
 
   /** Wants all that a walk of the folder will meet. */
   approachBelow(folder: string): void {
-    if (!this.#whole.has(folder) && this.#unknownBelow(folder).length > 0)
-      throw this.#want("subtrees", folder);
+    if (!this.#whole.has(folder) && this.#unknownBelow(folder).length > 0) {
+      this.#tops.add(folder);
+      throw new NotLoaded(this.#loader.want("below", () => this.#loadBelow()));
+    }
     this.#whole.add(folder);
   }
 
@@ -161,29 +145,19 @@ export class CommitTree implements Tree {
     if (raw?.byteSize !== undefined) this.#blobs.set(path, raw);
   }
 
-  /** Fetches all that has been wanted. Callers in one turn of the event loop share the work. */
-  load(): Promise<void> {
-    this.#nextLoad ??= Promise.resolve().then(async () => {
-      const { folders, subtrees, blobs, bytes } = this.#wanted;
-      [this.#wanted, this.#nextLoad] = [nothingWanted(), undefined];
-      await Promise.all([
-        ...[...folders].map((folder) => this.#loadFolder(folder, 0.25)),
-        ...[...blobs].map(async (path) => this.setBlob(path, await this.#object(path, BLOB, 0.5))),
-        ...[...bytes].map((path) => this.#loadBytes(path)),
-        this.#loadBelow([...subtrees]),
-      ]);
-    });
-    return this.#nextLoad;
+  #wantFolder(folder: string): Loader {
+    return this.#loader.want(`folder ${folder}`, () => this.#loadFolder(folder, 0.25));
   }
 
-  #want(what: keyof ReturnType<typeof nothingWanted>, path: string): NotLoaded {
-    this.#wanted[what].add(path);
-    return new NotLoaded(this);
+  #wantBlob(path: string): Loader {
+    return this.#loader.want(`blob ${path}`, async () =>
+      this.setBlob(path, await this.#object(path, BLOB, 0.5)),
+    );
   }
 
   #entries(folder: string): Map<string, Entry> {
     const entries = this.#folders.get(folder);
-    if (!entries) throw this.#want("folders", folder);
+    if (!entries) throw new NotLoaded(this.#wantFolder(folder));
     return entries;
   }
 
@@ -220,12 +194,13 @@ export class CommitTree implements Tree {
     this.#bytes.set(path, Buffer.from(data.content, "base64"));
   }
 
-  async #loadBelow(tops: string[]): Promise<void> {
+  async #loadBelow(): Promise<void> {
     // A walk of `src` and one of `src/app` need only the first.
-    const given = new Set(tops);
+    const given = new Set(this.#tops);
+    this.#tops.clear();
     const covered = (path: string): boolean =>
       path !== "" && isSearched(nameOf(path)) && (given.has(parentOf(path)) || covered(parentOf(path)));
-    for (let open = tops.filter((top) => !covered(top)); open.length > 0; ) {
+    for (let open = [...given].filter((top) => !covered(top)); open.length > 0; ) {
       const deep = open.length <= MAX_DEEP_LISTINGS;
       await Promise.all(
         open.map((folder) =>

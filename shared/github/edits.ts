@@ -1,4 +1,4 @@
-import { type GitHub, nodesOf } from "./client.ts";
+import { type GitHub, type Nodes, nodesOf } from "./client.ts";
 import type { IssueRef } from "./issues.ts";
 import { ACTOR, type Actor, type RawActor, toActor } from "./people.ts";
 
@@ -20,7 +20,7 @@ const MAX_VERSIONS = 30;
 export async function readVersions(github: GitHub, { number }: IssueRef): Promise<Version[]> {
   // Despite its name, `diff` is the whole text.
   type Raw = { id: string; editedAt: string; editor: RawActor; diff: string | null };
-  const raw = await github.read<{ userContentEdits: { nodes: (Raw | null)[] } | null } | null>(
+  const raw = await github.read<{ userContentEdits: Nodes<Raw> | null } | null>(
     `issue(number: ${number}) { userContentEdits(first: ${MAX_VERSIONS}) { nodes { id editedAt diff editor ${ACTOR} } } }`,
     10,
   );
@@ -65,7 +65,7 @@ export async function readEvent(
   const { types, about } = EVENTS[kind];
   const itemTypes = types.map((type) => type.replace(/\B(?=[A-Z])/g, "_").toUpperCase());
   const fields = types.map((type) => `... on ${type} { id createdAt actor ${ACTOR} ${about} }`);
-  const raw = await github.read<{ timelineItems: { nodes: (RawEvent | null)[] } } | null>(
+  const raw = await github.read<{ timelineItems: Nodes<RawEvent> } | null>(
     `issue(number: ${number}) { timelineItems(last: 50, itemTypes: [${itemTypes}]) { nodes { __typename ${fields.join(" ")} } } }`,
   );
   const last = nodesOf(raw?.timelineItems).findLast(

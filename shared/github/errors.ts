@@ -29,6 +29,13 @@ export class GitHubError extends Error {
 export const failedAs = (thrown: unknown, ...kinds: Failure[]): thrown is GitHubError =>
   thrown instanceof GitHubError && kinds.includes(thrown.kind);
 
+/** For `catch`: these failures become `undefined`, and any other is thrown on. */
+export const ignoring =
+  (...kinds: Failure[]) =>
+  (thrown: unknown): undefined => {
+    if (!failedAs(thrown, ...kinds)) throw thrown;
+  };
+
 export type Headers = Record<string, string | number | undefined>;
 
 export interface Answer {

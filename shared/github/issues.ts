@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import { LABEL, type Label } from "./labels.ts";
 import { ACTOR, type Actor, type RawActor, toActor, type User } from "./people.ts";
 
@@ -27,8 +27,6 @@ export interface Issue extends IssueRef {
   /** This repository's open pull requests that will close it. */
   pulls: number[];
 }
-
-type Nodes<Node> = { nodes: (Node | null)[] };
 
 interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
   repository: { id: string };

@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 
 export interface Label {
   id: string;
@@ -20,7 +20,7 @@ export const listLabels = (github: GitHub): Promise<Label[]> =>
   );
 
 export async function listLabelNames(github: GitHub, prefix: string): Promise<string[]> {
-  const labels = await github.read<{ nodes: ({ name: string } | null)[] } | null>(
+  const labels = await github.read<Nodes<{ name: string }> | null>(
     `labels(query: ${literal(prefix)}, first: 20) { nodes { name } }`,
   );
   return nodesOf(labels)
@@ -30,7 +30,7 @@ export async function listLabelNames(github: GitHub, prefix: string): Promise<st
 
 /** The labels that start with `prefix`, and that some open issue carries. */
 export async function listLabelsInUse(github: GitHub, prefix: string): Promise<Label[]> {
-  const labels = await github.read<{ nodes: ((Label & { issues: { totalCount: number } }) | null)[] } | null>(
+  const labels = await github.read<Nodes<Label & { issues: { totalCount: number } }> | null>(
     `labels(query: ${literal(prefix)}, first: 50, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${LABEL} issues(states: OPEN, first: 1) { totalCount } } }`,
   );
   return nodesOf(labels).filter(({ name, issues }) => name.startsWith(prefix) && issues.totalCount > 0);

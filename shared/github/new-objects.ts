@@ -32,6 +32,6 @@ export async function untilFound<T>(
 /** Whether all these nodes can be found, now or within a few seconds. */
 export const becomeReadable = (github: GitHub, ids: string[]): Promise<boolean> =>
   untilFound(github, async () => {
-    const { nodes } = await github.query(`{ nodes(ids: ${literal(ids)}) { id } }`);
-    return Array.isArray(nodes) && nodes.every(Boolean);
+    const { nodes } = await github.query<{ nodes?: unknown[] }>(`{ nodes(ids: ${literal(ids)}) { id } }`);
+    return nodes?.every(Boolean) ?? false;
   });

@@ -1,4 +1,4 @@
-import { type GitHub, literal, nodesOf, PAGE_INFO, type Page } from "./client.ts";
+import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 
 /** An open issue, with what a plan can take from it. */
 export interface OpenIssue {
@@ -22,7 +22,7 @@ interface Raw extends Linked, Pick<OpenIssue, "title" | "locked"> {
   labels: { nodes: { name: string }[] };
   parent?: Linked | null;
   subIssuesSummary?: { total: number };
-  blockedBy?: { nodes: (Linked | null)[] };
+  blockedBy?: Nodes<Linked>;
 }
 
 const LINKED = "number state repository { nameWithOwner }";

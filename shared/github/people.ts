@@ -1,5 +1,5 @@
-import { type GitHub, literal, nodesOf } from "./client.ts";
-import { failedAs } from "./errors.ts";
+import { type GitHub, literal, type Nodes, nodesOf } from "./client.ts";
+import { ignoring } from "./errors.ts";
 
 export interface Actor {
   /** A bot's login has no `[bot]` here. */
@@ -38,22 +38,16 @@ export const isOutsider = ({ isBot }: Actor, association: string): boolean =>
 export const hasWriteAccess = (github: GitHub, username: string): Promise<boolean> =>
   github.remember(`access ${username}`, async () => {
     if (!username) return false;
-    try {
-      const { data } = await github.octokit.rest.repos.getCollaboratorPermissionLevel({
-        ...github.at,
-        username,
-      });
-      return data.permission === "admin" || data.permission === "write";
-    } catch (thrown) {
-      if (failedAs(thrown, "not-found")) return false;
-      throw thrown;
-    }
+    const reply = await github.octokit.rest.repos
+      .getCollaboratorPermissionLevel({ ...github.at, username })
+      .catch(ignoring("not-found"));
+    return reply?.data.permission === "admin" || reply?.data.permission === "write";
   });
 
 /** The account of that login, given in lower case, if the repository's issues can be assigned to it. */
 export async function readAssignable(github: GitHub, login: string): Promise<User | undefined> {
   // The query also finds names and parts of logins.
-  const users = await github.read<{ nodes: (User | null)[] }>(
+  const users = await github.read<Nodes<User>>(
     `assignableUsers(query: ${literal(login)}, first: 100) { nodes { id login } }`,
   );
   return nodesOf(users).find((user) => user.login.toLowerCase() === login);

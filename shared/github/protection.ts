@@ -1,5 +1,5 @@
 import type { GitHub } from "./client.ts";
-import { failedAs } from "./errors.ts";
+import { failedAs, ignoring } from "./errors.ts";
 
 /** What keeps a commit from going straight to the default branch. */
 export interface Protection {
@@ -37,14 +37,8 @@ const BLOCKING = [
 const isOutright = (mode = "always"): boolean => mode === "always" || mode === "exempt";
 
 /** Settings that the token may not see, or that the repository's plan or server lacks, are undefined. */
-async function ifVisible<T>(request: Promise<{ data: T }>): Promise<T | undefined> {
-  try {
-    return (await request).data;
-  } catch (thrown) {
-    if (failedAs(thrown, "forbidden", "not-found")) return undefined;
-    throw thrown;
-  }
-}
+const ifVisible = <T>(request: Promise<{ data: T }>): Promise<T | undefined> =>
+  request.then(({ data }) => data, ignoring("forbidden", "not-found"));
 
 /** Both rule sets and classic protection count. Undefined if the branch takes direct commits. */
 export async function readProtection(

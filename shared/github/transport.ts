@@ -94,11 +94,11 @@ export class Transport {
   }
 
   /** Fails unless all of it was read, bar what is absent or lies elsewhere out of reach. Those are null. */
-  async query(query: string): Promise<Record<string, unknown>> {
+  async query<Data>(query: string): Promise<Data> {
     const { data, errors } = await this.graphql(query, {});
     const failures = errors.filter((each) => !isAbsence(each));
     const [first] = failures;
-    if (!first) return data ?? {};
+    if (!first) return (data ?? {}) as Data;
     first.error.message = [...new Set(failures.map(({ error }) => error.message))].join(" ");
     throw first.error;
   }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commitFiles } from "../../cli/git-history.ts";
 import { diskFiles } from "../../cli/work-tree.ts";
-import { CommitFiles, readCommit, settle } from "../../shared/github/commit-files.ts";
+import { filesAt, readCommit, settle } from "../../shared/github/commit-files.ts";
 import { outputExists, outputFiles, whyMissing } from "../../shared/plan/outputs.ts";
 import { UnreadableFile } from "../../shared/plan/problem.ts";
 import { hub } from "../support/hub.ts";
@@ -34,7 +34,7 @@ async function agreed(entries, outputs, limits = {}) {
   expect(answers(revision)).toEqual(onDisk);
 
   const client = hub({}, { git: repo.root, files: undefined, limits }).client();
-  const onGitHub = new CommitFiles(client, await readCommit(client, repo.git("rev-parse", "HEAD")));
+  const onGitHub = filesAt(client, await readCommit(client, repo.git("rev-parse", "HEAD")));
   expect(await settle(() => answers(onGitHub))).toEqual(onDisk);
   const causes = (files) => outputs.map((output) => whyMissing(files, output));
   expect(await settle(() => causes(onGitHub))).toEqual(causes(revision));

@@ -1,5 +1,5 @@
 import type { GitHub } from "../../github/client.ts";
-import { failedAs } from "../../github/errors.ts";
+import { ignoring } from "../../github/errors.ts";
 import { listLabelNames, readLabel } from "../../github/labels.ts";
 import type { Writer } from "../write/writer.ts";
 
@@ -48,8 +48,6 @@ export async function registerApp(github: GitHub, writer: Writer): Promise<void>
   const description = "Lets stepsync's other hosts trust what this App writes. Keep it.";
   await writer
     .send({ kind: "create-label", name: PREFIX + viewer, color: "ededed", description })
-    .catch((thrown: unknown) => {
-      if (!failedAs(thrown, "taken")) throw thrown;
-    });
+    .catch(ignoring("taken"));
   await vouchForApps(github, [viewer]);
 }

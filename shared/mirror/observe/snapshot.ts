@@ -1,6 +1,6 @@
 import { openWorkspace } from "../../formats/open-workspace.ts";
 import type { GitHub } from "../../github/client.ts";
-import { CommitFiles, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
+import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { outputExists } from "../../plan/outputs.ts";
 import { type Problem, UnreadableFile } from "../../plan/problem.ts";
 import { DEFAULT_SETTINGS } from "../../plan/settings.ts";
@@ -17,7 +17,7 @@ export interface Snapshot {
 export function openSnapshot(github: GitHub, commit: RawCommit): Promise<Snapshot> {
   const { oid } = commit;
   return github.remember(`snapshot ${oid}`, async () => {
-    const files = new CommitFiles(github, commit);
+    const files = filesAt(github, commit);
     try {
       return { oid, workspace: await settle(() => openWorkspace(files)), settingsProblems: [] };
     } catch (thrown) {

@@ -1,7 +1,7 @@
 import { type BranchCommit, readCommitsAhead, readPullCommits } from "../../github/branch-commits.ts";
 import { type BranchPull, type BranchTip, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { CommitFiles, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
+import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { GitHubError } from "../../github/errors.ts";
 import { type Entry, entriesIn } from "../../pending/entry.ts";
 import { commandsBetween } from "../../pending/from-diff.ts";
@@ -79,7 +79,7 @@ export async function readCommandBranch(
         ? commits.length
         : undefined,
     hasForeignWork: commits.some(isForeign),
-    files: start && { tip: new CommitFiles(github, tip), start: new CommitFiles(github, start) },
+    files: start && { tip: filesAt(github, tip), start: filesAt(github, start) },
   };
 }
 
@@ -99,7 +99,7 @@ export async function readPullEntries(github: GitHub, pull: number): Promise<Ent
  */
 async function keysTaken(github: GitHub, main: Main, name: string, start: RawCommit): Promise<string[]> {
   const own = main.workspace.planFiles.find((file) => isBranchOf({ name }, file.name));
-  const files = new CommitFiles(github, start);
+  const files = filesAt(github, start);
   if (start.oid === main.oid || (own && (await settle(() => files.read(own.path))) === own.text)) return [];
   const history = await readHistory(github, main.oid, Date.parse(start.committedDate));
   return history.flatMap(({ message }) => entriesIn(message).map(({ key }) => key));

@@ -1,7 +1,7 @@
 import { type Divergence, readBranch, readDivergence } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { readCommit } from "../../github/commit-files.ts";
-import { failedAs } from "../../github/errors.ts";
+import { ignoring } from "../../github/errors.ts";
 import { type QueueEntry, queueEntryOf, readQueuedPulls } from "../../github/merge-queue.ts";
 import { Missing, untilFound } from "../../github/new-objects.ts";
 import { findPullAt, type Pull, readPull } from "../../github/pulls.ts";
@@ -65,10 +65,7 @@ async function against(
   oid: string,
 ): Promise<Pick<Subject, "oid" | "baseOid" | "divergence">> {
   const compare = (): Promise<Divergence | undefined> =>
-    readDivergence(github, base, oid).catch((thrown: unknown) => {
-      if (failedAs(thrown, "not-found")) return undefined;
-      throw thrown;
-    });
+    readDivergence(github, base, oid).catch(ignoring("not-found"));
   // GitHub says the same of a commit that is too new as of branches that share no history.
   let divergence = await compare();
   if (!divergence && !(await readCommit(github, oid))) throw new Missing(`the commit ${oid}`);
