@@ -9,7 +9,7 @@ const BAR_WIDTH = 24;
 export const mirrorWithProgress = (
   github: GitHub,
   terminal: Terminal,
-  options: Pick<ReconcileOptions, "dryRun" | "workIn">,
+  options: Pick<ReconcileOptions, "dryRun" | "workIn" | "whole">,
 ): Promise<Reconciled> =>
   withProgressBar(github, terminal, (onProgress) =>
     reconcileFully(github, { ...options, patienceMs: PATIENCE_MS, onProgress }),

@@ -30,7 +30,7 @@ export async function sync(
   if (dryRun && !namesRepository(terminal, args.repo)) return previewLocal("There is no origin remote");
 
   const github = connect(terminal, args.repo);
-  const result = await mirrorWithProgress(github, terminal, { dryRun });
+  const result = await mirrorWithProgress(github, terminal, { dryRun, whole: true });
   if (dryRun && result.unavailable && !(await readRepository(github)).defaultBranch)
     return previewLocal("Nothing has been pushed yet");
   if (result.unavailable) throw new Refusal(result.unavailable);

@@ -9,8 +9,11 @@ export interface IssueRef {
 
 export type Closure = "completed" | "not_planned" | "duplicate";
 
-export interface Issue extends IssueRef {
+export interface Placed extends IssueRef {
   repositoryId: string;
+}
+
+export interface Issue extends Placed {
   title: string;
   body: string;
   /** How it was closed, if it is. */
@@ -51,6 +54,7 @@ const issueFields = ({ features }: GitHub): string => `
   ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
 
 const NEWEST_FIRST = "orderBy: { field: CREATED_AT, direction: DESC }";
+const LAST_CHANGED_FIRST = "orderBy: { field: UPDATED_AT, direction: DESC }";
 const MAX_LAG_MS = 15 * 60_000;
 
 const CLOSURES: Record<string, Closure> = { NOT_PLANNED: "not_planned", DUPLICATE: "duplicate" };
@@ -112,20 +116,50 @@ export async function listLabelled(github: GitHub, label: string): Promise<Issue
   const [open, closed] = await Promise.all([
     github.readAll((after) => list(`states: OPEN, ${after}`)),
     github.readAll(
-      (after) => list(`states: CLOSED, ${after}, orderBy: { field: UPDATED_AT, direction: DESC }`),
+      (after) => list(`states: CLOSED, ${after}, ${LAST_CHANGED_FIRST}`),
       ({ length }) => length >= 30,
     ),
   ]);
   return [...open, ...closed].map(toIssue);
 }
 
-export async function numbersLabelled(github: GitHub, label: string): Promise<number[]> {
+/** Those with the label, or only those of them that have changed since a time. It stops once it has the `most` wanted. */
+export async function numbersLabelled(
+  github: GitHub,
+  label: string,
+  { sinceMs, most = Number.POSITIVE_INFINITY }: { sinceMs?: number; most?: number } = {},
+): Promise<number[]> {
+  const since = sinceMs ? `filterBy: { since: ${literal(new Date(sinceMs).toISOString())} },` : "";
   const page = (after: string): Promise<Page<{ number: number }>> =>
     github.read(
-      `issues(labels: ${literal([label])}, first: 100, ${after}) { ${PAGE_INFO} nodes { number } }`,
-      10,
+      `issues(labels: ${literal([label])}, ${since} first: 100, ${after}) { ${PAGE_INFO} nodes { number } }`,
+      sinceMs ? 2 : 10,
     );
-  return (await github.readAll(page)).map(({ number }) => number);
+  return (await github.readAll(page, ({ length }) => length >= most)).map(({ number }) => number);
+}
+
+export async function numbersChangedLast(github: GitHub, count: number): Promise<number[]> {
+  const field = `issues(first: ${count}, ${LAST_CHANGED_FIRST}) { nodes { number } }`;
+  return nodesOf(await github.read<Nodes<{ number: number }>>(field)).map(({ number }) => number);
+}
+
+/** It is empty if there is no such issue. */
+export async function readBody(github: GitHub, number: number): Promise<string> {
+  return (await github.read<{ body: string } | null>(`issue(number: ${number}) { body }`, 0.2))?.body ?? "";
+}
+
+/** An issue's sub-issues in order, with nothing but where each is. */
+export async function listSubIssues(github: GitHub, parent: number): Promise<Placed[]> {
+  if (!github.features.subIssues) return [];
+  const raw = await github.read<{ subIssues: Nodes<IssueRef & Pick<RawIssue, "repository">> } | null>(
+    `issue(number: ${parent}) { subIssues(first: 100) { nodes { id number repository { id } } } }`,
+    2,
+  );
+  return nodesOf(raw?.subIssues).map(({ id, number, repository }) => ({
+    id,
+    number,
+    repositoryId: repository.id,
+  }));
 }
 
 /** The issues with the label that were made last, and may still need a write. */

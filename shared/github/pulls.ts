@@ -140,3 +140,12 @@ export async function readMergeMethod(github: GitHub): Promise<MergeMethod> {
   if (squash) return "SQUASH";
   return merge ? "MERGE" : "REBASE";
 }
+
+/** The numbers of the issues that the open pull requests which changed last will close, in whatever repository. */
+export async function numbersClosedByPulls(github: GitHub): Promise<number[]> {
+  const page = await github.read<Page<{ closingIssuesReferences: Page<{ number: number }> | null }>>(
+    `pullRequests(first: ${github.pageSize(30)}, ${OPEN}) { nodes { closingIssuesReferences(first: 100) { nodes { number } } } }`,
+    10,
+  );
+  return nodesOf(page).flatMap((pull) => nodesOf(pull.closingIssuesReferences).map(({ number }) => number));
+}

@@ -1,6 +1,7 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
 import type { Announced } from "./commands/request.ts";
+import type { Thresholds } from "./observe/changes.ts";
 import type { Observation } from "./observe/repository.ts";
 import { newHolder } from "./write/lease.ts";
 import { type Journal, openJournal } from "./write/writer.ts";
@@ -10,6 +11,12 @@ export interface RunOptions {
   announced?: Announced[];
   /** Look for unanswered commands in every thread of the last week, not only in those that changed last. */
   thorough?: boolean;
+  /** Compare every issue, whatever the cursors say. A thorough run always does. */
+  whole?: boolean;
+  /** Issues that events have told of. */
+  issues?: number[] | undefined;
+  /** The simulation lowers these, so that short plans have cursors. */
+  thresholds?: Thresholds | undefined;
   dryRun?: boolean;
 }
 
@@ -18,6 +25,9 @@ export interface RunContext {
   github: GitHub;
   announced: Announced[];
   thorough: boolean;
+  whole: boolean;
+  issues: number[];
+  thresholds: Thresholds | undefined;
   /** This run's name in the lease. */
   holder: string;
   journal: Journal;
@@ -32,11 +42,14 @@ export interface RunContext {
 
 export const openRun = (
   github: GitHub,
-  { announced = [], thorough = false, dryRun = false }: RunOptions,
+  { announced = [], thorough = false, whole = thorough, issues = [], thresholds, dryRun = false }: RunOptions,
 ): RunContext => ({
   github,
   announced,
   thorough,
+  whole,
+  issues,
+  thresholds,
   holder: newHolder(),
   journal: openJournal(dryRun),
   acknowledged: new Set(),

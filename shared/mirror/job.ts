@@ -16,6 +16,8 @@ export interface Job {
   forComments: boolean;
   thorough: boolean;
   announced: Announced[];
+  /** Issues that someone has closed, reopened or edited. */
+  issues?: number[];
   pushes: Push[];
   pulls: number[];
 }
@@ -68,12 +70,12 @@ export function jobFor(event: string, given: object): Job | undefined {
   return { ...NO_JOB, mirror: action !== "synchronize", pulls: action === "closed" ? [] : [pull.number] };
 }
 
-function issueJob({ action, issue: { body, labels }, sender }: Payload<"issues">): Job | undefined {
+function issueJob({ action, issue: { number, body, labels }, sender }: Payload<"issues">): Job | undefined {
   const matters = ISSUE_ACTIONS.includes(action) || (EDIT_ACTIONS.includes(action) && sender.type !== "Bot");
   const ours =
     hasMarker(body ?? "") ||
     labels?.some((label) => label?.name.startsWith("plan:") || label?.name === AWAITED.name);
-  return matters && ours ? { ...NO_JOB, mirror: true } : undefined;
+  return matters && ours ? { ...NO_JOB, mirror: true, issues: [number] } : undefined;
 }
 
 type Located = { repository?: { default_branch: string } };
@@ -151,6 +153,7 @@ export function mergeJobs(earlier: Job, later: Job): Job {
     announced: [
       ...new Map([...earlier.announced, ...later.announced].map((each) => [each.comment.id, each])).values(),
     ],
+    issues: [...new Set([earlier, later].flatMap(({ issues = [] }) => issues))],
     pushes: [...pushes.values()],
     pulls: [...new Set([...earlier.pulls, ...later.pulls])],
   };

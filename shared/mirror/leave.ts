@@ -55,7 +55,7 @@ async function leaveSome(
   holder: string,
 ): Promise<Omit<Departure, "writes"> & { left: number }> {
   const [found, fence, labels] = await Promise.all([
-    observeRepository(github, "none"),
+    observeRepository(github, "none", { whole: true }),
     readLabel(github, UNINSTALLED.name),
     listLabels(github),
   ]);

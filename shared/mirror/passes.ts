@@ -133,6 +133,8 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
 }
 
 async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"]): Promise<PassResult> {
+  // A run that died may have written anything.
+  if (dead) run.whole = true;
   const writer = Writer.open(run.github, repositoryId, run.journal);
   const beside = expectedCommands(run)
     .slice(0, EARLY_REACTIONS)

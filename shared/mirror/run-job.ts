@@ -2,6 +2,7 @@ import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
 import { deserveRun, withReadersOutside } from "./commands/strangers.ts";
+import type { RunOptions } from "./context.ts";
 import { type Job, judgesProposal, mirrorPart, NO_JOB, reviewParts } from "./job.ts";
 import { type Reconciled, reconcileFully } from "./passes.ts";
 import { publishCheckRun } from "./review/check-run.ts";
@@ -11,7 +12,7 @@ import { type Review, type ReviewOptions, review } from "./review/review.ts";
 import { subjectOfPull, subjectOfPush } from "./review/subjects.ts";
 import { persist } from "./write/retry.ts";
 
-export interface JobOptions extends ReviewOptions {
+export interface JobOptions extends ReviewOptions, Pick<RunOptions, "thresholds"> {
   patienceMs: number;
   dryRun?: boolean;
   /** Whether to keep report comments on pull requests. */
@@ -106,13 +107,20 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
 }
 
 async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Reconciled | undefined> {
-  const { patienceMs, dryRun = false } = options;
+  const { patienceMs, dryRun = false, thresholds } = options;
   if (!job.mirror) return undefined;
   const announced = await persist(github, patienceMs, () => withReadersOutside(github, job.announced));
   const comments = announced.map(({ comment }) => comment);
   if (job.forComments && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
     return undefined;
-  return reconcileFully(github, { announced, thorough: job.thorough, dryRun, patienceMs });
+  return reconcileFully(github, {
+    announced,
+    thorough: job.thorough,
+    issues: job.issues,
+    thresholds,
+    dryRun,
+    patienceMs,
+  });
 }
 
 /** `part` has one push or one pull request. */

@@ -2,6 +2,20 @@ import * as z from "zod/mini";
 import { escapeUnit } from "../plan/spelling.ts";
 import { STANDINGS } from "./outside.ts";
 
+const issueNumbers = z.array(z.int32().check(z.positive()));
+
+/** In a long plan's tracking issue: at that time, every issue matched the plan that has these fingerprints. */
+const cursor = z.object({
+  atMs: z.number().check(z.minimum(0), z.maximum(8e15)),
+  /** Of which steps there are, and where. */
+  outline: z.string(),
+  /** Of the steps' issues, a few at a time. */
+  stretches: z.array(z.string()),
+  /** The issues whose markers list others, and those that every run must read. */
+  parents: issueNumbers,
+  watched: issueNumbers,
+});
+
 /**
  * The hidden record at the head of what we write. It says what an issue mirrors and what was last
  * written to it. Released versions must stay readable, so fields may be added but never change meaning.
@@ -68,12 +82,14 @@ const issueMarker = z.object({
   strangers: z.optional(z.array(z.number())),
   /** Recent bursts of writes, by account. */
   spent: z.optional(z.record(z.string(), z.array(z.tuple([z.number(), z.number(), z.number()])))),
+  cursor: z.optional(cursor),
 });
 
 /** `key` is what the comment answers or announces, so that it is posted once. */
 const commentMarker = z.object({ key: z.string(), by: z.string() });
 
 export type Marker = z.infer<typeof issueMarker>;
+export type Cursor = z.infer<typeof cursor>;
 export type CommentMarker = z.infer<typeof commentMarker>;
 
 const START = /^<!-- stepsync:v1 (\{.*\}) -->$/m;

@@ -108,6 +108,8 @@ export const history = fc.record(
     ),
     hosts: fc.constantFrom(["app"], ["action"], ["app", "action"], ["action", "app"]),
     olderServer: fc.constantFrom(false, false, false, true),
+    // As if the plans were long. In turn, each event waits for the runs of the last.
+    cursors: fc.constantFrom(false, false, false, "racing", "in turn"),
     faults: fc.subarray(["killed", "timeouts", ...Object.keys(RATES)]),
     events: fc.array(event, { minLength: 1, maxLength: 8, size: "max" }),
   },

@@ -10,17 +10,18 @@ import { runJob } from "../../shared/mirror/run-job.ts";
 
 const KILL_PERCENT = 2;
 const patienceMs = 150_000;
-const OPTIONS = { comment: true, patienceMs };
+const LOW_THRESHOLDS = { fewSteps: 0, overlap: 1 };
 
 /** The App, the Action and the CLI, each running the real engine over a network that delays and kills. */
 export class Hosts {
   #running = new Set();
   #app = { busy: false, waiting: undefined, budget: new Budget() };
 
-  constructor(github, witness, { hosts, faults }) {
+  constructor(github, witness, { hosts, faults, cursors }) {
     this.github = github;
     this.witness = witness;
     this.hosts = hosts;
+    this.options = { comment: true, patienceMs, thresholds: cursors ? LOW_THRESHOLDS : undefined };
     this.killing = faults.includes("killed");
   }
 
@@ -38,13 +39,15 @@ export class Hosts {
         // The review of a push only reads, and would take a third of the time.
         const job = { ...asked, pushes: [], pulls: [] };
         if (host === "app") this.#enqueue(job);
-        else this.#start({ token: "actions" }, (client) => runJob(client, job, OPTIONS));
+        else this.#start({ token: "actions" }, (client) => runJob(client, job, this.options));
       }
     }
   }
 
   sync() {
-    this.#start({ token: "write-developer" }, (client) => reconcileFully(client, { patienceMs }));
+    this.#start({ token: "write-developer" }, (client) =>
+      reconcileFully(client, { ...this.options, whole: true }),
+    );
   }
 
   /** `accepted` is called if the terminal would report a commit. */
@@ -54,7 +57,7 @@ export class Hosts {
     this.#start({ token: "write-developer" }, async (client) => {
       const { commit, pending } = await runRemotely(client, invocation, context, patienceMs);
       if (commit || pending) accepted();
-      await reconcileFully(client, { patienceMs });
+      await reconcileFully(client, this.options);
     });
   }
 
@@ -63,8 +66,8 @@ export class Hosts {
   }
 
   /** A scheduled run, whose failure is the test's. */
-  catchUp(token) {
-    return runJob(this.#client({ token }), CATCH_UP, OPTIONS);
+  catchUp(token, thorough = true) {
+    return runJob(this.#client({ token }), { ...CATCH_UP, thorough }, this.options);
   }
 
   /** One job at a time, merging those that wait. */
@@ -81,7 +84,7 @@ export class Hosts {
     const work = async (client) => {
       const next = app.waiting;
       app.waiting = undefined;
-      await runJob(client, next, OPTIONS);
+      await runJob(client, next, this.options);
     };
     this.#start({ token, budget: app.budget }, work, () => {
       app.busy = false;

@@ -9,6 +9,8 @@ import { Witness } from "./witness.ts";
 /** Long enough for a dead run's lease, an injected limit and a list's lag to end. */
 const CALM_MS = 180_000;
 const LINKING = ["link", "link steps", "attach own issue"];
+/** What changes no issue's time of last update, so that a run which goes by a cursor need not see it. */
+const UNDATED = [...LINKING, "detach", "delete issue", "delete label", "delete our comment"];
 
 /** Plays one history through. Returns what went wrong, and the stand-in as it ended. */
 export async function simulate(story) {
@@ -30,7 +32,8 @@ export async function simulate(story) {
   team.begin();
   hosts.deliver();
   for (const event of story.events) {
-    await clock.sleep(event.afterMs);
+    if (story.cursors === "in turn") await hosts.idle();
+    await clock.sleep(story.cursors === "in turn" ? CALM_MS : event.afterMs);
     if (modern || !LINKING.includes(event.does)) team.act(event);
     hosts.deliver();
   }
@@ -41,27 +44,34 @@ export async function simulate(story) {
   github.faults.timeouts = undefined;
   team.mend();
   await clock.sleep(CALM_MS);
-  const settle = async () => {
-    let last = (await hosts.catchUp("actions")).reconciled;
+  const settle = async (thorough = true) => {
+    let last = (await hosts.catchUp("actions", thorough)).reconciled;
     // Timeouts, or a crowd of runs under heavy faults, can use up the hour's points.
     if (last.unfinished?.resumeAt > clock.now() + CALM_MS) {
       await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
-      last = (await hosts.catchUp("actions")).reconciled;
+      last = (await hosts.catchUp("actions", thorough)).reconciled;
     }
     // A merge with a workflow's token starts no run, so its branch waits for the scheduled one.
     for (let left = 3; left > 0 && last.writes.some(({ kind }) => kind === "merge-pull"); left--)
-      last = (await hosts.catchUp("actions")).reconciled;
+      last = (await hosts.catchUp("actions", thorough)).reconciled;
     const { unfinished, unavailable, warnings } = last;
     if (unfinished || unavailable || warnings.length > 0)
       witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);
   };
-  await settle();
+  const writesOf = async (run) => {
+    const written = github.writes.length;
+    await run();
+    return github.writes.slice(written).map(({ name, issue }) => `${name} ${issue ?? ""}`);
+  };
+  const isAllInSight =
+    story.cursors === "in turn" && !story.events.some(({ does }) => UNDATED.includes(does));
+  if (story.cursors) await settle(false);
+  const missed = await writesOf(settle);
+  if (isAllInSight && missed.length > 0) witness.report(`The cursors hid work: ${missed.join(", ")}.`);
   await team.guard.mergeEverything(settle);
   const found = [...witness.violations, ...violations(github, witness, team.expected), ...github.complaints];
 
-  const written = github.writes.length;
-  await hosts.catchUp(github.repo.installationToken());
-  const more = github.writes.slice(written).map(({ name, issue }) => `${name} ${issue ?? ""}`);
+  const more = await writesOf(() => hosts.catchUp(github.repo.installationToken()));
   if (more.length > 0) found.push(`One more run wrote: ${more.join(", ")}.`);
   return { violations: found, github };
 }

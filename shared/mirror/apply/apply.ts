@@ -1,4 +1,5 @@
 import type { Write } from "../../github/writes.ts";
+import { parseBody } from "../../render/marker.ts";
 import type { Change, State } from "../diff/state.ts";
 import type { Receipt, Writer } from "../write/writer.ts";
 import { record, toWrite } from "./record.ts";
@@ -6,11 +7,19 @@ import { record, toWrite } from "./record.ts";
 const makesId = (write: Write): boolean =>
   write.kind === "create" || write.kind === "create-label" || (write.kind === "section" && !write.comment);
 
+const hasCursor = (change: Change): boolean =>
+  change.kind === "update" && parseBody(change.body ?? "").marker?.cursor !== undefined;
+
 /**
  * Writes the changes in order, for as long as the writer has room, and returns the state after them.
  * Unless the next diff needs a new issue's, label's or comment's id, the last few stay queued to share a request.
  */
 export async function apply(writer: Writer, state: State, changes: Change[]): Promise<State> {
+  // A cursor vouches for every write before it, so those must be known to have landed.
+  if (state.prints && changes.some(hasCursor)) {
+    await writer.flush();
+    if (writer.refusals.length > 0) return { ...state, prints: undefined };
+  }
   const receipts: Receipt[] = [];
   for (const change of changes) {
     receipts.push(await writer.add(toWrite(state, change)));

@@ -4,15 +4,15 @@ import type { Workspace } from "../../plan/workspace.ts";
 import type { Mirror } from "../diff/mirror.ts";
 
 /** By number: the plan or step that each of our issues is about. */
-export function targetsOf({ nodes, issues }: Mirror): Map<number, Target> {
+export function targetsOf({ byNumber, issues }: Mirror): Map<number, Target> {
   const targets = new Map<number, Target>(
     [...issues].map(([number, { marker }]) => [
       number,
       { plan: marker.plan, ...(marker.kind === "step" && !marker.retired && { step: marker.id }) },
     ]),
   );
-  for (const { issue, kind, id, plan } of nodes)
-    if (issue) targets.set(issue.number, { plan: plan.name, step: kind === "step" ? id : undefined });
+  for (const [number, { kind, id, plan }] of byNumber)
+    targets.set(number, { plan: plan.name, step: kind === "step" ? id : undefined });
   return targets;
 }
 

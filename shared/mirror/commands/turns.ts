@@ -1,5 +1,8 @@
 import type { Write } from "../../github/writes.ts";
 import { acknowledge, type RunContext } from "../context.ts";
+import { editsOf } from "../diff/edits.ts";
+import type { Mirror } from "../diff/mirror.ts";
+import { wasAsked } from "../diff/state.ts";
 import { type Observation, withIssues } from "../observe/repository.ts";
 import { needsUpkeep } from "../pending/chores.ts";
 import { keepUp } from "../pending/upkeep.ts";
@@ -71,6 +74,7 @@ export async function takeTurns(
   const unanswered = new Set([
     ...changedByHand(seen.mirror).flatMap(({ number }) => (answered.has(number) ? [] : number)),
     ...waiting.flatMap(({ edit }) => edit?.issue.number ?? []),
+    ...editedUnseen(first.mirror, seen.mirror),
   ]);
   const served = done.filter(({ byStranger }) => byStranger).map(() => github.now());
   return {
@@ -81,4 +85,13 @@ export async function takeTurns(
       isKeptUp && own.length === 0 && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
   };
+}
+
+/** The issues with edits that came to light only when the commands led to more being read. */
+function editedUnseen(before: Mirror, after: Mirror): number[] {
+  if (!before.partial || after === before) return [];
+  const known = { ...before, asked: editsOf(before) };
+  return editsOf(after).flatMap(({ issue, kind, subject }) =>
+    wasAsked(known, issue, kind, subject) ? [] : issue.number,
+  );
 }

@@ -58,6 +58,9 @@ export const peoplesLinks = (
   issue: OurIssue,
 ): { step: StepView; issue: OurIssue }[] =>
   issue.blockedBy
-    .flatMap(({ id }) => mirror.stepsByIssue.get(id) ?? [])
+    .flatMap(({ id, number }) => {
+      const node = mirror.byNumber.get(number);
+      return node?.kind === "step" && node.issue?.id === id ? node : [];
+    })
     .filter((node) => !issue.marker.links?.includes(keyOf(node)) && !dependsOn(mirror, step, stepIn(node)))
     .map((node) => ({ step: stepIn(node), issue: node.issue as OurIssue }));

@@ -25,7 +25,7 @@ const STAGES: ((mirror: Mirror) => Change[])[] = [
   (mirror) => affordable(mirror, [...diffLinks(mirror, stepsOf(mirror)), ...diffParents(mirror)]),
   (mirror) => affordable(mirror, [...diffNodes(mirror, groupsOf(mirror)), ...diffOrder(mirror)]),
   (mirror) => diffDispatches(mirror).slice(0, mirror.room.updates),
-  (mirror) => diffTracking(mirror).slice(0, mirror.room.tracking),
+  (mirror) => diffTracking(mirror, canVouch(mirror)).slice(0, mirror.room.tracking),
 ];
 
 /** All that can be done now to make the issues match the plans, in order. Apply it, and ask again. */
@@ -43,6 +43,12 @@ export function diff(state: State): Change[] {
 /** Whether anything is left to do, whatever the budget. */
 export const isBehind = (state: State): boolean =>
   diff({ ...state, room: roomFor(1), spending: undefined }).length > 0;
+
+/** Whether the plans have cursors, and only the tracking issues are left to see to. */
+const canVouch = (mirror: Mirror): boolean =>
+  mirror.prints !== undefined &&
+  mirror.unanswered.size === 0 &&
+  STAGES.slice(0, -1).every((stage) => stage({ ...mirror, room: roomFor(1) }).length === 0);
 
 /** Changes to the issues that there are. */
 function updates(mirror: Mirror): Change[] {

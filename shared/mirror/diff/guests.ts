@@ -4,12 +4,13 @@ import { type Change, wasAsked } from "./state.ts";
 import type { Node } from "./tree.ts";
 
 /** People's issues that hang from a tracking issue, and that no step adopts or is about to. */
-export function guestsOf({ issues, proposed }: Mirror, { kind, issue }: Node): IssueRef[] {
+export function guestsOf({ issues, byNumber, proposed }: Mirror, { kind, issue }: Node): IssueRef[] {
   if (kind !== "plan" || !issue) return [];
   return issue.children.filter(
     ({ id, number, isElsewhere }) =>
       !isElsewhere &&
       issues.get(number)?.id !== id &&
+      !byNumber.has(number) &&
       !proposed.plans.some(({ steps }) => steps.some((step) => step.issue === number)),
   );
 }

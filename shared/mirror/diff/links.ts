@@ -58,7 +58,7 @@ export function diffLinks(mirror: Mirror, nodes: Node[]): Change[] {
 
 /** Puts issues under their parents, as far as there is room. One that a person put under an issue of their own stays there. */
 export function diffParents(mirror: Mirror): Change[] {
-  if (!mirror.features.subIssues) return [];
+  if (!mirror.features.subIssues || mirror.partial) return [];
   const hierarchy = new Hierarchy(mirror.issues.values());
   // Steps move first, which is what makes room for groups.
   const nodes = mirror.nodes.toSorted((a, b) => Number(b.kind === "step") - Number(a.kind === "step"));
@@ -72,7 +72,7 @@ export function diffParents(mirror: Mirror): Change[] {
 }
 
 /** The fewest moves that put each parent's sub-issues in plan order. */
-export const diffOrder = ({ nodes }: Mirror): Change[] => nodes.flatMap(reorder);
+export const diffOrder = ({ nodes, partial }: Mirror): Change[] => (partial ? [] : nodes.flatMap(reorder));
 
 function reorder({ issue: parent, children }: Node): Change[] {
   if (!parent || children.length === 0) return [];

@@ -1,5 +1,5 @@
 import type { Problem } from "../../plan/problem.ts";
-import type { PlanView, StepView } from "../../plan/state.ts";
+import type { PlanView } from "../../plan/state.ts";
 import { Families, ofKind } from "./families.ts";
 import { adoptedBy, stillAdopted } from "./match-adopted.ts";
 import { matchStepIssues } from "./match-steps.ts";
@@ -25,8 +25,6 @@ export interface Notice {
 /** Which issue mirrors what. */
 export interface Matching {
   roots: Node[];
-  nodes: Node[];
-  byStep: Map<StepView, Node>;
   leftovers: Leftover[];
   notices: Notice[];
 }
@@ -57,14 +55,8 @@ export function matchPlans(state: State): Matching {
     } else if (tracking) notices.push({ plan: name, issue: tracking, problems: settingsProblems });
   }
 
-  const nodes = roots.flatMap(descendants);
-  const byStep = new Map<StepView, Node>();
-  for (const node of nodes) {
-    const step = stepOf(node);
-    if (step) byStep.set(step, node);
-  }
   const adopted = stillAdopted(state);
-  return { roots, nodes, byStep, leftovers: leftovers.filter(({ issue }) => !adopted.has(issue)), notices };
+  return { roots, leftovers: leftovers.filter(({ issue }) => !adopted.has(issue)), notices };
 }
 
 const identityOf = ({ marker: { kind, id, name } }: OurIssue): string => JSON.stringify([kind, id, name]);

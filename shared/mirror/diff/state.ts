@@ -8,7 +8,7 @@ import type { StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import type { Obstacle } from "../../render/adopted.ts";
 import type { LabelSpec } from "../../render/labels.ts";
-import type { Body, Marker } from "../../render/marker.ts";
+import type { Body, Cursor, Marker } from "../../render/marker.ts";
 import type { Standing } from "../../render/outside.ts";
 import type { PendingNote } from "../../render/pending.ts";
 
@@ -84,6 +84,18 @@ export interface Awaiting {
   note?: PendingNote | undefined;
 }
 
+export type Prints = Pick<Cursor, "outline" | "stretches">;
+
+/** What stands in for the issues that have not been read. */
+interface PartialRead {
+  /** The markers that list other issues, by number. */
+  parents: ReadonlyMap<number, Marker>;
+  /** The steps that may differ from what the cursor vouches for. Their issues and their blockers' have been read. */
+  changed: ReadonlySet<StepView>;
+  /** So many issues have changed since the cursor that moving it is worth a write. */
+  isFarBehind: boolean;
+}
+
 /** All that a diff goes by. It is plain data, with no way to reach GitHub. */
 export interface State {
   workspace: Workspace;
@@ -94,6 +106,10 @@ export interface State {
   /** By plan. One that is not listed keeps the pull request that its tracking issue records. */
   awaiting: ReadonlyMap<string, Awaiting>;
   issues: ReadonlyMap<number, OurIssue>;
+  /** Set if `issues` are only those that may have to change. */
+  partial?: PartialRead | undefined;
+  /** By plan, for their cursors. Plans that are quickly read whole have none. */
+  prints?: ReadonlyMap<string, Prints> | undefined;
   /** The numbers that steps name but cannot adopt. */
   unadoptable: ReadonlyMap<number, Obstacle>;
   /** How the issues and pull requests that steps wait on stand, by the id in `deps`. */

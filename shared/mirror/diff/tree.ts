@@ -22,6 +22,8 @@ export interface Node {
   parent: Node | undefined;
   children: Node[];
   issue: OurIssue | undefined;
+  /** Set instead if its issue has not been read: how its parent's marker lists it. */
+  unread?: { key: string; number: number };
 }
 
 function node(plan: PlanView, kind: Node["kind"], id: string, title: string, children: Node[]): Node {
@@ -41,6 +43,8 @@ function node(plan: PlanView, kind: Node["kind"], id: string, title: string, chi
 
 export const stepOf = ({ kind, steps }: Node): StepView | undefined =>
   kind === "step" ? steps[0] : undefined;
+
+export const issueNumber = ({ issue, unread }: Node): number | undefined => (issue ?? unread)?.number;
 
 const USEFULNESS: State[] = ["in_progress", "ready", "held", "blocked", "deferred", "done", "canceled"];
 

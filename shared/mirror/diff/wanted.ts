@@ -28,7 +28,7 @@ import type { Mirror } from "./mirror.ts";
 import { standingsOf } from "./outside.ts";
 import { shownText } from "./proposed.ts";
 import { type OurIssue, wasAsked } from "./state.ts";
-import { MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
+import { issueNumber, MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
 
 /** An issue as the plan says that it should be. */
 export interface Wanted {
@@ -91,12 +91,11 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         state: step.state,
         deps,
         key: keyOf(node),
-        links: blockersOf(mirror, step).map(keyOf),
+        ...linkRecord(mirror, step, issue),
         outside: standingsOf(mirror, step),
         ...(node.children.length > 0 && { children: childNumbers(mirror, node) }),
         title: fingerprint(title),
         ...assigneeRecord(mirror, step, issue),
-        blockers: issue && unlessEmpty(ownLinks(mirror, step, issue)),
         labels: unlessEmpty(labelsToOwn(step, issue)),
         ...agentRecords(mirror, step, issue),
       },
@@ -132,11 +131,20 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
 
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-/** People's links that stay theirs: they are older than the upgrade, or a bot's. */
-const ownLinks = (mirror: Mirror, step: StepView, issue: OurIssue): number[] =>
-  peoplesLinks(mirror, step, issue)
-    .flatMap((link) => (wasAsked(mirror, issue, "link", link.issue.id) ? [] : link.issue.number))
+/** Our links, and people's that stay theirs: they are older than the upgrade, or a bot's. */
+function linkRecord(
+  mirror: Mirror,
+  step: StepView,
+  issue: OurIssue | undefined,
+): Pick<Marker, "links" | "blockers"> {
+  // An unchanged step's blockers may not have been read.
+  if (mirror.partial && !mirror.partial.changed.has(step))
+    return { links: issue?.marker.links, blockers: issue?.marker.blockers };
+  const theirs = (issue ? peoplesLinks(mirror, step, issue) : [])
+    .flatMap((link) => (issue && wasAsked(mirror, issue, "link", link.issue.id) ? [] : link.issue.number))
     .sort((a, b) => a - b);
+  return { links: blockersOf(mirror, step).map(keyOf), blockers: unlessEmpty(theirs) };
+}
 
 /** The step's `labels`, but for those that a person had put on its issue first. */
 const labelsToOwn = (step: StepView, issue: OurIssue | undefined): string[] =>
@@ -146,10 +154,15 @@ const labelsToOwn = (step: StepView, issue: OurIssue | undefined): string[] =>
       (print) => issue?.marker.labels?.includes(print) || !issue?.labels.map(labelPrint).includes(print),
     );
 
-const groupRow = ({ title, steps, issue }: Node): GroupRow => ({ title, steps, number: issue?.number });
+const groupRow = (node: Node): GroupRow => ({
+  title: node.title,
+  steps: node.steps,
+  number: issueNumber(node),
+});
 
 /** A child's key in its parent's marker. */
-export function childKey({ kind, id, issue }: Node): string {
+export function childKey({ kind, id, issue, unread }: Node): string {
+  if (unread) return unread.key;
   if (issue?.adoption) return `a:${issue.number}`;
   return kind === "group" ? `g:${id}` : fingerprint(id);
 }
@@ -160,7 +173,7 @@ function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number>
     .filter(({ root, issue }) => root === node && !issue.marker.retired && !issue.adoption)
     .slice(0, MAX_SUB_ISSUES);
   const entries = [
-    ...node.children.map((child) => [childKey(child), child.issue?.number ?? 0] as const),
+    ...node.children.map((child) => [childKey(child), issueNumber(child) ?? 0] as const),
     ...waiting.map(({ issue }) => [`old:${issue.number}`, issue.number] as const),
   ];
   return Object.fromEntries(entries.filter(([, number]) => number > 0));

@@ -3,8 +3,10 @@ import type { GitHub } from "../../github/client.ts";
 import {
   type Issue,
   listBackTo,
+  listSubIssues,
   newestLabelled,
   numbersLabelled,
+  type Placed,
   readIssue,
   readNewest,
   readParentBody,
@@ -15,7 +17,7 @@ import { fingerprint } from "../../plan/names.ts";
 import { PLANS_FOLDER } from "../../plan/project-file.ts";
 import { SETTINGS_PATH } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
-import { labelKey, planLabel, TRACKING } from "../../render/labels.ts";
+import { ADOPTED, labelKey, planLabel, TRACKING } from "../../render/labels.ts";
 import { hasMarker, type Marker, parseBody } from "../../render/marker.ts";
 import { hasLabel } from "../diff/labels.ts";
 import { isLive, type OurIssue } from "../diff/state.ts";
@@ -34,6 +36,14 @@ const childrenExpected = ({ kind, plan, id, children = {} }: Marker, { plans }: 
   Object.keys(children).length ||
   (kind === "step" ? (plans.find(({ name }) => name === plan)?.byId.get(id)?.children.length ?? 0) : 0);
 
+/** What leads to issues that no tracking issue does. */
+interface Leads {
+  /** The first hundred that carry the label of adopted issues. */
+  adopted: number[];
+  /** With the tracking label deleted, only its own label leads to the issues of a plan that has gone. */
+  planLabels: Label[];
+}
+
 /** Gathers our issues in one repository. Lists lag, so it trusts sub-issues and reads by number more. */
 export class IssueFinder {
   readonly adopted: AdoptedFinder;
@@ -47,8 +57,10 @@ export class IssueFinder {
   readonly #searched = new Set<string>();
   /** Numbers to read unless they turn up below a parent. */
   readonly #strays: number[] = [];
+  readonly #leads: Leads;
 
-  constructor(github: GitHub, repositoryId: string, head: string) {
+  constructor(github: GitHub, repositoryId: string, head: string, leads: Leads) {
+    this.#leads = leads;
     this.#head = head;
     this.#github = github;
     this.#repositoryId = repositoryId;
@@ -81,8 +93,33 @@ export class IssueFinder {
     );
   }
 
-  /** Reads what hangs below the tracking issues that matter now. Safe to repeat. */
-  async descend(workspace: Workspace, labelledAdopted: number[] = []): Promise<void> {
+  /** Reads these issues, and no others. */
+  async read(workspace: Workspace, numbers: number[]): Promise<void> {
+    const adopted = new Set(this.adopted.expect(workspace));
+    await Promise.all([
+      this.#takeAdopted(numbers.filter((number) => adopted.has(number))),
+      this.#fetch(numbers),
+    ]);
+  }
+
+  /** Learns what hangs from one of our issues, without reading those. */
+  async listSubIssues(parent: number): Promise<void> {
+    this.#setChildren(parent, await listSubIssues(this.#github, parent));
+  }
+
+  /** Reads every issue that is in one of the usual places. Safe to repeat. */
+  async readAll(workspace: Workspace): Promise<void> {
+    const [adopted, planLabels] = [this.#leads.adopted.splice(0), this.#leads.planLabels.splice(0)];
+    const [more] = await Promise.all([
+      adopted.length < 100 ? [] : numbersLabelled(this.#github, ADOPTED.name),
+      this.#descend(workspace, adopted),
+    ]);
+    await this.#followLabels(planLabels, workspace);
+    await this.#descend(workspace, more);
+  }
+
+  /** Reads what hangs below the tracking issues that matter now. */
+  async #descend(workspace: Workspace, labelledAdopted: number[] = []): Promise<void> {
     const adopting = this.#takeAdopted([...this.adopted.expect(workspace), ...labelledAdopted]);
     const active = new Set(workspace.planFiles.map(({ name }) => name));
     this.#adoptUnmarkedTracking(active);
@@ -105,7 +142,7 @@ export class IssueFinder {
   }
 
   /** Reads the issues that carry these labels of plans, unless the plan is active or has been found. */
-  async followLabels(labels: Label[], workspace: Workspace): Promise<void> {
+  async #followLabels(labels: Label[], workspace: Workspace): Promise<void> {
     const plans = [...workspace.planFiles.map(({ name }) => name), ...this.#planNames()];
     const known = new Set(plans.map((name) => labelKey(planLabel(name))));
     const unknown = labels.filter((label) => !known.has(labelKey(label)));
@@ -133,7 +170,7 @@ export class IssueFinder {
     ]);
     const numbers = [...marked(newest.issues), ...older, ...labelled.flat()];
     await Promise.all([this.#fetch(numbers), this.#lookAhead(newest.listedUpTo + 1)]);
-    await this.descend(workspace);
+    await this.#descend(workspace);
   }
 
   async #takeAdopted(numbers: number[]): Promise<void> {
@@ -204,14 +241,7 @@ export class IssueFinder {
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
       this.#takeAdopted(adopted),
     ]);
-    this.#issues.set(parent.number, {
-      ...parent,
-      children: subIssues.map(({ id, number, repositoryId }) => ({
-        id,
-        number,
-        isElsewhere: repositoryId !== this.#repositoryId,
-      })),
-    });
+    this.#setChildren(parent.number, subIssues);
     await this.take(subIssues);
     this.#strays.push(...newest);
     await this.#fetch(listed.map(([, number]) => number));
@@ -231,6 +261,15 @@ export class IssueFinder {
         parseBody(issue.body).marker ?? { ...guess, plan, by: issue.author.login, closed: !!issue.closure },
       );
     }
+  }
+
+  #setChildren(parent: number, subIssues: Placed[]): void {
+    const children = subIssues.map(({ id, number, repositoryId }) => ({
+      id,
+      number,
+      isElsewhere: repositoryId !== this.#repositoryId,
+    }));
+    this.#issues.set(parent, { ...(this.#issues.get(parent) as OurIssue), children });
   }
 
   /** A tracking issue whose marker was edited away is known by its two labels. */

@@ -18,13 +18,14 @@ export interface Observed {
 
 /** Observes the repository, and finds what people have asked for. Throws `Unavailable` if it takes no issues. */
 export async function observe(run: RunContext, search: Search): Promise<Observed> {
-  const { github, announced, thorough } = run;
+  const { github, announced, thorough, whole, thresholds } = run;
+  const named = [...run.issues, ...announced.map(({ thread }) => thread)];
   // A command will need these commits, and reading them now saves a request.
-  const history = (head: string): Promise<unknown> =>
+  const alongside = (head: string): Promise<unknown> =>
     Promise.all(announced.map(({ comment }) => recentCommits(github, head, comment.createdAt)));
   const [uninstalled, seen, threads] = await Promise.all([
     readLabel(github, UNINSTALLED.name),
-    observeRepository(github, search, history, thorough),
+    observeRepository(github, search, { thorough, whole, named, thresholds, alongside }),
     readThreads(github, announced, thorough),
   ]);
   const { name, isArchived, hasIssues } = seen.repository;

@@ -49,7 +49,7 @@ export class OutsideFinder {
         standings.set(link.id, await this.#standing(mirror, link.outside.number));
     const issues = [...this.#here.values()].flatMap((issue) => (issue && !issue.isPull ? issue : []));
     const awaited = issues.map(({ id, number, labels }) => {
-      const isWanted = numbers.has(number) && !mirror.issues.has(number);
+      const isWanted = numbers.has(number) && !mirror.issues.has(number) && !mirror.byNumber.has(number);
       return [number, { id, number, labels, isWanted }] as const;
     });
     return { standings, awaited: new Map(awaited) };
@@ -59,9 +59,9 @@ export class OutsideFinder {
     return !repo || sameRef(repo, this.#repository.name);
   }
 
-  async #standing({ nodes, workspace }: Mirror, number: number): Promise<Standing> {
+  async #standing({ byNumber, workspace }: Mirror, number: number): Promise<Standing> {
     // One of our own issues follows its plan, whoever closes it meanwhile.
-    const node = nodes.find(({ issue }) => issue?.number === number);
+    const node = byNumber.get(number);
     if (node) return BY_CLOSURE[wantedClosure(node) ?? "open"];
     const issue = this.#here.get(number);
     if (issue?.state !== "completed") return issue?.state ?? "unreadable";

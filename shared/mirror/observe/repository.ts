@@ -1,17 +1,19 @@
 import { listBranches } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { listLabelled, numbersLabelled } from "../../github/issues.ts";
+import { listLabelled, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
 import { ADOPTED, AWAITED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
+import { printsOf } from "../diff/cursor.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
-import { roomFor } from "../diff/state.ts";
+import { roomFor, type State } from "../diff/state.ts";
 import type { Node } from "../diff/tree.ts";
 import { childKey } from "../diff/wanted.ts";
 import { awaitingByPlan, type Pending } from "../pending/pending.ts";
 import { type Lease, readLease } from "../write/lease.ts";
 import { loadApps } from "./apps.ts";
+import { ChangeFinder, THRESHOLDS, type Thresholds } from "./changes.ts";
 import { IssueFinder } from "./find-issues.ts";
 import { OutsideFinder } from "./outside.ts";
 import { withOverwrittenEdits } from "./overwritten.ts";
@@ -40,7 +42,21 @@ export interface Observation {
   mirror: Mirror;
   /** It remembers the issues that have been read, for when a command changes the plans. */
   finder: IssueFinder;
+  changes: ChangeFinder;
   outside: OutsideFinder;
+  thresholds: Thresholds;
+}
+
+export interface Look {
+  /** Also look at other repositories' issues. */
+  thorough?: boolean;
+  /** Read every issue, whatever the cursors say. */
+  whole?: boolean;
+  /** Issues that events have told of, which lists may not show as changed yet. */
+  named?: number[];
+  thresholds?: Thresholds | undefined;
+  /** Adds reads to the second request. */
+  alongside?(head: string): Promise<unknown>;
 }
 
 /**
@@ -52,43 +68,45 @@ export type Search = "none" | "plans" | "all";
 /** There is nothing that stepsync can do in this repository. Its message says why. */
 export class Unavailable extends Error {}
 
-/** Two requests, however many plans of up to 100 steps there are. `alongside` adds reads to the second. */
+/** Two requests if the plans are short or have cursors, and one more for each that is too long for a query. */
 export async function observeRepository(
   github: GitHub,
   search: Search,
-  alongside?: (head: string) => Promise<unknown>,
-  thorough = false,
+  { thorough = false, whole = thorough, named = [], thresholds = THRESHOLDS, alongside }: Look = {},
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips, planLabels, adopted, awaited] = await Promise.all([
+  const [repository, lease, tracking, tips, planLabels, adopted, awaited, changedLast] = await Promise.all([
     readRepository(github),
     readLease(github),
     listLabelled(github, TRACKING.name),
     listBranches(github, BRANCH_FOLDER),
     listLabelsInUse(github, PLAN),
-    numbersLabelled(github, ADOPTED.name),
+    numbersLabelled(github, ADOPTED.name, { most: 100 }),
     numbersLabelled(github, AWAITED.name),
+    whole ? [] : numbersChangedLast(github, thresholds.overlap),
     loadApps(github),
   ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
-  const finder = new IssueFinder(github, repository.id, target.oid);
+  const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
+  const finder = new IssueFinder(github, repository.id, target.oid, { adopted, planLabels: ours });
+  const changes = new ChangeFinder(github, finder);
   const outside = new OutsideFinder(github, repository, awaited, thorough);
   const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
   const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
+  const readIssues = async (): Promise<unknown> =>
+    (!whole && (await changes.begin(main.workspace, [...named, ...changedLast]))) ||
+    finder.readAll(main.workspace);
   const [pending] = await Promise.all([
     observePending(github, main, tips, recordedPulls(finder.found())),
     loadOutputs(snapshot.workspace),
-    finder.descend(snapshot.workspace, adopted),
+    readIssues(),
     outside.readHere(snapshot.workspace),
     alongside?.(target.oid),
   ]);
-  // With the tracking label deleted, only its own label leads to the issues of a plan that has gone.
-  const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
-  await finder.followLabels(ours, snapshot.workspace);
   const committedAt = Date.parse(target.committedDate);
   const seen = await withIssues(
     github,
-    { repository, main, committedAt, lease, finder, outside, pending },
+    { repository, main, committedAt, lease, finder, changes, outside, thresholds, pending },
     search,
   );
   takeOverBudget(github, seen.mirror);
@@ -123,8 +141,18 @@ async function findMirror(
   search: Search,
 ): Promise<Mirror> {
   const workspace = seen.pending.accepted;
-  await Promise.all([loadOutputs(workspace), seen.finder.descend(workspace)]);
-  const mirror = await match(github, seen);
+  await loadOutputs(workspace);
+  const steps = workspace.plans.reduce((sum, plan) => sum + plan.steps.length, 0);
+  const prints = steps > seen.thresholds.fewSteps ? printsOf(stateOf(github, seen, new Map())) : undefined;
+  const stateNow = async (): Promise<State> => ({
+    ...stateOf(github, seen, await withOverwrittenEdits(github, seen.finder.found())),
+    prints,
+  });
+  const partial = await seen.changes.mirror(stateNow);
+  if (partial) return partial;
+
+  await seen.finder.readAll(workspace);
+  const mirror = mirrorOf(await stateNow());
   if (search === "none") return mirror;
   const absent = missingNodes(mirror);
   // Issues are found through their parents, so where one of those is lost they could be anywhere.
@@ -132,7 +160,7 @@ async function findMirror(
   if (!lostParent && (search === "plans" || absent.length === 0)) return mirror;
   const names = [...absent.map(({ plan }) => plan.name), ...mirror.notices.map(({ plan }) => plan)];
   await seen.finder.search(names, workspace, lostParent);
-  return match(github, seen);
+  return mirrorOf(await stateNow());
 }
 
 /** A tracking issue that may have been there before, or a group or parent step that is still listed above. */
@@ -140,13 +168,13 @@ const isLostParent = (node: Node): boolean =>
   node.kind === "plan" ||
   (node.children.length > 0 && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
-async function match(
+function stateOf(
   github: GitHub,
   { repository, main, finder, pending }: Omit<Observation, "mirror">,
-): Promise<Mirror> {
-  const issues = await withOverwrittenEdits(github, finder.found());
+  issues: State["issues"],
+): State {
   const carried = [...issues.values()].flatMap(({ labels }) => labels);
-  return mirrorOf({
+  return {
     workspace: pending.accepted,
     proposed: pending.proposed,
     settingsProblems: main.settingsProblems,
@@ -169,7 +197,7 @@ async function match(
     room: roomFor(0),
     spending: undefined,
     ledger: {},
-  });
+  };
 }
 
 /** Earlier runs leave their count of writes in the tracking issues, and the settings give the pace. */

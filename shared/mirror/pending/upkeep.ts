@@ -88,8 +88,12 @@ async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Wri
 function threadFor({ mirror, pending }: Observation, { entry, pull }: Withdrawn): number | undefined {
   const id = entry.commands[0]?.subject?.id;
   const issues = [...mirror.issues.values()].filter(({ marker }) => marker.plan === entry.plan);
+  const unread = [...mirror.byNumber.values()].find(
+    (node) => node.plan.name === entry.plan && node.id === id,
+  )?.unread;
   const issue =
     issues.find(({ marker }) => marker.kind === "step" && marker.id === id) ??
+    unread ??
     issues.find(({ marker }) => marker.kind === "plan");
   return entry.thread ?? issue?.number ?? pull ?? branchOf(pending, entry.plan)?.pull?.number;
 }
