@@ -1,21 +1,12 @@
 import { expect, test } from "vitest";
 import { guarded } from "../support/guarded.ts";
-import { hub, synced } from "../support/hub.ts";
+import { hub, killedAt, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
 const SHOP = [{ id: "cart" }, { id: "pay", deps: ["cart"] }, { id: "launch", deps: ["pay"] }];
 const many = (length, fields = () => ({})) =>
   Array.from({ length }, (_, index) => ({ id: `s${index}`, ...fields(index) }));
 const named = (name) => (write) => write.name === name && !write.refused;
-
-/** Runs the engine until a request that `fits` is about to be sent, and from then on lets nothing through. */
-async function killedAt(shop, fits, run = shop.sync) {
-  await new Promise((dead, failed) => {
-    shop.github.beforeRequest((request) => fits(request) && new Promise(() => dead()));
-    run().then(() => failed(new Error("The run ended by itself.")), failed);
-  });
-  shop.github.beforeRequest(undefined);
-}
 
 test("a merge that adds a step, and wakes the App and the Action together, gives it one issue", async () => {
   const shop = await synced(SHOP, { latencyMs: 100 });

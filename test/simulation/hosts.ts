@@ -66,8 +66,17 @@ export class Hosts {
   }
 
   /** A scheduled run, whose failure is the test's. */
-  catchUp(token, thorough = true) {
-    return runJob(this.#client({ token }), { ...CATCH_UP, thorough }, this.options);
+  catchUp(token) {
+    return runJob(this.#client({ token }), CATCH_UP, this.options);
+  }
+
+  /** A run that goes by the cursors, unless it is `whole`. It waits as long as it takes. */
+  lookAgain(whole) {
+    return reconcileFully(this.#client({ token: "actions" }), {
+      ...this.options,
+      patienceMs: Infinity,
+      whole,
+    });
   }
 
   /** One job at a time, merging those that wait. */

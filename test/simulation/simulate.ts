@@ -44,16 +44,16 @@ export async function simulate(story) {
   github.faults.timeouts = undefined;
   team.mend();
   await clock.sleep(CALM_MS);
-  const settle = async (thorough = true) => {
-    let last = (await hosts.catchUp("actions", thorough)).reconciled;
+  const settle = async () => {
+    let last = (await hosts.catchUp("actions")).reconciled;
     // Timeouts, or a crowd of runs under heavy faults, can use up the hour's points.
     if (last.unfinished?.resumeAt > clock.now() + CALM_MS) {
       await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
-      last = (await hosts.catchUp("actions", thorough)).reconciled;
+      last = (await hosts.catchUp("actions")).reconciled;
     }
     // A merge with a workflow's token starts no run, so its branch waits for the scheduled one.
     for (let left = 3; left > 0 && last.writes.some(({ kind }) => kind === "merge-pull"); left--)
-      last = (await hosts.catchUp("actions", thorough)).reconciled;
+      last = (await hosts.catchUp("actions")).reconciled;
     const { unfinished, unavailable, warnings } = last;
     if (unfinished || unavailable || warnings.length > 0)
       witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);
@@ -63,11 +63,14 @@ export async function simulate(story) {
     await run();
     return github.writes.slice(written).map(({ name, issue }) => `${name} ${issue ?? ""}`);
   };
-  const isAllInSight =
-    story.cursors === "in turn" && !story.events.some(({ does }) => UNDATED.includes(does));
-  if (story.cursors) await settle(false);
-  const missed = await writesOf(settle);
-  if (isAllInSight && missed.length > 0) witness.report(`The cursors hid work: ${missed.join(", ")}.`);
+  if (story.cursors === "in turn" && !story.events.some(({ does }) => UNDATED.includes(does))) {
+    // The second answers any stranger whom the first put off.
+    await hosts.lookAgain(false);
+    await hosts.lookAgain(false);
+    const missed = await writesOf(() => hosts.lookAgain(true));
+    if (missed.length > 0) witness.report(`The cursors hid work: ${missed.join(", ")}.`);
+  }
+  await settle();
   await team.guard.mergeEverything(settle);
   const found = [...witness.violations, ...violations(github, witness, team.expected), ...github.complaints];
 

@@ -104,3 +104,12 @@ export async function synced(steps, { files = {}, plan = {}, ...options } = {}) 
   shop.github.clearLogs();
   return shop;
 }
+
+/** Runs the engine until a request that `fits` is about to be sent, and from then on lets nothing through. */
+export async function killedAt(shop, fits, run = shop.sync) {
+  await new Promise((dead, failed) => {
+    shop.github.beforeRequest((request) => fits(request) && new Promise(() => dead()));
+    run().then(() => failed(new Error("The run ended by itself.")), failed);
+  });
+  shop.github.beforeRequest(undefined);
+}

@@ -48,7 +48,10 @@ export const newNotice = (mirror: Mirror, notice: Notice): string =>
 
 export function diffNotice(mirror: Mirror, notice: Notice): Change[] {
   const { issue } = notice;
-  const body = issue && noticeBody(mirror, notice, withTypedTextKept(issue.parts), issue.marker);
+  // What people do to the plan's issues meanwhile is not seen to, so nothing can be vouched for.
+  const body =
+    issue &&
+    noticeBody(mirror, notice, withTypedTextKept(issue.parts), { ...issue.marker, cursor: undefined });
   return body && !sameText(body, issue.body) ? [{ kind: "update", issue, body }] : [];
 }
 
