@@ -1,34 +1,24 @@
 import type { GitHub } from "../../github/client.ts";
 import { readStateChange } from "../../github/issues.ts";
 import { readThread } from "../../github/threads.ts";
-import { dependenciesFirst } from "../../plan/state.ts";
-import type { Mirror } from "../diff/mirror.ts";
+import { dependenciesFirst, isClosed } from "../../plan/state.ts";
+import { type Mirror, stepAt } from "../diff/mirror.ts";
 import type { OurIssue } from "../diff/state.ts";
-import { stepOf } from "../diff/tree.ts";
-import { closureOf } from "../diff/wanted.ts";
 import type { Request } from "./request.ts";
 
 /** Steps' issues that are open or closed against both what we last wrote and what the plan says. */
-export const changedByHand = ({ nodes }: Mirror): OurIssue[] =>
-  nodes.flatMap((node) => {
-    const [step, issue] = [stepOf(node), node.issue];
-    if (!step || !issue || issue.marker.retired) return [];
-    const closed = issue.closure !== undefined;
-    return closed !== (issue.marker.closed ?? false) && closed !== (closureOf(step) !== undefined)
-      ? issue
-      : [];
+export const changedByHand = ({ steps }: Mirror): OurIssue[] =>
+  steps.flatMap(({ step, issue }) => {
+    const [{ marker }, closed] = [issue, issue.closure !== undefined];
+    return !marker.retired && closed !== !!marker.closed && closed !== isClosed(step) ? issue : [];
   });
 
 /** A merge closes its issues in no useful order, so those requests change places to put dependencies first. */
-export function mergesInOrder({ nodes }: Mirror, requests: Request[]): Request[] {
-  const merged = new Map(
-    requests.flatMap((each) => (each.closing?.byMerge ? [[each.closing.issue, each]] : [])),
-  );
-  if (merged.size < 2) return requests;
+export function mergesInOrder(mirror: Mirror, requests: Request[]): Request[] {
   const byStep = new Map(
-    nodes.flatMap((node) => {
-      const [step, request] = [stepOf(node), node.issue && merged.get(node.issue)];
-      return step && request ? [[step, request]] : [];
+    requests.flatMap((request) => {
+      const node = request.closing?.byMerge && stepAt(mirror, request.closing.issue);
+      return node ? [[node.step, request]] : [];
     }),
   );
   const ordered = dependenciesFirst([...byStep.keys()]).flatMap((step) => byStep.get(step) ?? []);

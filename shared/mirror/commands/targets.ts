@@ -11,8 +11,7 @@ export function targetsOf({ byNumber, issues }: Mirror): Map<number, Target> {
       { plan: marker.plan, ...(marker.kind === "step" && !marker.retired && { step: marker.id }) },
     ]),
   );
-  for (const [number, { kind, id, plan }] of byNumber)
-    targets.set(number, { plan: plan.name, step: kind === "step" ? id : undefined });
+  for (const [number, { step, plan }] of byNumber) targets.set(number, { plan: plan.name, step: step?.id });
   return targets;
 }
 
@@ -23,7 +22,5 @@ export function adopterOf({ plans }: Workspace, issue: number): Target | undefin
 }
 
 /** The steps whose issues an open pull request closes. */
-export const closedBy = ({ nodes }: Mirror, pull: number): Target[] =>
-  nodes.flatMap(({ issue, kind, id, plan }) =>
-    kind === "step" && issue?.pulls.includes(pull) ? { plan: plan.name, step: id } : [],
-  );
+export const closedBy = ({ steps }: Mirror, pull: number): Target[] =>
+  steps.flatMap(({ issue, id, plan }) => (issue.pulls.includes(pull) ? { plan: plan.name, step: id } : []));

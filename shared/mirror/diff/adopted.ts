@@ -5,7 +5,7 @@ import { MOVED_NOTE } from "../../render/notices.ts";
 import { diffLabels } from "./labels.ts";
 import { madeLink } from "./links.ts";
 import type { Mirror } from "./mirror.ts";
-import type { Change, OurIssue } from "./state.ts";
+import { type Change, type OurIssue, ourIssue } from "./state.ts";
 import { sameText, withTypedTextKept } from "./typed-text.ts";
 
 // An adopted issue's title and body are its author's. Our marker and section are in a comment.
@@ -58,33 +58,25 @@ export function diffAdopted(
 const deleteComments = (issue: OurIssue, ids: string[] = []): CommentChange[] =>
   ids.map((comment) => ({ kind: "delete-comment", issue, comment }));
 
-const hadBefore = ({ marker }: OurIssue, { number }: IssueRef): boolean =>
-  marker.had?.includes(number) ?? false;
-
-/** The links and parents that we gave to issues which are being let go. Steps that stay see to their own links. */
+/**
+ * The links and parents by which we tied adopted issues to those that are leaving the mirror, and
+ * so may drop out of sight. Steps that stay see to their own links.
+ */
 export function untie(mirror: Mirror): Change[] {
-  const gone = mirror.leftovers.map(({ issue }) => issue);
-  const leaving = new Set(gone.flatMap(({ id, adoption }) => (adoption ? id : [])));
-  if (gone.length === 0) return [];
-  const isTie = (issue: OurIssue, other: IssueRef): boolean =>
-    (leaving.has(issue.id) || leaving.has(other.id)) && !hadBefore(issue, other);
-  // A retired issue of ours can drop out of sight, so it must not go on pointing at someone else's.
-  const isStray = (issue: OurIssue, { number }: IssueRef): boolean =>
-    !issue.adoption && mirror.issues.get(number)?.adoption !== undefined;
-  const unlinks = gone.flatMap((issue) =>
+  const { issues, leftovers } = mirror;
+  const isNew = ({ marker }: OurIssue, { number }: IssueRef): boolean => !marker.had?.includes(number);
+  const unlinks = leftovers.flatMap(({ issue }) =>
     issue.blockedBy
-      .filter(
-        (blocker) => (isTie(issue, blocker) || isStray(issue, blocker)) && madeLink(mirror, issue, blocker),
-      )
+      .filter((blocker) => issue.adoption || issues.get(blocker.number)?.adoption)
+      .filter((blocker) => isNew(issue, blocker) && madeLink(mirror, issue, blocker))
       .map((blocker): Change => ({ kind: "unlink", issue, blocker })),
   );
-  const detaches = [...mirror.issues.values()].flatMap((issue): Change[] => {
-    const { parent } = issue;
+  const released = new Set(leftovers.flatMap(({ issue }) => (issue.adoption ? issue : [])));
+  const detaches = [...issues.values()].flatMap((issue): Change[] => {
+    const parent = ourIssue(mirror, issue.parent);
+    if (!parent || !(released.has(issue) || released.has(parent)) || !isNew(issue, parent)) return [];
     // Without our comment, nothing tells that an adopted parent was ours to give.
-    const above = parent && mirror.issues.get(parent.number);
-    const isOurs =
-      above && above.id === parent.id && (!above.adoption || !issue.adoption || issue.marker.had);
-    return isOurs && isTie(issue, parent) ? [{ kind: "detach", issue, parent }] : [];
+    return parent.adoption && issue.adoption && !issue.marker.had ? [] : [{ kind: "detach", issue, parent }];
   });
   return [...unlinks, ...detaches];
 }

@@ -4,7 +4,6 @@ import { isClosed, type StepView } from "../../plan/state.ts";
 import type { Marker } from "../../render/marker.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Change, OurIssue } from "./state.ts";
-import { stepOf } from "./tree.ts";
 
 const MAX_ASSIGNEES = 10;
 
@@ -22,8 +21,7 @@ export const hadOwner = ({ owner, assignees }: Marker): boolean => !!owner && !!
 
 /** The owners to ask GitHub about. One who cannot be assigned, such as an agent, is asked about once. */
 export function ownersToAssign({ nodes }: Mirror): string[] {
-  const logins = nodes.flatMap((node) => {
-    const [step, { issue }] = [stepOf(node), node];
+  const logins = nodes.flatMap(({ step, issue }) => {
     const login = step && !isClosed(step) ? ownerLogin(step) : undefined;
     if (!login || assigneeNamed(issue, login)) return [];
     return issue?.marker.owner !== login || hadOwner(issue.marker) ? login : [];

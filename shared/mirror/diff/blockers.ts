@@ -2,10 +2,10 @@ import { findAgain, nameOfStep } from "../../commands/given.ts";
 import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import type { Link, StepView } from "../../plan/state.ts";
-import type { Mirror } from "./mirror.ts";
+import { type Mirror, stepAt } from "./mirror.ts";
 import { proposedStep } from "./proposed.ts";
 import type { OurIssue } from "./state.ts";
-import type { Node } from "./tree.ts";
+import type { Node, StepNode } from "./tree.ts";
 
 /** GitHub's limit, in each direction. */
 export const MAX_LINKS = 50;
@@ -31,8 +31,6 @@ export function nativeLinks({ features, byStep }: Mirror, step: StepView): Link[
   return step.links.filter((link) => gates(link) && link.step && fits(link.step)).slice(0, MAX_LINKS);
 }
 
-const stepIn = ({ steps }: Node): StepView => steps[0] as StepView;
-
 /** The nodes that GitHub's links should show as blocking a step. A change that awaits merging stays as it is. */
 export function blockersOf(mirror: Mirror, step: StepView): Node[] {
   const accepted = nativeLinks(mirror, step).flatMap(
@@ -41,7 +39,7 @@ export function blockersOf(mirror: Mirror, step: StepView): Node[] {
   if (mirror.proposed === mirror.workspace) return accepted;
   const { issue } = mirror.byStep.get(step) ?? {};
   const kept = accepted.filter(
-    (node) => isLinked(issue, node.issue) || dependsOn(mirror, step, stepIn(node)),
+    (node) => isLinked(issue, node.issue) || dependsOn(mirror, step, node.step as StepView),
   );
   const added = proposedStep(mirror, step)
     .links.filter(gates)
@@ -52,15 +50,7 @@ export function blockersOf(mirror: Mirror, step: StepView): Node[] {
 }
 
 /** The links to other steps that we did not make, and that no dependency accounts for. */
-export const peoplesLinks = (
-  mirror: Mirror,
-  step: StepView,
-  issue: OurIssue,
-): { step: StepView; issue: OurIssue }[] =>
+export const peoplesLinks = (mirror: Mirror, step: StepView, issue: OurIssue): StepNode[] =>
   issue.blockedBy
-    .flatMap(({ id, number }) => {
-      const node = mirror.byNumber.get(number);
-      return node?.kind === "step" && node.issue?.id === id ? node : [];
-    })
-    .filter((node) => !issue.marker.links?.includes(keyOf(node)) && !dependsOn(mirror, step, stepIn(node)))
-    .map((node) => ({ step: stepIn(node), issue: node.issue as OurIssue }));
+    .flatMap((blocker) => stepAt(mirror, blocker) ?? [])
+    .filter((node) => !issue.marker.links?.includes(keyOf(node)) && !dependsOn(mirror, step, node.step));

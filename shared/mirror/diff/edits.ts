@@ -7,14 +7,14 @@ import { guestsOf } from "./guests.ts";
 import type { Mirror } from "./mirror.ts";
 import { proposedStep } from "./proposed.ts";
 import type { Difference, IssueEdit, OurIssue } from "./state.ts";
-import { type Node, stepOf } from "./tree.ts";
+import type { Node } from "./tree.ts";
 import { notesOf, notesPrint } from "./typed-text.ts";
 import { isUnknown } from "./wanted.ts";
 
 /** An issue that 0.1.0 wrote last has no record to compare with, so nothing on it is an edit. */
 export const editsOf = (mirror: Mirror): IssueEdit[] =>
   mirror.nodes.flatMap((node) => {
-    const [step, { issue }] = [stepOf(node), node];
+    const { step, issue } = node;
     if (!issue?.marker.title || issue.marker.retired) return [];
     if (!step) return [...planEdits(mirror, node, issue)];
     return isUnknown(step, issue) ? [] : stepEdits(mirror, step, issue);
@@ -68,7 +68,7 @@ function* editedLinks(mirror: Mirror, step: StepView, issue: OurIssue): Generato
       yield { kind: "link", subject: link.issue.id, blocker: link.step };
   }
   for (const node of blockersOf(mirror, step)) {
-    const [blocker, other] = [stepOf(node), node.issue];
+    const { step: blocker, issue: other } = node;
     if (blocker && other && issue.marker.links?.includes(keyOf(node)) && !isLinked(issue, other))
       yield { kind: "unlink", subject: other.id, blocker };
   }

@@ -2,7 +2,7 @@ import { grouped } from "../../plan/grouped.ts";
 import type { PlanView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { mostlyMirror } from "./match-steps.ts";
-import { isLive, type OurIssue } from "./state.ts";
+import { isLive, type OurIssue, ourIssue } from "./state.ts";
 import { MAX_LEVELS, type Node } from "./tree.ts";
 
 export const ofKind = (issues: OurIssue[], kind: Node["kind"]): OurIssue[] =>
@@ -49,8 +49,7 @@ export class Families {
 
   parentOf(issue: OurIssue): OurIssue | undefined {
     if (issue.marker.kind === "plan") return undefined;
-    const attached = this.#issues.get(issue.parent?.number ?? 0);
-    return attached && attached.id === issue.parent?.id ? attached : this.#listedIn.get(issue.number);
+    return ourIssue({ issues: this.#issues }, issue.parent) ?? this.#listedIn.get(issue.number);
   }
 
   /** A plan's own issues, and those that it had under earlier names. */

@@ -14,26 +14,21 @@ export class Hierarchy {
     }
   }
 
-  isOurs({ id }: IssueRef): boolean {
-    return this.#children.has(id);
-  }
-
   /** Moves an issue, with all below it, unless GitHub would refuse for now. A new issue needs only some unique id. */
   tryAttach(id: string, parent: IssueRef): boolean {
     const siblings = this.#children.get(parent.id) ?? new Set();
-    const above = [parent.id];
-    for (
-      let each = this.#parents.get(parent.id);
-      each && above.length < MAX_LEVELS;
-      each = this.#parents.get(each)
-    )
-      above.push(each);
+    const above = this.#lineage(parent.id);
     if (siblings.size >= MAX_SUB_ISSUES || above.includes(id) || !this.#fits(id, MAX_LEVELS - above.length))
       return false;
     this.#children.get(this.#parents.get(id) ?? "")?.delete(id);
     this.#parents.set(id, parent.id);
     siblings.add(id);
     return true;
+  }
+
+  /** An issue and those above it. */
+  #lineage(id: string | undefined, levels = MAX_LEVELS): string[] {
+    return id && levels > 0 ? [id, ...this.#lineage(this.#parents.get(id), levels - 1)] : [];
   }
 
   #fits(id: string, levels: number): boolean {

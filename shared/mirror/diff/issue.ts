@@ -11,8 +11,8 @@ import { diffLabels, hasLabel } from "./labels.ts";
 import type { Leftover, Notice } from "./match-plans.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
-import { type Change, type OurIssue, wasAsked } from "./state.ts";
-import { type Node, stepOf } from "./tree.ts";
+import { type Change, type OurIssue, ourIssue, wasAsked } from "./state.ts";
+import type { Node } from "./tree.ts";
 import { fingerprintsOf, sameText, withTypedTextKept } from "./typed-text.ts";
 import { isUnknown, wanted } from "./wanted.ts";
 
@@ -60,7 +60,7 @@ export function diffNotice(mirror: Mirror, notice: Notice): Change[] {
  * cut short repeats nothing and skips nothing. `recording` adds fields to that marker.
  */
 export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker> = {}): Change[] {
-  const [{ issue }, step] = [node, stepOf(node)];
+  const { issue, step } = node;
   if (!issue || (step && isUnknown(step, issue))) return [];
   const { title, blocks, labels, closure, marker: fields } = wanted(mirror, node);
   const notes = dueNotes(mirror, node);
@@ -134,8 +134,8 @@ function diffState(
 export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
   const { issue, original, root } = leftover;
   if (issue.adoption) return letGo(mirror, issue);
-  const attached = root && issue.parent && mirror.issues.get(issue.parent.number)?.id === issue.parent.id;
-  const detach: Change[] = attached && issue.parent ? [{ kind: "detach", issue, parent: issue.parent }] : [];
+  const parent = root && ourIssue(mirror, issue.parent);
+  const detach: Change[] = parent ? [{ kind: "detach", issue, parent }] : [];
   if (issue.marker.retired) return detach;
   const marker: Marker = { ...issue.marker, retired: original ? "twin" : "gone", closed: true };
   const parts = withTypedTextKept(issue.parts);

@@ -1,41 +1,31 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
-import { blockersOf, keyOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
+import { blockersOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
-import { type Change, type OurIssue, wasAsked } from "./state.ts";
-import { type Node, stepOf } from "./tree.ts";
+import { type Change, type OurIssue, ourIssue, wasAsked } from "./state.ts";
+import type { Node } from "./tree.ts";
 import { isUnknown } from "./wanted.ts";
 
-export function madeLink({ issues }: Mirror, { marker }: OurIssue, blocker: IssueRef): boolean {
-  const known = issues.get(blocker.number);
-  return known?.id === blocker.id && (marker.links?.includes(known.marker.key ?? "") ?? false);
-}
+export const madeLink = (mirror: Mirror, { marker }: OurIssue, blocker: IssueRef): boolean =>
+  marker.links?.includes(ourIssue(mirror, blocker)?.marker.key ?? "") ?? false;
 
 /** Links that we made for dependencies which have since gone, and people's that the plan refused. */
-export function diffStaleLinks(mirror: Mirror): Change[] {
-  const liveKeys = new Set(mirror.unanswered.size > 0 ? mirror.nodes.map(keyOf) : []);
-  // An issue that is being retired can drop out of sight, so links to it cannot wait for an edit's turn.
-  const cannotWait = ({ number }: IssueRef): boolean =>
-    !liveKeys.has(mirror.issues.get(number)?.marker.key ?? "");
-  return mirror.nodes.flatMap((node) => {
-    const [step, issue] = [stepOf(node), node.issue];
-    if (!step || !issue || isUnknown(step, issue)) return [];
+export const diffStaleLinks = (mirror: Mirror): Change[] =>
+  mirror.steps.flatMap(({ step, issue }) => {
+    if (isUnknown(step, issue)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
     const refused = peoplesLinks(mirror, step, issue)
       .map((link) => link.issue)
-      .filter(({ id }) => wasAsked(mirror, issue, "link", id));
+      .filter(({ id }) => wasAsked(mirror, issue, "link", id) && !mirror.unanswered.has(issue.number));
     return [...issue.blockedBy.filter((blocker) => madeLink(mirror, issue, blocker)), ...refused]
       .filter((blocker) => !keep.has(blocker.id))
-      .filter((blocker) => !mirror.unanswered.has(issue.number) || cannotWait(blocker))
       .map((blocker) => ({ kind: "unlink", issue, blocker }) as const);
   });
-}
 
 /** The blocked-by links to add. People's own links count toward GitHub's limits, and can close a cycle. */
 export function diffLinks(mirror: Mirror, nodes: Node[]): Change[] {
-  const links = nodes.flatMap((node) => {
-    const [step, issue] = [stepOf(node), node.issue];
+  const links = nodes.flatMap(({ step, issue }) => {
     if (!step || !issue) return [];
     const blockers = blockersOf(mirror, step).flatMap((blocker) => blocker.issue ?? []);
     const missing = blockers.filter((blocker) => !issue.blockedBy.some(({ id }) => id === blocker.id));
@@ -65,7 +55,7 @@ export function diffParents(mirror: Mirror): Change[] {
   return nodes.flatMap(({ issue, parent: above }): Change[] => {
     const parent = above?.issue;
     if (!issue || !parent || issue.parent?.id === parent.id) return [];
-    if (issue.parent && !hierarchy.isOurs(issue.parent)) return [];
+    if (issue.parent && !ourIssue(mirror, issue.parent)) return [];
     if (issue.parent && issue.marker.had?.includes(issue.parent.number)) return [];
     return hierarchy.tryAttach(issue.id, parent) ? [{ kind: "attach", issue, parent }] : [];
   });

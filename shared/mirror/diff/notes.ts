@@ -6,7 +6,7 @@ import { checkpointComment, freedComment } from "../../render/step-issue.ts";
 import { ownerOf } from "./assignees.ts";
 import type { Mirror } from "./mirror.ts";
 import type { OurIssue } from "./state.ts";
-import { type Node, stepOf } from "./tree.ts";
+import type { Node } from "./tree.ts";
 
 /** A comment that an issue gets once, when something happens to its step or plan. */
 export interface Note {
@@ -19,14 +19,12 @@ export interface Note {
 
 export const noteId = ({ issue, key }: Note): string => `${issue.number} ${key}`;
 
-export function checkpointVersion(node: Node): string | undefined {
-  const checkpoint = stepOf(node)?.checkpoint;
-  return checkpoint && fingerprint(JSON.stringify(checkpoint));
-}
+export const checkpointVersion = ({ step }: Node): string | undefined =>
+  step?.checkpoint && fingerprint(JSON.stringify(step.checkpoint));
 
 /** The notes that an issue's marker does not record yet. */
 export function dueNotes(mirror: Mirror, node: Node): Note[] {
-  const [{ site }, { issue }, step] = [mirror, node, stepOf(node)];
+  const [{ site }, { issue, step }] = [mirror, node];
   if (!issue || issue.locked) return [];
   const { marker } = issue;
   const notes: Note[] = [];

@@ -34,6 +34,12 @@ interface Adoption {
 
 export const isLive = ({ marker }: OurIssue): boolean => !marker.retired;
 
+/** The issue that a link leads to, if it is ours. Another repository's can have the same number. */
+export function ourIssue({ issues }: Pick<State, "issues">, ref: IssueRef | undefined): OurIssue | undefined {
+  const issue = ref && issues.get(ref.number);
+  return issue?.id === ref?.id ? issue : undefined;
+}
+
 /** `subject` is the new text, the login, or the id of the blocker's issue. */
 export type Difference = { subject: string } & (
   | { kind: "title" }

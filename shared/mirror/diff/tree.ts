@@ -17,6 +17,7 @@ export interface Node {
   id: string;
   title: string;
   plan: PlanView;
+  step?: StepView;
   /** The step itself, if it is one, and then all the steps below. */
   steps: StepView[];
   parent: Node | undefined;
@@ -25,6 +26,9 @@ export interface Node {
   /** Set instead if its issue has not been read: how its parent's marker lists it. */
   unread?: { key: string; number: number };
 }
+
+/** A step that has its issue. */
+export type StepNode = Node & { step: StepView; issue: OurIssue };
 
 function node(plan: PlanView, kind: Node["kind"], id: string, title: string, children: Node[]): Node {
   const made: Node = {
@@ -86,8 +90,7 @@ function stepNode(step: StepView, levels: number, groupOf: GroupOf): Node {
 
 function withChildren(step: StepView, children: Node[]): Node {
   const made = node(step.plan, "step", step.id, step.name, children);
-  made.steps.unshift(step);
-  return made;
+  return Object.assign(made, { step, steps: [step, ...made.steps] });
 }
 
 /** The sub-issues of a plan, or of the step `parent`: the members themselves, if there is room. */
