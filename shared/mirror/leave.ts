@@ -7,8 +7,8 @@ import { isMarked, ordinaryBody } from "../render/ordinary.ts";
 import { removeSection } from "./diff/adopted.ts";
 import { MAX_BURSTS } from "./diff/spending.ts";
 import type { OurIssue } from "./diff/state.ts";
-import { type Observation, observeRepository, withIssues } from "./observe/repository.ts";
-import { Busy, isHeld, isLeaseWrite, newHolder, withLease } from "./write/lease.ts";
+import { observeRepository, withIssues } from "./observe/repository.ts";
+import { isLeaseWrite, newHolder, withLease } from "./write/lease.ts";
 import { LEAST_USEFUL } from "./write/limits.ts";
 import { persist } from "./write/retry.ts";
 import { type Journal, openJournal, Writer } from "./write/writer.ts";
@@ -62,7 +62,10 @@ async function leaveSome(
   const { workspace } = found.main;
   const writer = Writer.open(github, found.repository.id, journal);
   if (!fence && !journal.dryRun) {
-    await putUpFence(github, writer, found, holder);
+    // Under the lease, so that no run which began before the fence is still writing after it.
+    await withLease(github, writer, { holder, dead: found.lease }, (leased) =>
+      leased.send({ kind: "create-label", ...UNINSTALLED }),
+    );
     return leaveSome(github, journal, holder);
   }
 
@@ -108,19 +111,6 @@ async function leaveSome(
 }
 
 const isTracking = ({ marker }: OurIssue): boolean => marker.kind === "plan";
-
-/** It takes the lease, so that no run which began before the fence is still writing after it. */
-async function putUpFence(
-  github: GitHub,
-  writer: Writer,
-  { lease }: Observation,
-  holder: string,
-): Promise<void> {
-  if (isHeld(lease, holder, github.now())) throw new Busy();
-  await withLease(github, writer, { holder, dead: lease }, (leased) =>
-    leased.send({ kind: "create-label", ...UNINSTALLED }),
-  );
-}
 
 /** Its labels are left, since deleting one takes it off every issue. */
 function release(issue: OurIssue): Write[] {

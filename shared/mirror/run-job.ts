@@ -96,7 +96,9 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
     const mayEdit =
       !options.amend || requests.length > 0 || reconciled?.pulls.includes(Number(subject)) === true;
     try {
-      result.writes.push(...(await publish(github, amended, { ...options, rerun, mayEdit })));
+      if (options.checkRuns && !options.dryRun) await publishCheckRun(github, amended, rerun);
+      if (options.comment)
+        result.writes.push(...(await publishReport(github, amended, { ...options, mayEdit })));
     } catch (thrown) {
       if (failedAs(thrown, "forbidden"))
         warnings.push(`The report could not be posted, since the token is read-only. ${thrown.message}`);
@@ -130,20 +132,4 @@ async function reviewPart(github: GitHub, part: Job, options: JobOptions): Promi
     review(github, push ? subjectOfPush(github, push) : subjectOfPull(github, pull), options),
   );
   return found ? [{ part, review: found }] : [];
-}
-
-async function publish(
-  github: GitHub,
-  found: Review,
-  {
-    checkRuns,
-    comment,
-    dryRun = false,
-    patienceMs,
-    rerun,
-    mayEdit,
-  }: JobOptions & { rerun: boolean; mayEdit: boolean },
-): Promise<Write[]> {
-  if (checkRuns && !dryRun) await publishCheckRun(github, found, rerun);
-  return comment && found.pull ? publishReport(github, found, { dryRun, patienceMs, mayEdit }) : [];
 }

@@ -10,11 +10,11 @@ import type { Write } from "../../github/writes.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
 import { UnreadableFile } from "../../plan/problem.ts";
 import { paragraphs } from "../../render/markdown.ts";
-import { markComment } from "../../render/marker.ts";
 import { BRANCH_RULES, pendingReply } from "../../render/pending.ts";
 import { putBackNote } from "../../render/put-back.ts";
 import { commitLink, NEEDS_APPROVAL, ON_BRANCH, replyText } from "../../render/reply.ts";
 import { code, type Line, line } from "../../render/text.ts";
+import { ourComment } from "../diff/notes.ts";
 import { WORKFLOW_BOT } from "../observe/apps.ts";
 import type { Observation } from "../observe/repository.ts";
 import { mayChangePlans } from "../observe/trust.ts";
@@ -33,10 +33,10 @@ export interface Answer {
   /** The reply, and what goes with it. They are sent once the mirror shows the result. */
   writes: Write[];
   /** A pull request whose branch has moved. */
-  pull: number | undefined;
-  committed: boolean;
+  pull?: number | undefined;
+  committed?: boolean;
   /** It saved a checkpoint, which must be posted before a later command replaces it. */
-  saved: boolean;
+  saved?: boolean;
 }
 
 /** Carries a request out or refuses it. Either way there is at most one reply. */
@@ -48,32 +48,17 @@ export async function answer(
 ): Promise<Answer> {
   const { mirror } = seen;
   const { key, thread, closing, edit } = request;
-  const reply = (text: string): Write[] =>
-    thread.locked
-      ? []
-      : [{ kind: "comment", issue: thread, body: markComment({ key, by: github.viewer }, text) }];
+  const reply = (text: string): Write[] => (thread.locked ? [] : [ourComment(github, thread, key, text)]);
   // Without a commit on the default branch, this is the only record of the answer that nobody can delete.
   const verdict = (content: "THUMBS_UP" | "CONFUSED"): Write[] =>
     request.comment && !thread.locked ? [{ kind: "react", comment: key, content }] : [];
   const byWorkflow = github.viewer === WORKFLOW_BOT;
   const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
-  const unchanged = (writes: Write[]): Answer => ({
-    seen,
-    writes,
-    pull: undefined,
-    committed: false,
-    saved: false,
-  });
   try {
     const invocations = edit ? commandsFor(edit, seen.pending.proposed) : parseCommands(request.commands);
-    if (invocations.length === 0) return unchanged([]);
-    const {
-      lines,
-      undo,
-      commit,
-      pending,
-      seen: after,
-    } = await obey(github, writer, seen, request, invocations);
+    if (invocations.length === 0) return { seen, writes: [] };
+    const outcome = await obey(github, writer, seen, request, invocations);
+    const { lines, undo, commit, pending } = outcome;
     const note = pending && { link: linkTo(seen.repository, pending.branch), waits: pending.waits };
     const onBranch = commit && isOnBranch(seen, thread);
     const text = paragraphs(
@@ -87,7 +72,7 @@ export async function answer(
       undo && replyText(undo, mirror.site),
     );
     return {
-      seen: after,
+      seen: outcome.seen,
       writes: [
         // People tick boxes by the dozen, and each reply would notify everyone on the issue.
         ...(edit && !pending?.branch.refusal && onlyTicksBoxes(edit) ? [] : reply(text)),
@@ -100,10 +85,8 @@ export async function answer(
   } catch (thrown) {
     const undone = request.commands.length > 1 && "None of this comment's commands took effect.";
     const cause = `❌ ${replyText(causeOf(thrown), mirror.site)}`;
-    return unchanged([
-      ...reply(paragraphs(cause, undone, restored, edit && putBackNote(edit))),
-      ...verdict("CONFUSED"),
-    ]);
+    const text = paragraphs(cause, undone, restored, edit && putBackNote(edit));
+    return { seen, writes: [...reply(text), ...verdict("CONFUSED")] };
   }
 }
 
@@ -158,10 +141,9 @@ async function obey(
     closes: closedBy(seen.mirror, thread.number),
     issue: (number) => targets.get(number),
   };
-  const by = { login: author.login, isBot: author.isBot };
   const order = {
     key,
-    by,
+    by: { login: author.login, isBot: author.isBot },
     thread: thread.number,
     byMerge: request.closing?.byMerge,
     replaces: request.edit && replacedBy(request.edit, seen.pending.proposed),

@@ -3,11 +3,11 @@ import { type Invocation, mayWrite } from "../../commands/command.ts";
 import type { Context } from "../../commands/draft.ts";
 import type { GitHub } from "../../github/client.ts";
 import { pendingSentence } from "../../render/pending.ts";
-import { type Observation, observeRepository } from "../observe/repository.ts";
+import { observeRepository } from "../observe/repository.ts";
 import { needsUpkeep } from "../pending/chores.ts";
 import { addressOf } from "../pending/pending.ts";
 import { keepUp } from "../pending/upkeep.ts";
-import { Busy, isHeld, newHolder, withLease } from "../write/lease.ts";
+import { newHolder, withLease } from "../write/lease.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
 import { withIssueTitles } from "./adoption.ts";
@@ -27,9 +27,13 @@ export function runRemotely(
 ): Promise<Outcome> {
   const [key, givenAt, holder] = [randomUUID(), github.now(), newHolder()];
   return persist(github, patienceMs, async () => {
-    const found = await observeRepository(github, "none");
-    const writer = Writer.open(github, found.repository.id, openJournal(false));
-    const seen = mayWrite(invocation) ? await keptUp(github, writer, found, holder) : found;
+    const seen = await observeRepository(github, "none");
+    const writer = Writer.open(github, seen.repository.id, openJournal(false));
+    // A command can join only a branch that is up to date, and seeing to that takes the lease.
+    if (mayWrite(invocation) && needsUpkeep(seen.pending, seen.mirror))
+      seen.pending = await withLease(github, writer, { holder, dead: seen.lease }, (leased) =>
+        keepUp(github, leased, seen, "now"),
+      );
     const targets = targetsOf(seen.mirror);
     const context = { ...given, options: "--remote", issue: (number: number) => targets.get(number) };
     const by = { login: github.viewer, isBot: github.viewerIsBot };
@@ -52,19 +56,4 @@ export function runRemotely(
       lines: [...lines, ...(outcome.undo ?? []), ...notes.flatMap((note) => (note ? [[note]] : []))],
     };
   });
-}
-
-/** A command can join only a branch that is up to date, and seeing to that takes the lease. */
-async function keptUp(
-  github: GitHub,
-  writer: Writer,
-  seen: Observation,
-  holder: string,
-): Promise<Observation> {
-  if (!needsUpkeep(seen.pending, seen.mirror)) return seen;
-  if (isHeld(seen.lease, holder, github.now())) throw new Busy();
-  const pending = await withLease(github, writer, { holder, dead: seen.lease }, (leased) =>
-    keepUp(github, leased, seen, "now"),
-  );
-  return { ...seen, pending };
 }

@@ -69,10 +69,11 @@ export async function takeTurns(
   }
 
   const done = requests.slice(0, requests.length - waiting.length);
-  const answered = new Set(changedByHand(first.mirror).map(({ number }) => number));
-  for (const { closing } of waiting) answered.delete(closing?.issue.number ?? 0);
+  // A command can show a closing to be a person's, and then that has yet to have its turn.
+  const known = new Set(changedByHand(first.mirror).map(({ number }) => number));
+  for (const { closing } of waiting) known.delete(closing?.issue.number ?? 0);
   const unanswered = new Set([
-    ...changedByHand(seen.mirror).flatMap(({ number }) => (answered.has(number) ? [] : number)),
+    ...changedByHand(seen.mirror).flatMap(({ number }) => (known.has(number) ? [] : number)),
     ...waiting.flatMap(({ edit }) => edit?.issue.number ?? []),
     ...editedUnseen(first.mirror, seen.mirror),
   ]);

@@ -2,7 +2,7 @@ import type { Closure, IssueRef } from "../../github/issues.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { planLabel } from "../../render/labels.ts";
 import { paragraphs } from "../../render/markdown.ts";
-import { type Body, formatBody, MAX_BODY, type Marker, markComment, parseBody } from "../../render/marker.ts";
+import { type Body, formatBody, MAX_BODY, type Marker, parseBody } from "../../render/marker.ts";
 import { retiredNote, withNotice } from "../../render/notices.ts";
 import { type Blocks, fileLink, fitBlocks } from "../../render/page.ts";
 import { adoptionRecord, diffAdopted, letGo } from "./adopted.ts";
@@ -10,7 +10,7 @@ import { diffAssignees } from "./assignees.ts";
 import { diffLabels, hasLabel } from "./labels.ts";
 import type { Leftover, Notice } from "./match-plans.ts";
 import type { Mirror } from "./mirror.ts";
-import { checkpointVersion, dueNotes, noteId } from "./notes.ts";
+import { checkpointVersion, dueNotes, noteId, ourComment } from "./notes.ts";
 import { type Change, type OurIssue, ourIssue, wasAsked } from "./state.ts";
 import type { Node } from "./tree.ts";
 import { fingerprintsOf, sameText, withTypedTextKept } from "./typed-text.ts";
@@ -83,13 +83,7 @@ export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker>
     bodyWith(mirror, parts, { ...marker, closed: closed || undefined }, blocks, node.plan.path);
   const comments = notes
     .filter((note) => !mirror.postedNotes.has(noteId(note)))
-    .map(
-      ({ key, content }): Change => ({
-        kind: "comment",
-        issue,
-        body: markComment({ key, by: mirror.viewer }, content),
-      }),
-    );
+    .map(({ key, content }) => ourComment(mirror, issue, key, content));
   return [
     ...diffLabels(mirror, issue, labels, marker.labels),
     ...(step ? diffAssignees(mirror, step, issue) : []),

@@ -1,6 +1,8 @@
+import type { IssueRef } from "../../github/issues.ts";
 import { failedTries } from "../../plan/claims.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { failedTryComment } from "../../render/agents.ts";
+import { markComment } from "../../render/marker.ts";
 import { REOPENED_NOTE } from "../../render/notices.ts";
 import { checkpointComment, freedComment } from "../../render/step-issue.ts";
 import { ownerOf } from "./assignees.ts";
@@ -16,6 +18,10 @@ export interface Note {
   key: string;
   content: string;
 }
+
+/** A comment whose marker says what it answers or announces, so that no run posts it again. */
+export const ourComment = ({ viewer }: { viewer: string }, issue: IssueRef, key: string, text: string) =>
+  ({ kind: "comment", issue, body: markComment({ key, by: viewer }, text) }) as const;
 
 export const noteId = ({ issue, key }: Note): string => `${issue.number} ${key}`;
 

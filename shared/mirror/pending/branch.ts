@@ -6,8 +6,8 @@ import { branchFor } from "../../pending/branch-name.ts";
 import { type Applied, textsOf } from "../../pending/replay.ts";
 import { type FileChange, throughLinks } from "../../plan/files.ts";
 import { pendingCommitMessage } from "../../render/commit-message.ts";
-import { markComment } from "../../render/marker.ts";
 import { keptNotice } from "../../render/pending.ts";
+import { ourComment } from "../diff/notes.ts";
 import type { Branch, Observation } from "../observe/repository.ts";
 import type { Writer } from "../write/writer.ts";
 import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
@@ -51,14 +51,7 @@ export async function writeBranch(
     ));
     if (old) await replaceTip(github, writer, old, oid, [{ branch, to: undefined }]);
   }
-  return {
-    name,
-    oid,
-    pull,
-    holds: { keys: applied.map(({ entry }) => entry.key), texts },
-    hasForeignWork: false,
-    isForeign: false,
-  };
+  return { name, oid, pull, holds: { keys: applied.map(({ entry }) => entry.key), texts } };
 }
 
 /** GitHub closes its pull request with it. */
@@ -100,9 +93,7 @@ async function replaceTip(
     ...(hasForeignWork ? [{ branch: kept, to: oid }] : []),
   ];
   await writer.send({ kind: "move-branches", moves });
-  if (!hasForeignWork || !pull) return;
-  const body = markComment({ key: `kept-${oid}`, by: github.viewer }, keptNotice(kept));
-  await writer.add({ kind: "comment", issue: pull, body });
+  if (hasForeignWork && pull) await writer.add(ourComment(github, pull, `kept-${oid}`, keptNotice(kept)));
 }
 
 /** If the first of two writes failed, that is the cause. A branch that exists already means a lost race. */

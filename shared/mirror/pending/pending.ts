@@ -19,9 +19,9 @@ export interface CommandBranch {
   /** The keys of the entries on it, and the files that they give. Absent if it must be written afresh. */
   holds: { keys: string[]; texts: FileChange[] } | undefined;
   /** Someone has pushed commits of their own to it. */
-  hasForeignWork: boolean;
+  hasForeignWork?: boolean;
   /** It has no commands at all, so it is left alone unless its name is needed. */
-  isForeign: boolean;
+  isForeign?: boolean;
 }
 
 /** The commands that a protected default branch has not taken yet, and what has become of them. */

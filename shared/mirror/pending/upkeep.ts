@@ -5,8 +5,8 @@ import type { Write } from "../../github/writes.ts";
 import type { Withdrawn } from "../../pending/replay.ts";
 import { grouped } from "../../plan/grouped.ts";
 import { fingerprint } from "../../plan/names.ts";
-import { markComment } from "../../render/marker.ts";
 import { BRANCH_RULES, withdrawalNotice } from "../../render/pending.ts";
+import { ourComment } from "../diff/notes.ts";
 import type { Observation } from "../observe/repository.ts";
 import { findOurComment } from "../observe/trust.ts";
 import { PER_REQUEST } from "../write/limits.ts";
@@ -73,13 +73,7 @@ async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Wri
     const key = `withdrawn-${fingerprint(withdrawn.map(({ entry }) => entry.key).join())}`;
     const issue = await readThread(github, number, Math.min(...withdrawn.map(({ entry }) => entry.at)));
     if (!issue || issue.locked || (await findOurComment(github, issue.comments, key))) return [];
-    return [
-      {
-        kind: "comment",
-        issue,
-        body: markComment({ key, by: github.viewer }, withdrawalNotice(seen.mirror.site, withdrawn)),
-      },
-    ];
+    return [ourComment(github, issue, key, withdrawalNotice(seen.mirror.site, withdrawn))];
   });
   return (await Promise.all(due)).flat();
 }

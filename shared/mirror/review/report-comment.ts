@@ -7,7 +7,7 @@ import { commentMarkerOf, MAX_BODY, markComment } from "../../render/marker.ts";
 import { renderReport } from "../../render/report.ts";
 import { loadApps, registerApp } from "../observe/apps.ts";
 import { findOurComment } from "../observe/trust.ts";
-import { Busy, isHeld, isOwn, newHolder, readLease, withLease } from "../write/lease.ts";
+import { isOwn, newHolder, readLease, withLease } from "../write/lease.ts";
 import { persist } from "../write/retry.ts";
 import { openJournal, Writer } from "../write/writer.ts";
 import type { Review } from "./review.ts";
@@ -17,11 +17,12 @@ const KEY = "report";
 const MOST_WRITES = 4;
 
 /** Keeps the pull request's one report comment up to date. Returns what it wrote. */
-export function publishReport(
+export async function publishReport(
   github: GitHub,
   review: Review,
-  options: { dryRun: boolean; patienceMs: number; mayEdit: boolean },
+  options: { dryRun?: boolean; patienceMs: number; mayEdit: boolean },
 ): Promise<Write[]> {
+  if (!review.pull) return [];
   const holder = newHolder();
   return persist(github, options.patienceMs, async () => {
     const [first, lease, repositoryId] = await Promise.all([
@@ -32,11 +33,10 @@ export function publishReport(
     const ownLease = isOwn(lease, holder);
     if (!first && !ownLease) return [];
     github.budget.insistOn(github.now(), MOST_WRITES);
-    const writer = Writer.open(github, repositoryId, openJournal(options.dryRun));
+    const writer = Writer.open(github, repositoryId, openJournal(options.dryRun ?? false));
     // An edit is safe to repeat. Only making the comment needs the lease.
     if (first?.kind === "edit-comment" && !ownLease) return writer.send(first).then(() => [first]);
 
-    if (isHeld(lease, holder, github.now())) throw new Busy();
     return withLease(github, writer, { holder, dead: lease }, async () => {
       const write = await dueWrite(github, review, options.mayEdit);
       await registerApp(github, writer);

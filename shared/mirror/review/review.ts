@@ -4,7 +4,7 @@ import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { Missing } from "../../github/new-objects.ts";
 import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
-import { type Progress, withProgress } from "../../pending/overlay.ts";
+import { withProgress } from "../../pending/overlay.ts";
 import { NO_EVIDENCE } from "../../plan/evidence/record.ts";
 import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
@@ -20,7 +20,7 @@ import { loadOutputs, readSnapshot } from "../observe/snapshot.ts";
 import { isOurIssue } from "../observe/trust.ts";
 import { entriesOf, type Pending } from "../pending/pending.ts";
 import { openMerged, stepsToComplete, tryCompletions } from "./merged.ts";
-import { type Backdrop, openMain, readBackdrop, readProgress, readProgressBefore } from "./progress.ts";
+import { openMain, readBackdrop, readProgress, readProgressBefore } from "./progress.ts";
 import type { Subject } from "./subjects.ts";
 
 /** What a push, a pull request or a merge queue's commit does to the plans. */
@@ -47,27 +47,13 @@ export interface ReviewOptions {
   checkRuns?: boolean;
 }
 
-/** The plans as the report shows them, before and after. */
-interface Sides {
-  before: Workspace | undefined;
-  after: Workspace;
-}
-
 export async function review(
   github: GitHub,
   finding: Promise<Subject | undefined>,
-  options: ReviewOptions,
+  { plan, checkRuns }: ReviewOptions,
 ): Promise<Review | undefined> {
   const [subject, backdrop] = await Promise.all([finding, readBackdrop(github)]);
-  return subject && reviewSubject(github, subject, backdrop, options);
-}
-
-async function reviewSubject(
-  github: GitHub,
-  subject: Subject,
-  backdrop: Backdrop,
-  { plan, checkRuns }: ReviewOptions,
-): Promise<Review> {
+  if (!subject) return undefined;
   const { kind, oid, baseOid, pulls } = subject;
   const [head, base, checked, { pending, progress }, landed] = await Promise.all([
     readSnapshot(github, oid).then((snapshot) => snapshot?.workspace),
@@ -82,26 +68,19 @@ async function reviewSubject(
   const held = kind === "pull" ? replayedAt(pending, oid) : undefined;
   const isReplay = held !== undefined;
 
-  let sides: Sides;
+  // The report shows the plans with the pending progress, before and after.
+  let [before, after] = [base, head];
   if (closing.size > 0 || isReplay) {
     const ours = await main();
-    const versions = { base: base ?? ours, ours, theirs: head };
-    sides = {
-      before: pending?.accepted ?? ours,
-      after: await openMerged(
-        versions,
-        pending ? entriesOf(pending).filter(({ key }) => !held?.includes(key)) : [],
-      ),
-    };
+    const others = pending ? entriesOf(pending).filter(({ key }) => !held?.includes(key)) : [];
+    before = pending?.accepted ?? ours;
+    after = await openMerged({ base: base ?? ours, ours, theirs: head }, others);
   } else {
-    const earlier: Progress =
-      base && landed ? await readProgressBefore(github, backdrop, base, landed) : progress;
-    sides = await settle(() => ({
-      before: base && withProgress(base, earlier),
-      after: withProgress(head, progress),
-    }));
+    const earlier = base && landed ? await readProgressBefore(github, backdrop, base, landed) : progress;
+    [before, after] = await settle(
+      () => [base && withProgress(base, earlier), withProgress(head, progress)] as const,
+    );
   }
-  const { before, after } = sides;
   await Promise.all([loadOutputs(head), loadOutputs(after)]);
   const start = kind === "default branch" ? undefined : baseOid;
   const own = await settle(() => judge(head, base, plan, start));

@@ -45,7 +45,7 @@ export const isHeld = (lease: Lease | undefined, holder: string, now: number): b
 
 export interface Claim {
   holder: string;
-  /** A lease that has run out, or that this run made without hearing so. It is cleared first. */
+  /** The lease that a look found. If it has run out, or this run made it without hearing so, it is cleared first. */
   dead?: Lease | undefined;
   /** Writes that need no lease, to share its request. */
   beside?: Write[];
@@ -62,6 +62,7 @@ export async function withLease<T>(
   work: (writer: Writer) => Promise<T>,
 ): Promise<T> {
   const now = github.now();
+  if (isHeld(dead, holder, now)) throw new Busy();
   const description = describe(holder, now);
   const clear: Write[] = dead ? [{ kind: "delete-label", label: dead.label }] : [];
   const take: Write = { kind: "create-label", name: NAME, color: "ededed", description };
