@@ -1,22 +1,23 @@
 import { taskmasterText } from "./peers.ts";
-import { generateSteps, PLAN, planText, repository, SIZES } from "./plans.ts";
+import { PLAN, planText, SHOPS, shop } from "./plans.ts";
 import { code, number, printTable, worstTarget } from "./report.ts";
 import { story } from "./story.ts";
 import { NODE, race } from "./timing.ts";
 
-const ROUNDS = { 10: 7, 100: 7, 1000: 5, 10000: 3 };
+const ROUNDS = { 10: 3, 100: 3, 1000: 3, 10000: 1 };
 const MAY_TAKE_LONGER = ["recall", "import"];
 
-function contenders({ cli, seed, scratch }, size) {
-  const steps = generateSteps(seed, size);
-  const changed = (index) => planText(steps.with(index, { ...steps.at(index), notes: "Changed." }));
-  const { root, reset } = repository(scratch, {
-    [PLAN]: planText(steps),
-    "tasks.json": taskmasterText(steps),
-    "ours.yaml": changed(0),
-    "theirs.yaml": changed(-1),
-  });
-  const command = (words, name = words[0]) => ({ name, argv: [NODE, cli, ...words], cwd: root });
+const changed = (steps, index) => planText(steps.with(index, { ...steps.at(index), notes: "Changed." }));
+
+const otherFiles = (steps) => ({
+  "tasks.json": taskmasterText(steps),
+  "ours.yaml": changed(steps, 1),
+  "theirs.yaml": changed(steps, -2),
+});
+
+function contenders(bench, plan) {
+  const { steps, root, reset } = shop(bench, plan, otherFiles);
+  const command = (words, name = words[0]) => ({ name, argv: [NODE, bench.cli, ...words], cwd: root });
   const hook = (event) => ({
     ...command(["hook"], `hook (${event})`),
     input: JSON.stringify({ hook_event_name: event, session_id: "bench", cwd: root }),
@@ -26,25 +27,30 @@ function contenders({ cli, seed, scratch }, size) {
     command(["export"]),
     command(["emit-update-plan"]),
     command(["merge-driver", PLAN, "ours.yaml", "theirs.yaml"]),
-    ...["SessionStart", "Stop"].map(hook),
+    ...["SessionStart", "PreToolUse", "Stop"].map(hook),
+    command(["help"]),
+    command(["sync", "--dry-run"], "sync --dry-run"),
     ...story(steps).map((words) => command(words)),
     command(["check", "--base", "HEAD"], "check --base"),
     { ...command(["import", "tasks.json"]), prepare: reset },
     { ...command(["init"]), prepare: reset },
     command(["doctor"]),
+    command(["uninstall", "--local"], "uninstall --local"),
   ];
 }
 
 export function localCommands(bench) {
-  const columns = SIZES.map((size) =>
-    race(contenders(bench, size), bench.rounds(ROUNDS[size]), { warmUp: size === SIZES[0] }),
+  const columns = SHOPS.map((plan, index) =>
+    race(contenders(bench, plan), bench.rounds(ROUNDS[plan.size]), { warmUp: index === 0 }),
   );
-  const [large, largest] = columns.slice(-2);
+  const [large, largest] = [1000, 10_000].map(
+    (size) => columns[SHOPS.findIndex((plan) => plan.size === size)],
+  );
   const names = ["ready", ...Object.keys(largest).filter((name) => name !== "ready")];
   const ratio = (times, name) => times[name].ms / times.ready.ms;
   printTable(
     "Each local command as a process, in ms (÷ `ready`)",
-    ["Command", ...SIZES.map((size) => `${number(size)} steps`), "Peak MB at 10,000"],
+    ["Command", ...SHOPS.map(({ title }) => title), "Peak MB at 10,000"],
     names.map((name) => [
       code(name),
       ...columns.map((times) => `${number(times[name].ms)} (${number(ratio(times, name), 1)})`),
@@ -55,7 +61,7 @@ export function localCommands(bench) {
   const each = (chosen, figure) => chosen.map((name) => [code(name), figure(name)]);
   const others = names.filter((name) => !MAY_TAKE_LONGER.includes(name));
   for (const [index, times] of columns.entries()) {
-    const at = `at ${number(SIZES[index])} steps ÷ \`ready\``;
+    const at = `at ${SHOPS[index].title} ÷ \`ready\``;
     worstTarget(
       `A local command ${at}`,
       each(others, (name) => ratio(times, name)),

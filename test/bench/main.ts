@@ -1,12 +1,12 @@
-// npm run bench -- [SECTION...] [--seed N] [--rounds N] [--corpus FOLDER]
+// npm run bench -- [SECTION...] [--seed N] [--rounds N] [--corpus FOLDER] [--node PROGRAM]
 import { randomInt } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import buildPackage from "../support/build.ts";
 import { number, printTargets } from "./report.ts";
-import { OFFLINE } from "./timing.ts";
+import { NODE, nodeAt, OFFLINE } from "./timing.ts";
 
 // Loaded one by one: starting a program takes longer from a process that holds the stand-in.
 const SECTIONS = {
@@ -24,20 +24,30 @@ const USUAL = Object.keys(SECTIONS).filter((name) => name !== "loop");
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: "string" }, rounds: { type: "string" }, corpus: { type: "string" } },
+  options: {
+    seed: { type: "string" },
+    rounds: { type: "string" },
+    corpus: { type: "string" },
+    node: { type: "string" },
+  },
 });
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
 if (unknown || [values.seed, values.rounds].some((value) => value && !/^[1-9]\d*$/.test(value))) {
   console.error(
-    `Usage: npm run bench -- [${Object.keys(SECTIONS).join("|")}]... [--seed N] [--rounds N] [--corpus FOLDER]`,
+    `Usage: npm run bench -- [${Object.keys(SECTIONS).join("|")}]... [--seed N] [--rounds N] [--corpus FOLDER] [--node PROGRAM]`,
   );
   process.exit(2);
 }
+
+// `.ci/run` installs Node 24 there.
+const otherNodes = values.node ? [values.node] : [".ci/tools/bin/node"].filter(existsSync);
+const nodes = new Map([...otherNodes, NODE].map(nodeAt).map((node) => [node.major, node]));
 
 const removeBuild = await buildPackage();
 const build = process.env.STEPSYNC_TEST_BUILD;
 const bench = {
   cli: join(build, "dist/stepsync.cjs"),
+  nodes: [...nodes.values()].sort((a, b) => a.major - b.major),
   seed: Number(values.seed ?? randomInt(1, 1e9)),
   rounds: (usual) => Number(values.rounds ?? usual),
   corpus: resolve(values.corpus ?? "../shared/corpus"),

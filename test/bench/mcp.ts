@@ -2,18 +2,14 @@ import { ok } from "node:assert";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { generateSteps, PLAN, planText, repository, SIZES } from "./plans.ts";
+import { SHOPS, shop } from "./plans.ts";
 import { code, number, printTable } from "./report.ts";
 import { story } from "./story.ts";
 import { ENV, median, NODE } from "./timing.ts";
 
-export const AFTER_A_CHANGE = "`ready`, after a change from outside";
-
-/** Each command's median time from request to reply, in a server that has run all of them once before. */
-export async function warmMcpCalls({ cli, seed, scratch }, size, rounds) {
-  const steps = generateSteps(seed, size);
-  const { root, reset } = repository(scratch, { [PLAN]: planText(steps) });
-  const server = spawn(NODE, [cli, "mcp"], { cwd: root, env: ENV, stdio: ["pipe", "pipe", "inherit"] });
+/** A server for the plans in `cwd`. `call` gives the time from a command's request to its reply, and the reply. */
+export async function startServer(node, cli, cwd) {
+  const server = spawn(node, [cli, "mcp"], { cwd, env: ENV, stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface(server.stdout)[Symbol.asyncIterator]();
   let id = 0;
   async function ask(method, params) {
@@ -23,38 +19,49 @@ export async function warmMcpCalls({ cli, seed, scratch }, size, rounds) {
     const ms = performance.now() - started;
     const { result } = JSON.parse(value);
     ok(result && !result.isError, value);
-    return ms;
+    return { ms, text: result.content?.[0].text };
   }
 
+  const clientInfo = { name: "bench", version: "0" };
+  await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+  return {
+    call: (args) => ask("tools/call", { name: "command", arguments: { args } }),
+    async close() {
+      server.stdin.end();
+      await once(server, "close");
+    },
+  };
+}
+
+/** Each command's median time, in a server that has run all of them once before. */
+async function warmCalls(bench, plan) {
+  const { steps, root, reset } = shop(bench, plan);
+  const server = await startServer(NODE, bench.cli, root);
   try {
-    const clientInfo = { name: "bench", version: "0" };
-    await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
-    // The first call finds that another process has changed the file, so it parses it afresh.
+    // The first call finds that another process has changed the file.
     const lines = [["ready"], ...story(steps)];
     const times = lines.map(() => []);
-    for (let round = 0; round <= rounds; round++) {
+    for (let round = 0; round <= bench.rounds(plan.size > 1000 ? 1 : 5); round++) {
       reset();
-      for (const [index, args] of lines.entries())
-        times[index].push(await ask("tools/call", { name: "command", arguments: { args } }));
+      for (const [index, args] of lines.entries()) times[index].push((await server.call(args)).ms);
     }
     return Object.fromEntries(
       lines.map(([name], index) => [
-        index === 0 ? AFTER_A_CHANGE : code(name),
+        `${code(name)}${index === 0 ? ", after a change from outside" : ""}`,
         median(times[index].slice(1)),
       ]),
     );
   } finally {
-    server.stdin.end();
-    await once(server, "close");
+    await server.close();
   }
 }
 
 export async function mcpCalls(bench) {
   const columns = [];
-  for (const size of SIZES) columns.push(await warmMcpCalls(bench, size, bench.rounds(size > 1000 ? 1 : 5)));
+  for (const plan of SHOPS) columns.push(await warmCalls(bench, plan));
   printTable(
     "A warm MCP call, in ms",
-    ["Command", ...SIZES.map((size) => `${number(size)} steps`)],
+    ["Command", ...SHOPS.map(({ title }) => title)],
     Object.keys(columns[0]).map((name) => [name, ...columns.map((times) => number(times[name], 1))]),
   );
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stepsync-bench");
+const TK_COMMIT = "194b71a8bbc3771da1ce9f579395937c976bbddc";
 const DATE = "2026-01-01T00:00:00.000Z";
 
 const position = (id) => Number(id.slice("step-".length));
@@ -64,7 +65,7 @@ const dexTask = ({ id, name, status, deps, notes }, _, steps) => ({
 });
 
 /** Each with the same plan in its own files, and with its look-ups of remotes and updates switched off. */
-const PEERS = [
+const NPM_PEERS = [
   {
     name: "Backlog.md",
     package: "backlog.md",
@@ -104,6 +105,7 @@ const PEERS = [
     package: "task-master-ai",
     version: "0.43.1",
     program: ".bin/task-master",
+    isSlow: true,
     env: { TASKMASTER_SKIP_AUTO_UPDATE: "1" },
     files: (steps) => ({
       ".taskmaster/config.json": JSON.stringify({ global: { anonymousTelemetry: false } }),
@@ -114,21 +116,47 @@ const PEERS = [
   },
 ];
 
-/** The peers that can be had, installed once into a folder outside the project. */
-export function installPeers() {
-  return PEERS.flatMap((peer) => {
-    const folder = join(CACHE, `${peer.name.toLowerCase()}-${peer.version}`);
-    const program = join(folder, "node_modules", peer.program);
-    if (!existsSync(program)) {
-      console.error(`Installing ${peer.name} in ${folder}`);
-      // Under another name until it is whole, so that an interrupted install is not taken for a peer.
-      const partial = `${folder}.partial`;
-      const args = ["install", "--prefix", partial, "--ignore-scripts", `${peer.package}@${peer.version}`];
-      rmSync(folder, { recursive: true, force: true });
-      if (spawnSync("npm", args, { timeout: 600_000 }).status === 0) renameSync(partial, folder);
-    }
-    if (existsSync(program)) return { ...peer, name: `${peer.name} ${peer.version}`, program };
-    console.log(`${peer.name} is skipped: npm could not install ${peer.package}@${peer.version}.\n`);
-    return [];
-  });
+const ticket = ({ id, name, status, deps, notes }) => [
+  `.tickets/${id}.md`,
+  `---\nid: ${id}\nstatus: ${status === "done" ? "closed" : "open"}\ndeps: [${deps.join(", ")}]\nlinks: []\n` +
+    `created: ${DATE}\ntype: task\npriority: 2\n---\n# ${name}\n\n${notes}\n`,
+];
+
+/** A bash script. Its `close` checks nothing and takes no lock. */
+const TK = {
+  name: "tk",
+  version: TK_COMMIT.slice(0, 7),
+  files: (steps) => Object.fromEntries(steps.map(ticket)),
+  ready: ["ready"],
+  complete: (id) => ["close", id],
+};
+
+/** Installs a peer once, into a folder outside the project. The list is empty if it cannot be had. */
+function installed(peer, path, commandsFor) {
+  const folder = join(CACHE, `${peer.name.toLowerCase()}-${peer.version}`);
+  const program = join(folder, path);
+  if (!existsSync(program)) {
+    console.error(`Installing ${peer.name} in ${folder}`);
+    // Under another name until it is whole, so that an interrupted install is not taken for a peer.
+    const partial = `${folder}.partial`;
+    for (const each of [folder, partial]) rmSync(each, { recursive: true, force: true });
+    const succeeds = ([command, ...args]) => spawnSync(command, args, { timeout: 600_000 }).status === 0;
+    if (commandsFor(partial).every(succeeds)) renameSync(partial, folder);
+  }
+  if (existsSync(program)) return [{ ...peer, name: `${peer.name} ${peer.version}`, program }];
+  console.log(`${peer.name} ${peer.version} is skipped: it could not be installed.\n`);
+  return [];
 }
+
+export const installNpmPeers = () =>
+  NPM_PEERS.flatMap((peer) =>
+    installed(peer, join("node_modules", peer.program), (folder) => [
+      ["npm", "install", "--prefix", folder, "--ignore-scripts", `${peer.package}@${peer.version}`],
+    ]),
+  );
+
+export const installTk = () =>
+  installed(TK, "ticket", (folder) => [
+    ["git", "clone", "--no-checkout", "https://github.com/wedow/ticket", folder],
+    ["git", "-C", folder, "checkout", TK_COMMIT],
+  ]);

@@ -7,6 +7,12 @@ import { ENV } from "./timing.ts";
 export const PLAN = ".claude/projects/shop.yaml";
 export const SIZES = [10, 100, 1000, 10_000];
 
+/** The plans that each command is timed on. */
+export const SHOPS = [
+  ...SIZES.map((size) => ({ size, title: `${size.toLocaleString("en")} steps` })),
+  { size: 1000, detailed: true, title: "1,000 in detail" },
+];
+
 const VERBS = ["Build", "Test", "Document", "Migrate", "Review", "Cache", "Translate", "Secure"];
 const NOUNS = ["cart", "checkout", "search", "catalogue", "invoices", "accounts", "shipping", "reviews"];
 
@@ -63,6 +69,40 @@ export function repository(scratch, files) {
     reset() {
       git("checkout", "--quiet", "--", ".");
       git("clean", "--quiet", "-d", "--force");
+    },
+  };
+}
+
+/** A step as a team would fill it in. */
+const inDetail = (step, index) => ({
+  ...step,
+  phase: `Phase ${1 + Math.floor(index / 50)}`,
+  labels: [NOUNS[index % NOUNS.length]],
+  outputs: [`src/${NOUNS[index % NOUNS.length]}/${step.id}.ts`],
+  notes: `## Why\n\n${step.notes}\n\n- [ ] Follow [the design](docs/design.md)\n- [ ] Return a \`List<Item>\`\n`,
+  ...(step.status === "done" && { owner: "maintainer", finished: "2026-01-01", summary: step.notes }),
+});
+
+/** A repository with a generated plan. If its steps have outputs, the first open one's is made and not yet committed. */
+export function shop({ seed, scratch }, { size, detailed = false }, moreFiles = (_steps) => ({})) {
+  const plain = generateSteps(seed, size);
+  const steps = detailed ? plain.map(inDetail) : plain;
+  const workOf = (some) =>
+    Object.fromEntries(
+      some.flatMap(({ id, outputs = [] }) => outputs.map((path) => [path, `export default "${id}";\n`])),
+    );
+  const done = steps.filter(({ status }) => status === "done");
+  const { root, reset } = repository(scratch, {
+    [PLAN]: planText(steps),
+    ...workOf(done),
+    ...moreFiles(steps),
+  });
+  return {
+    steps,
+    root,
+    reset() {
+      reset();
+      writeFiles(root, workOf([firstOpen(steps)]));
     },
   };
 }

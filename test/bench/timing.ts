@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 
 /** No token, no extra certificates to load, and an API address on loopback where nothing listens. */
@@ -11,6 +11,14 @@ export const ENV = {
 };
 
 export const NODE = process.execPath;
+
+/** What a Node program says of itself. */
+export function nodeAt(program: string) {
+  const facts = "JSON.stringify([process.execPath, process.versions.node, process.config.variables])";
+  const [path, version, built] = JSON.parse(String(execFileSync(program, ["-p", facts])));
+  const major = Number.parseInt(version, 10);
+  return { path, major, name: `Node ${version}`, hasSnapshot: built.node_use_node_snapshot === true };
+}
 
 export interface Contender {
   name: string;
