@@ -1,27 +1,27 @@
+import { grouped } from "./grouped.ts";
+import { stepsBelow } from "./nesting.ts";
 import { isClosed, type PlanView, type StepView } from "./state.ts";
 import type { Stage } from "./view.ts";
 
 /** A stage stands between its steps and those of the next, which spares a link for each pair. */
 type Waiter = StepView | Stage;
 
-const withParts = (step: StepView): StepView[] => [step, ...step.children.flatMap(withParts)];
+const withParts = (step: StepView): StepView[] => [step, ...stepsBelow(step)];
 
 /** Returns a function that lists every open step which waits on a step, directly or through others, nearest first. */
 export function holdUps(plans: PlanView[]): (step: StepView) => StepView[] {
-  const waiters = new Map<Waiter, Waiter[]>();
-  const link = (from: Waiter, to: Waiter): unknown =>
-    (waiters.get(from) ?? waiters.set(from, []).get(from))?.push(to);
-  for (const step of plans.flatMap(({ steps }) => steps).filter((each) => !isClosed(each))) {
-    for (const { step: blocker } of step.waitsOn) if (blocker) link(blocker, step);
-    for (const stage of step.after) {
-      if (!waiters.has(stage)) for (const member of stage.unfinished) link(member, stage);
-      for (const part of withParts(step)) link(stage, part);
-    }
-  }
+  const open = plans.flatMap(({ steps }) => steps).filter((step) => !isClosed(step));
+  const stages = new Set(open.flatMap(({ after }) => after));
+  const waits: { on: Waiter | undefined; waiter: Waiter }[] = [
+    ...open.flatMap((step) => step.waitsOn.map((link) => ({ on: link.step, waiter: step }))),
+    ...open.flatMap((step) => step.after.flatMap((on) => withParts(step).map((waiter) => ({ on, waiter })))),
+    ...[...stages].flatMap((stage) => stage.unfinished.map((on) => ({ on, waiter: stage }))),
+  ];
+  const waitsByCause = grouped(waits, ({ on }) => on);
   return (step) => {
     // A hold on a step stops its parts too.
     const reached = new Set<Waiter>(step.stored.hold ? withParts(step) : [step]);
-    for (const each of reached) for (const waiter of waiters.get(each) ?? []) reached.add(waiter);
+    for (const each of reached) for (const { waiter } of waitsByCause.get(each) ?? []) reached.add(waiter);
     return [...reached].filter((each): each is StepView => "id" in each && each !== step && !isClosed(each));
   };
 }

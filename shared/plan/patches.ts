@@ -89,7 +89,7 @@ export function patched(path: string, document: Document, patches: Patch[]): Doc
   const text = patchText(document, patches);
   refuseOutgrown(path, text);
   try {
-    const after = parseDocument(path, text);
+    const after = parseDocument(path, text, document);
     if (patchHolds(document, patches, after)) return after;
   } catch (thrown) {
     if (!(thrown instanceof UnreadableFile)) throw thrown;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Files } from "./files.ts";
 import { independentEdits, patched, toPatches } from "./patches.ts";
 import { type PlanFile, readOrReport } from "./plan-file.ts";
-import { readPlan } from "./read.ts";
+import { type ReadPlan, readPlan } from "./read.ts";
 import { type Document, parseDocument } from "./yaml/document.ts";
 
 export const PLANS_FOLDER = ".claude/projects";
@@ -24,16 +24,41 @@ export const loadProjectFile = (files: Files, path: string): PlanFile =>
     parseProjectFile(path, files.read(path) ?? ""),
   );
 
-/** A server is asked about one plan again and again, and most commits leave it as it was. */
-let latest: PlanFile | undefined;
+interface Version {
+  file: PlanFile;
+  document: Document;
+  reading: ReadPlan;
+}
+
+/** The versions that were last used, latest first. A server is asked about the same plans again and again. */
+let recent: Version[] = [];
+
+// What is parsed takes some fifty times the memory of its text.
+const [MAX_RECENT, MAX_RECENT_CHARACTERS] = [50, 1_000_000];
+
+function used(version: Version): PlanFile {
+  let room = MAX_RECENT_CHARACTERS - version.file.text.length;
+  const fits = ({ file }: Version): boolean => {
+    room -= file.text.length;
+    return room >= 0;
+  };
+  recent = [version, ...recent.filter((other) => other !== version && fits(other))].slice(0, MAX_RECENT);
+  return version.file;
+}
 
 /** Reads a plan in our own YAML format. Throws `UnreadableFile`. */
-export const parseProjectFile = (path: string, text: string): PlanFile =>
-  latest?.path === path && latest.text === text ? latest : projectFile(path, parseDocument(path, text));
+export function parseProjectFile(path: string, text: string): PlanFile {
+  const versions = recent.filter(({ file }) => file.path === path);
+  const [latest] = versions;
+  return used(
+    versions.find(({ file }) => file.text === text) ??
+      readVersion(path, parseDocument(path, text, latest?.document), latest?.reading),
+  );
+}
 
-function projectFile(path: string, document: Document): PlanFile {
+function readVersion(path: string, document: Document, earlier: ReadPlan | undefined): Version {
   const name = planName(path);
-  const reading = readPlan(name, path, document);
+  const reading = readPlan(name, path, document, earlier);
   const file: PlanFile = {
     name,
     path,
@@ -46,9 +71,8 @@ function projectFile(path: string, document: Document): PlanFile {
       if (edits.length === 0) return file;
       const count = independentEdits(edits);
       const patches = toPatches(edits.slice(0, count), reading, document);
-      return projectFile(path, patched(path, document, patches)).edit(edits.slice(count));
+      return used(readVersion(path, patched(path, document, patches), reading)).edit(edits.slice(count));
     },
   };
-  latest = file;
-  return file;
+  return { file, document, reading };
 }

@@ -1,21 +1,12 @@
 import { cutValues } from "./cut-values.ts";
 import { checkpointSchema, commands, NO, paths, YES } from "./field-types.ts";
-import {
-  MAX_STEPS,
-  ORDERS,
-  type Plan,
-  PRIORITIES,
-  parseStatus,
-  STATUSES,
-  type Step,
-  tooManySteps,
-} from "./model.ts";
+import { MAX_STEPS, ORDERS, type Plan, parseStatus, STATUSES, type Step, tooManySteps } from "./model.ts";
 import { planSchema, type StoredPlan } from "./plan-schema.ts";
 import { error, nearest, type Problem, UnreadableFile, warning } from "./problem.ts";
 import { asLine, asList, asText } from "./schema.ts";
-import { FIELDS, readStep } from "./step-fields.ts";
+import { FIELDS, fitsStepSchema, readStep } from "./step-fields.ts";
 import { conform, type Document, type Path, typoFinder } from "./yaml/document.ts";
-import { isFields } from "./yaml/value.ts";
+import { type Fields, isFields, type Value } from "./yaml/value.ts";
 
 const planTypos = typoFinder(Object.keys(planSchema.shape), { tasks: "steps" });
 const checkpointTypos = typoFinder(Object.keys(checkpointSchema.shape), { todo: "remaining" });
@@ -33,24 +24,43 @@ const INERT_KEYS = new Map([
   ["blocks", 'Add this step to the "deps" of those that it blocks'],
 ]);
 
+const FIELDS_OF_FEW_WORDS = FIELDS.filter(({ type }) => type.words);
+
 export interface ReadPlan {
   plan: Plan;
   problems: Problem[];
   /** Each step's place in the file's list, which may also hold empty items. */
   indexes: Map<Step, number>;
+  /** The steps that have no problem, by the value that each was read from. */
+  sound: Map<Value, Step>;
 }
 
-/** Turns a YAML document into a plan. Rules that hold in every format are in `validate.ts`. */
-export function readPlan(name: string, path: string, document: Document): ReadPlan {
-  refuseTooManySteps(document);
-  const stored = conform(document, planSchema);
+/** These keys were free for any use in 0.1.0, so a value that means nothing here only warns. */
+function meaningless(document: Document, at: Path, value: string, words: readonly string[]): Problem[] {
+  const cause = `"${String(at.at(-1))}" is "${value}", which means nothing here.`;
+  return NO.test(value) ? [] : [warning(document.place(at), cause, `Use one of ${words.join(", ")}.`)];
+}
+
+/**
+ * Turns a YAML document into a plan. Rules that hold in every format are in `validate.ts`.
+ * Steps whose values it shares with an `earlier` reading are not checked again.
+ */
+export function readPlan(name: string, path: string, document: Document, earlier?: ReadPlan): ReadPlan {
+  const { value, place } = document;
+  const items = isFields(value) && Array.isArray(value.steps) ? value.steps : [];
+  if (items.length > MAX_STEPS)
+    throw new UnreadableFile(error(place(["steps", MAX_STEPS]), ...tooManySteps(items.length)));
+  // The plan's schema is slow on many steps, so it sees only those that it has something to say about.
+  const steps = items.map((item) =>
+    earlier?.sound.has(item) || (isFields(item) && fitsStepSchema(item)) ? null : item,
+  );
+  const stored = conform(
+    steps.length > 0 ? { ...document, value: { ...(value as Fields), steps } } : document,
+    planSchema,
+  );
   const problems = [...planTypos(document, [], stored), ...cutValues(document)];
   const complain = (at: Path, cause: string, fix: string): void => {
-    problems.push(error(document.place(at), cause, fix));
-  };
-  const ignored = (at: Path, value: string, words: string): void => {
-    const cause = `"${String(at.at(-1))}" is "${value}", which means nothing here.`;
-    if (!NO.test(value)) problems.push(warning(document.place(at), cause, `Use one of ${words}.`));
+    problems.push(error(place(at), cause, fix));
   };
 
   if (!("steps" in stored)) {
@@ -58,46 +68,19 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
   }
   for (const key of ["deps", "outputs", "verify"].filter((each) => each in stored)) {
     const cause = `"${key}" is ignored, since it stands outside any step.`;
-    problems.push(warning(document.place([key]), cause, `Indent it like its step's "id".`));
+    problems.push(warning(place([key]), cause, `Indent it like its step's "id".`));
   }
-  const indexes = new Map<Step, number>();
-  stored.steps?.forEach((fields, index) => {
-    if (!fields) return;
+  const [indexes, sound] = [new Map<Step, number>(), new Map<Value, Step>()];
+  items.forEach((fields, index) => {
+    if (!isFields(fields)) return;
     const at = ["steps", index];
-    const step = readStep(fields, document.place(at).line);
+    const { line } = place(at);
+    const known = earlier?.sound.get(fields);
+    const step = known ? { ...known, line } : readStep(fields, line);
+    const found = known ? [] : stepProblems(document, at, fields, step);
     indexes.set(step, index);
-    problems.push(...stepTypos(document, at, fields));
-    for (const key in fields) {
-      const instead = INERT_KEYS.get(key);
-      if (instead)
-        problems.push(
-          warning(
-            document.place([...at, key]),
-            `"${key}" does nothing here.`,
-            `${instead}, or call the key "x-${key}" to keep it as a note.`,
-          ),
-        );
-    }
-    problems.push(...checkpointTypos(document, [...at, "checkpoint"], fields.checkpoint));
-    if (!step.id) complain(at, "This step has no id.", 'Give it one, such as "id: cart".');
-    const status = asText(fields.status as string | undefined);
-    if (status && !parseStatus(status)) complain([...at, "status"], ...unknownStatus(status));
-    // These keys were free for any use in 0.1.0, so a value that means nothing here only warns.
-    for (const [key, fits, words] of [
-      ["priority", step.priority, PRIORITIES.join(", ")],
-      ["optional", step.optional, "true, false"],
-      ["parallel", step.parallel, "true, false"],
-    ] as const) {
-      if (!fits && fields[key]) ignored([...at, key], asText(fields[key] as string), words);
-    }
-    if (fields.issue && !step.issue) {
-      const cause = '"issue" is not a number, so no issue is adopted.';
-      problems.push(warning(document.place([...at, "issue"]), cause, 'Write it as in "issue: 12".'));
-    }
-    if (step.status === "done" && step.checkpoint?.remaining) {
-      const cause = `"${step.id}" is done, but its checkpoint lists remaining work.`;
-      problems.push(warning(document.place([...at, "checkpoint"]), cause, "Remove it, or reopen the step."));
-    }
+    if (found.length === 0) sound.set(fields, step);
+    else problems.push(...found);
   });
 
   const locked = asText(stored.locked);
@@ -108,7 +91,7 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     complain(["max_in_progress"], `"max_in_progress" is "${limit}".`, "Write a whole number from 1.");
   }
   const order = ORDERS.find((each) => each === asText(stored.order).toLowerCase());
-  if (!order) ignored(["order"], asText(stored.order), ORDERS.join(", "));
+  if (!order) problems.push(...meaningless(document, ["order"], asText(stored.order), ORDERS));
 
   const plan: Plan = {
     name,
@@ -124,7 +107,44 @@ export function readPlan(name: string, path: string, document: Document): ReadPl
     steps: [...indexes.keys()],
     sessions: toSessions(stored.sessions),
   };
-  return { plan, problems, indexes };
+  return { plan, problems, indexes, sound };
+}
+
+function stepProblems(document: Document, at: Path, fields: Fields, step: Step): Problem[] {
+  const problems = stepTypos(document, at, fields);
+  const warn = (key: string, cause: string, fix: string): void => {
+    problems.push(warning(document.place([...at, key]), cause, fix));
+  };
+  for (const key in fields) {
+    const instead = INERT_KEYS.get(key);
+    if (instead)
+      warn(
+        key,
+        `"${key}" does nothing here.`,
+        `${instead}, or call the key "x-${key}" to keep it as a note.`,
+      );
+  }
+  if (fields.checkpoint)
+    problems.push(...checkpointTypos(document, [...at, "checkpoint"], fields.checkpoint));
+  if (!step.id)
+    problems.push(error(document.place(at), "This step has no id.", 'Give it one, such as "id: cart".'));
+  const status = asText(fields.status as string | undefined);
+  if (status && !parseStatus(status))
+    problems.push(error(document.place([...at, "status"]), ...unknownStatus(status)));
+  for (const { name, type } of FIELDS_OF_FEW_WORDS)
+    if (fields[name] && !step[name])
+      problems.push(
+        ...meaningless(document, [...at, name], asText(fields[name] as string), type.words ?? []),
+      );
+  if (fields.issue && !step.issue)
+    warn("issue", '"issue" is not a number, so no issue is adopted.', 'Write it as in "issue: 12".');
+  if (step.status === "done" && step.checkpoint?.remaining)
+    warn(
+      "checkpoint",
+      `"${step.id}" is done, but its checkpoint lists remaining work.`,
+      "Remove it, or reopen the step.",
+    );
+  return problems;
 }
 
 export function unknownStatus(word: string): [cause: string, fix: string] {
@@ -133,11 +153,6 @@ export function unknownStatus(word: string): [cause: string, fix: string] {
     `"${word}" is not a status.`,
     meant ? `Change it to "${meant}".` : `Use one of ${STATUSES.join(", ")}.`,
   ];
-}
-
-function refuseTooManySteps({ value, place }: Document): void {
-  if (!isFields(value) || !Array.isArray(value.steps) || value.steps.length <= MAX_STEPS) return;
-  throw new UnreadableFile(error(place(["steps", MAX_STEPS]), ...tooManySteps(value.steps.length)));
 }
 
 const toSessions = (stored: StoredPlan["sessions"]): Plan["sessions"] =>

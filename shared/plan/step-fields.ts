@@ -3,6 +3,7 @@ import { evidenceType } from "./evidence/record.ts";
 import * as types from "./field-types.ts";
 import { outputsType } from "./output-type.ts";
 import { withoutBlanks } from "./schema.ts";
+import type { Fields } from "./yaml/value.ts";
 
 export interface StepField<Value = unknown, Written = unknown> {
   type: types.FieldType<Value, Written>;
@@ -149,22 +150,30 @@ export const stepSchema = z.looseObject(
 );
 
 // Steps are copied from this, so that they all have one hidden class, which keeps large plans fast.
-const SHAPE = { ...mapFields((): unknown => undefined), line: 0 };
+const BLANK = { ...mapFields(({ type }) => type.read(undefined)), line: 0 };
+
+const TYPES = new Map<string, StepField["type"]>(FIELDS.map(({ name, type }) => [name, type]));
+
+/** The same as passing `stepSchema`, which is slower because it also tries each field that is absent. */
+export function fitsStepSchema(stored: Fields): boolean {
+  for (const key in stored) if (TYPES.get(key)?.schema.safeParse(stored[key]).success === false) return false;
+  return true;
+}
 
 /** Takes what has passed `stepSchema`. */
-export function readStep(
-  stored: Partial<Record<FieldName, unknown>>,
-  line: number,
-): StepValues & { line: number } {
-  const step = { ...SHAPE, line };
-  for (const { name, type } of FIELDS) step[name] = type.read(stored[name]);
+export function readStep(stored: Record<string, unknown>, line: number): StepValues & { line: number } {
+  const step = { ...BLANK, line };
+  for (const key in stored) {
+    const type = TYPES.get(key);
+    if (type) step[key as FieldName] = type.read(stored[key]);
+  }
   step.name ||= step.id;
   return step as StepValues & { line: number };
 }
 
 /** A step with the given fields, and the others blank. */
 export function stepWith(given: Partial<StepValues>, line: number): StepValues & { line: number } {
-  const step = { ...SHAPE, line };
+  const step = { ...BLANK, line };
   for (const { name, type } of FIELDS) step[name] = given[name] ?? type.read(undefined);
   return step as StepValues & { line: number };
 }

@@ -37,32 +37,55 @@ export function assemble(
   parts: Pick<Workspace, "files" | "settings" | "planFiles" | "archive" | "remarks">,
 ): Workspace {
   const { files, settings, planFiles, archive, remarks = [] } = parts;
-  const views = planFiles.flatMap((file) => (file.plan ? viewPlan(file, file.plan) : []));
-  const known = new Map<string, PlanView | undefined>(planFiles.map(({ name }) => [name, undefined]));
-  for (const view of views) known.set(view.name, view);
-
-  // Steps of an archived plan can still be depended on.
-  const findPlan = (name: string): PlanView | undefined => {
-    const file = known.has(name) ? undefined : archive.get(name)?.load();
-    if (file) known.set(name, file.plan && viewPlan(file, file.plan));
-    return known.get(name);
-  };
-  for (const view of views) linkSteps(view, findPlan);
-
-  const problems = [
-    ...remarks,
-    ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
-    ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
-    ...findCycles(views),
-    ...sharedIssues(views),
-  ].sort(byPlace);
-
+  const { views, problems: found } = link(planFiles, archive);
+  const problems = [...remarks, ...found].sort(byPlace);
   const invalid = planFiles.flatMap(({ name, path, plan }) => {
     const errors = problems.filter((problem) => problem.file === path && isError(problem));
     return plan && errors.length === 0 ? [] : { name, path, problems: errors };
   });
   const plans = views.filter((view) => !invalid.some(({ path }) => path === view.path));
   return { files, settings, planFiles, plans, invalid, problems, archive, remarks };
+}
+
+interface Linked {
+  planFiles: PlanFile[];
+  views: PlanView[];
+  problems: Problem[];
+}
+
+/** Views follow from the plans' files alone, so workspaces that have the same files share them. */
+let latest: Linked | undefined;
+
+function link(planFiles: PlanFile[], archive: Workspace["archive"]): Linked {
+  if (
+    latest?.planFiles.length === planFiles.length &&
+    latest.planFiles.every((file, at) => file === planFiles[at])
+  )
+    return latest;
+  const views = planFiles.flatMap((file) => (file.plan ? viewPlan(file, file.plan) : []));
+  const known = new Map<string, PlanView | undefined>(planFiles.map(({ name }) => [name, undefined]));
+  for (const view of views) known.set(view.name, view);
+
+  // Steps of an archived plan can still be depended on.
+  let askedArchive = false;
+  const findPlan = (name: string): PlanView | undefined => {
+    if (known.has(name)) return known.get(name);
+    askedArchive = true;
+    const file = archive.get(name)?.load();
+    if (file) known.set(name, file.plan && viewPlan(file, file.plan));
+    return known.get(name);
+  };
+  for (const view of views) linkSteps(view, findPlan);
+
+  const problems = [
+    ...planFiles.flatMap((file) => [...file.problems, ...sharedName(file, planFiles)]),
+    ...views.flatMap((view) => validateSteps(view, (name) => known.has(name) && !known.get(name))),
+    ...findCycles(views),
+    ...sharedIssues(views),
+  ];
+  const linked = { planFiles: [...planFiles], views, problems };
+  latest = askedArchive ? undefined : linked;
+  return linked;
 }
 
 function byPlace(a: Problem, b: Problem): number {

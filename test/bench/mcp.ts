@@ -1,8 +1,10 @@
 import { ok } from "node:assert";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { SHOPS, shop } from "./plans.ts";
+import { PLAN, SHOPS, shop } from "./plans.ts";
 import { code, number, printTable } from "./report.ts";
 import { story } from "./story.ts";
 import { ENV, median, NODE } from "./timing.ts";
@@ -43,6 +45,8 @@ async function warmCalls(bench, plan) {
     const times = lines.map(() => []);
     for (let round = 0; round <= bench.rounds(plan.size > 1000 ? 1 : 5); round++) {
       reset();
+      // A text that the server has not seen, and must parse whole.
+      writeFileSync(join(root, PLAN), `# Round ${round}\n${readFileSync(join(root, PLAN))}`);
       for (const [index, args] of lines.entries()) times[index].push((await server.call(args)).ms);
     }
     return Object.fromEntries(

@@ -6,7 +6,8 @@ import { assess } from "./assess.ts";
 /** Each costs a look at history, and a view must stay quick. */
 const MAX_LOOKED_AT = 5;
 
-const found = new WeakMap<PlanView, Set<StepView>>();
+/** By the files too, since a view outlasts them while its plan stays the same. */
+const found = new WeakMap<Files, Map<PlanView, Set<StepView>>>();
 
 /** Whether an unfinished step's outputs are all there and have changed, which suggests completing it and no more. */
 export function looksFinished(files: Files, step: StepView): boolean {
@@ -18,11 +19,13 @@ export function looksFinished(files: Files, step: StepView): boolean {
     const { faults, evidence } = assess({ files, plans: [plan] }, each, { recentOnly: true });
     return faults.length === 0 && evidence.level === "outputs";
   };
-  if (!found.has(plan)) {
+  const byPlan = found.get(files) ?? new Map<PlanView, Set<StepView>>();
+  if (!byPlan.has(plan)) {
     const open = ["in_progress", "ready"].flatMap((wanted) =>
       plan.steps.filter(({ state }) => state === wanted),
     );
-    found.set(plan, new Set(open.filter(isThere).slice(0, MAX_LOOKED_AT).filter(hasChanged)));
+    byPlan.set(plan, new Set(open.filter(isThere).slice(0, MAX_LOOKED_AT).filter(hasChanged)));
+    found.set(files, byPlan);
   }
-  return found.get(plan)?.has(step) ?? false;
+  return byPlan.get(plan)?.has(step) ?? false;
 }

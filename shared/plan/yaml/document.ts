@@ -10,34 +10,32 @@ import {
   unreadable,
   warning,
 } from "../problem.ts";
-import { type Node, parseTree, YamlError } from "./tree.ts";
-import { isFields, offsetOf, toValue, type Value } from "./value.ts";
+import { type Parsed, reparse } from "./reparse.ts";
+import { parseTree, YamlError } from "./tree.ts";
+import { isFields, offsetOf, toValue } from "./value.ts";
 
 export type Path = readonly PropertyKey[];
 
-export interface Document {
-  text: string;
-  root: Node | undefined;
-  value: Value;
+export interface Document extends Parsed {
   place(path: Path): Place;
 }
 
-/** Throws `UnreadableFile`. */
-export function parseDocument(file: string, text: string): Document {
+/** Throws `UnreadableFile`. An `earlier` version of the file only makes it quicker. */
+export function parseDocument(file: string, text: string, earlier?: Document): Document {
   const lineAt = lineFinder(text);
   refuseConflicts(file, text);
   try {
-    const root = parseTree(text);
-    return {
-      text,
-      root,
-      value: toValue(root),
-      place: (path) => ({ file, line: lineAt(offsetOf(root, path)) }),
-    };
+    const { root, value } = (earlier && reparse(earlier, text)) ?? parseAll(text);
+    return { text, root, value, place: (path) => ({ file, line: lineAt(offsetOf(root, path)) }) };
   } catch (thrown) {
     if (!(thrown instanceof YamlError)) throw thrown;
     throw unreadable(file, lineAt(thrown.offset), thrown.message, thrown.fix);
   }
+}
+
+function parseAll(text: string): Parsed {
+  const root = parseTree(text);
+  return { text, root, value: toValue(root) };
 }
 
 /** Checks a document against a schema whose error messages say what each value should be. */

@@ -1,0 +1,97 @@
+import { lineStart } from "./layout.ts";
+import { type Collection, type Node, parseTree, refuseCrowded, YamlError } from "./tree.ts";
+import { entries, isFields, toValue, type Value } from "./value.ts";
+
+export interface Parsed {
+  text: string;
+  root: Node | undefined;
+  value: Value;
+}
+
+/**
+ * Parses only the items of a top-level list in which `text` differs from an earlier text, and keeps the values
+ * of the others. The result is that of parsing it all. There is none where that is not certain, or `text` is invalid.
+ *
+ * In block style, the parser is in the same state at each item's dash. So if the changed lines begin at one dash
+ * and lead up to another, they bear on nothing around them, unless through an alias.
+ */
+export function reparse({ text: old, root, value }: Parsed, text: string): Parsed | undefined {
+  if (root?.kind !== "map" || !isFields(value)) return undefined;
+  const changed = changedRange(old, text);
+  const { name = "", value: list } = entries(root).findLast(({ key }) => key.start <= changed.start) ?? {};
+  const values = value[name];
+  if (list?.kind !== "list" || list.flow || !Array.isArray(values)) return undefined;
+
+  const first = list.children.findLastIndex(({ start }) => start <= changed.start);
+  const next = list.children.findIndex(({ start }, at) => at > first && lineStart(old, start) >= changed.end);
+  const [firstItem, nextItem] = [list.children[first], list.children[next]];
+  const from = firstItem && dashLine(old, firstItem);
+  const to = nextItem ? dashLine(old, nextItem) : list === root.children.at(-1) ? old.length : undefined;
+  if (from === undefined || to === undefined) return undefined;
+
+  try {
+    refuseCrowded(text);
+    const growth = text.length - old.length;
+    const items = parseItems(text, from, to + growth, nextItem && old.slice(to, nextItem.start));
+    if (!items) return undefined;
+    const replaced = <Item>(all: Item[], fresh: Item[], later: (item: Item) => Item): Item[] => [
+      ...all.slice(0, first),
+      ...fresh,
+      ...(nextItem ? all.slice(next).map(later) : []),
+    ];
+    const children = root.children.map((node) => {
+      if (node !== list) return node.start < from ? node : moved(node, growth);
+      return { ...list, children: replaced(list.children, items.nodes, (item) => moved(item, growth)) };
+    });
+    return {
+      text,
+      root: { ...root, children },
+      value: { ...value, [name]: replaced(values, items.values, (same) => same) },
+    };
+  } catch (thrown) {
+    if (thrown instanceof YamlError) return undefined;
+    throw thrown;
+  }
+}
+
+/** The part of `old` that `text` has something else in place of. */
+function changedRange(old: string, text: string): { start: number; end: number } {
+  const growth = text.length - old.length;
+  let [start, end] = [0, old.length];
+  while (start < end && old.charCodeAt(start) === text.charCodeAt(start)) start++;
+  const least = Math.max(start, start - growth);
+  while (end > least && old.charCodeAt(end - 1) === text.charCodeAt(end - 1 + growth)) end--;
+  return { start, end };
+}
+
+/** The start of an item's line, if only its dash comes before it there. */
+function dashLine(text: string, { start }: Node): number | undefined {
+  const line = lineStart(text, start);
+  return /^ *- +$/.test(text.slice(line, start)) ? line : undefined;
+}
+
+/** The maps that a part of `text` lists. An empty item after `nextDash` shows that they leave nothing open. */
+function parseItems(
+  text: string,
+  from: number,
+  to: number,
+  nextDash: string | undefined,
+): { nodes: Node[]; values: Value[] } | undefined {
+  const key = "items:\n";
+  const part = key + text.slice(from, to) + (nextDash ? `${nextDash}~` : "");
+  const [, list, ...otherKeys] = (parseTree(part) as Collection).children;
+  if (list?.kind !== "list" || otherKeys.length > 0) return undefined;
+  if (nextDash && list.children.pop()?.start !== part.length - 1) return undefined;
+  if (list.children.some(({ kind }) => kind !== "map")) return undefined;
+  const nodes = list.children.map((item) => moved(item, from - key.length));
+  // As deep as in the whole file, which has the same limit.
+  const [values] = toValue({ ...list, children: [list] }) as [Value[]];
+  return { nodes, values };
+}
+
+function moved(node: Node, by: number): Node {
+  const start = node.start + by;
+  if (node.kind === "scalar") return { ...node, start, end: node.end + by };
+  if (node.kind === "alias") throw new YamlError(start, "Its anchor may have changed.", "Parse it all.");
+  return { ...node, start, children: node.children.map((child) => moved(child, by)) };
+}
