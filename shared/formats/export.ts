@@ -1,4 +1,5 @@
 import { gates, type Status } from "../plan/model.ts";
+import { conditionNote, pathOf } from "../plan/outputs.ts";
 import type { PlanView, StepView } from "../plan/state.ts";
 import type { Fields } from "./fields.ts";
 import { stLines } from "./st/log.ts";
@@ -27,7 +28,7 @@ function toJson(plan: PlanView): Export {
 /** All that neither st nor a checklist has a field for. */
 function prose({ notes, outputs, hold, summary, checkpoint }: StepView): string {
   const labelled = {
-    Outputs: outputs.join(", "),
+    Outputs: outputs.map((output) => pathOf(output) + conditionNote(output)).join(", "),
     Held: hold,
     Summary: summary,
     Done: checkpoint?.done,

@@ -124,6 +124,12 @@ test("the Markdown is a checklist of the same steps", async () => {
   ]);
 });
 
+test.each(["markdown", "st"])("an export to %s spells out an output's conditions", async (to) => {
+  const plan = "steps:\n  - id: cart\n    outputs: [cart.ts, {path: old.ts, absent: true}]\n";
+  const { out } = await project({ [PLAN]: plan }).run("export", "--to", to);
+  expect(out).toContain("Outputs: cart.ts, old.ts (to be removed)");
+});
+
 test("export names the formats that it has", async () => {
   const { code, err } = await project({ [PLAN]: FULL }).run("export", "--to", "csv");
   expect([code, err]).toEqual([2, expect.stringContaining("json, st, markdown")]);
