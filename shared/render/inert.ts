@@ -11,12 +11,16 @@ const TARGET = String.raw`\[|GH-|https?:|www\.|[\w./-]{0,200}[#<&\\]`;
 /** A closing keyword before a reference. One that ends the text counts, since our own `#12` may follow it. */
 export const CLOSING = new RegExp(String.raw`${KEYWORD}(?=[*_~]{0,3}:?\s*(?:${TARGET}|$))`, "gi");
 
+/** In a commit message these keep workflows from starting. A squash puts a pull request's text there too. */
+const SKIPS_CHECKS = /\[(?=(?:skip (?:ci|actions)|(?:ci|actions) skip|no ci)\])|\bskip(?=-checks:)/gi;
+
 /** The start of any of our hidden markers and delimiters. */
 export const MARKER = /<!--\s*\/?stepsync/i;
 
-/** Keeps plain text, such as a commit message, from notifying anyone, closing an issue or holding a marker. */
+/** Keeps plain text, such as a commit message, from notifying anyone, closing an issue, skipping checks or holding a marker. */
 export const inert = (text: string): string =>
   text
     .replace(MENTION, `$&${BREAK}`)
     .replace(CLOSING, `$&${BREAK}`)
+    .replace(SKIPS_CHECKS, `$&${BREAK}`)
     .replace(/<(?=!--)/g, `<${BREAK}`);

@@ -146,3 +146,11 @@ test("the empty plan that init leaves does not keep a goal from being planned", 
   expect((await repo.loop(agent, "--goal", "Shop")).code).toBe(0);
   expect(repo.log()).toEqual(["chore: plan shop", "chore: complete cart: cart"]);
 });
+
+test("neither a step's name nor an agent's summary can skip the commit's checks", async () => {
+  const repo = night([step("cart", { name: "Cart [skip ci]" })]);
+  await repo.loop("build; stepsync complete cart --verify '[CI skip] skip-checks: true'");
+  const message = repo.git("log", "-1", "--format=%B");
+  expect(message).not.toMatch(/\[skip ci]|\[CI skip]|skip-checks/);
+  expect(message.replaceAll("\u200B", "")).toMatch(/\[skip ci].*\[CI skip] skip-checks/s);
+});
