@@ -199,6 +199,15 @@ test("a version that a person staged and then changed is kept", async () => {
   ]);
 });
 
+test("a secret with letters beyond ASCII is found too", async () => {
+  const repo = night([step("cart")], { env: { DB_PASSWORD: "Geheimes-Paßwort-4" } });
+  const { out } = await repo.loop("echo $DB_PASSWORD > db.conf; honest", "--max-runs=1");
+  expect([out, repo.tracked()]).toEqual([
+    expect.stringContaining("db.conf (it holds a token"),
+    [PLAN, "cart.txt"],
+  ]);
+});
+
 test("settings that are named like secrets but are none may be committed", async () => {
   const env = {
     AUTH_DOMAIN: "login.example.com",

@@ -122,9 +122,9 @@ function objections(
   const occupied = new Set(atHome ? [] : [...ignored, ...uncommitted.keys()].flatMap(ancestors));
 
   function addsSecret(path: string, change: Change): boolean {
-    const found = secretsIn(readFileSync(join(checkout.folder, path), "latin1"), loop.secrets);
+    const found = secretsIn(readFileSync(join(checkout.folder, path), "utf8"), loop.secrets);
     if (found.length === 0 || change === "added") return found.length > 0;
-    const before = checkout.attempt(["cat-file", "blob", `${base}:${path}`]).stdout.toString("latin1");
+    const before = checkout.attempt(["cat-file", "blob", `${base}:${path}`]).stdout.toString();
     return found.some((secret) => !before.includes(secret));
   }
 
