@@ -62,6 +62,8 @@ export async function runShell(script: Script, shell: Shell): Promise<Ending> {
   const interrupt = cut("was interrupted");
   const timer = setTimeout(cut(`timed out after ${duration(script.timeoutMs)}`), script.timeoutMs);
   signal?.addEventListener("abort", interrupt);
+  // It may have come while the command was starting.
+  if (signal?.aborted) interrupt();
   const closed = once(child, "close");
   await once(child, "exit");
   clearTimeout(timer);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runShell } from "../../shared/verify/shell.ts";
 import { PLAN, planText, project } from "../support/project.ts";
 import { isRunning, until } from "./night.ts";
 
@@ -25,4 +26,12 @@ test("an interrupted check ends its verify command's children", async () => {
   check.child.kill("SIGINT");
   expect((await check).code).not.toBe(0);
   await expect.poll(() => isRunning(pid), { timeout: 30_000 }).toBe(false);
+});
+
+test("an interruption that comes while a command is starting ends it", async () => {
+  const interruption = new AbortController();
+  const shell = { cwd: project().root, env: process.env, signal: interruption.signal };
+  const ending = runShell({ command: "sleep 600", timeoutMs: 10_000 }, shell);
+  interruption.abort();
+  expect((await ending).failure).toBe("was interrupted");
 });
