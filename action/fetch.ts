@@ -1,7 +1,7 @@
 import { type IncomingMessage, request as requestPlain } from "node:http";
 import { request as requestSecure } from "node:https";
 import { pipeline } from "node:stream";
-import { text } from "node:stream/consumers";
+import { arrayBuffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { getProxyUrl, HttpClient } from "@actions/http-client";
 
@@ -24,13 +24,19 @@ async function exchange(url: string, request: Request): Promise<object> {
   const reply = await send(url, request);
   const { location, "content-encoding": encoding } = reply.headers;
   const status = reply.statusCode ?? 500;
-  const body = await text(encoding === "gzip" ? pipeline(reply, createGunzip(), () => {}) : reply);
+  const body = await arrayBuffer(encoding === "gzip" ? pipeline(reply, createGunzip(), () => {}) : reply);
   if (location && status >= 300 && status < 400) {
     const moved = new URL(location, url);
     if (moved.origin !== new URL(url).origin) throw new Error(`GitHub redirected to ${moved.origin}.`);
     return exchange(moved.href, request);
   }
-  return { url, status, headers: new Map(Object.entries(reply.headers)), text: async () => body };
+  return {
+    url,
+    status,
+    headers: new Map(Object.entries(reply.headers)),
+    text: async () => new TextDecoder().decode(body),
+    arrayBuffer: async () => body,
+  };
 }
 
 /**

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
+import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished, test } from "vitest";
 import { runnerFetch } from "../../action/fetch.ts";
 import { runAction, SCHEDULE } from "../support/action.ts";
@@ -67,4 +68,16 @@ test("the token does not follow a redirect to another server", async () => {
   );
   await expect(runnerFetch(await listen(front), { method: "GET" })).rejects.toThrow("redirected");
   expect(shop.github.requests).toEqual([]);
+});
+
+test("a failure keeps its status, whatever type a gateway gives its body", async () => {
+  const gateway = createServer((_, response) =>
+    response.writeHead(503, { "content-type": "application/problem+json" }).end("{}"),
+  );
+  const octokit = new Octokit({
+    baseUrl: await listen(gateway),
+    request: { fetch: runnerFetch },
+    log: { debug() {}, info() {}, warn() {}, error() {} },
+  });
+  await expect(octokit.request("GET /")).rejects.toMatchObject({ status: 503 });
 });
