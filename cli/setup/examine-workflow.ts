@@ -61,9 +61,11 @@ export function examineWorkflow(files: Files): Finding[] {
       fault(`${at("jobs", name, "permissions")}: The job lacks ${needed}. Add to its permissions.`),
     );
   }
-  if (job.concurrency ?? workflow.concurrency)
+  if ([job.concurrency, workflow.concurrency].some((group) => group && fieldsOf(group).queue !== "max"))
     findings.push(
-      doubt(`${path}: A concurrency group cancels waiting runs, which delays commands. Remove it.`),
+      doubt(
+        `${path}: A concurrency group cancels waiting runs, which delays commands. Remove it, or give it "queue: max".`,
+      ),
     );
   for (const action of actionsOf(job).filter((each) => each.startsWith("./") && each.includes("stepsync"))) {
     if (!files.kind(posix.join(action, "action.yml")))

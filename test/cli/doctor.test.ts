@@ -30,6 +30,11 @@ test.each([
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("  workflow_call:", "") }, 0, "No schedule can run it"],
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("workflow_call:", "schedule: []") }, 0, "60 idle days"],
   [{ [WORKFLOW_PATH]: `${WORKFLOW}concurrency: one\n` }, 0, "cancels waiting runs"],
+  [
+    { [WORKFLOW_PATH]: `${WORKFLOW}concurrency: {group: one, queue: max}\n` },
+    0,
+    "has the events and permissions",
+  ],
   [{ [WORKFLOW_PATH]: workflowText() }, 1, "./.github/actions/stepsync is not there"],
 ])("doctor finds local fault %#", async (files, code, cause) => {
   const result = await project({ ...FILES, ...files }).run("doctor");
