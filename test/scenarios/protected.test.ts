@@ -276,6 +276,18 @@ test("what people push to the branch counts for nothing, even with a command's t
   await shop.expectSettled();
 });
 
+test("what is pushed to the branch just after its merge is kept too, and the branch goes", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project complete a");
+  shop.maintainer.merge(shop.ourPull().number, { method: "squash" });
+  const oid = shop.maintainer.push({ "notes.txt": "Late\n" }, { branch: BRANCH });
+
+  await shop.sync();
+
+  expect(branches(shop)).toEqual([`refs/heads/stepsync-kept/${oid.slice(0, 7)}`]);
+  await shop.expectSettled();
+});
+
 test("a command is withdrawn when its giver loses write permission", async () => {
   const shop = await guarded(STEPS);
   await shop.tell("/project complete a", "write-former");

@@ -104,7 +104,7 @@ function frozenPlans({ workspace, settingsProblems }: Snapshot, failed: Withdraw
 
 /** A branch can stay as it is if it has just what the replay gives, on top of the plan that the default branch has. */
 function judgeBranch(main: Workspace, { applied }: Replay, found: FoundBranch): CommandBranch {
-  const { name, oid, pull, entries, ownCommits, hasForeignWork, files } = found;
+  const { name, oid, pull, entries, ownCommits, hasForeignWork, isForeign, files } = found;
   const keys = entries.map(({ key }) => key);
   const own = applied.filter(({ entry, plan }) => keys.includes(entry.key) && isBranchOf(found, plan));
   const texts = textsOf(own, own[0]?.plan ?? "");
@@ -115,12 +115,5 @@ function judgeBranch(main: Workspace, { applied }: Replay, found: FoundBranch): 
     !pull?.isBehind &&
     unlike(files.tip, texts).length === 0 &&
     texts.every(({ path }) => files.start.read(path) === main.files.read(path));
-  return {
-    name,
-    oid,
-    pull,
-    hasForeignWork,
-    isForeign: hasForeignWork && keys.length === 0,
-    holds: isCurrent ? { keys, texts } : undefined,
-  };
+  return { name, oid, pull, hasForeignWork, isForeign, holds: isCurrent ? { keys, texts } : undefined };
 }

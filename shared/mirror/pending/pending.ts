@@ -20,7 +20,7 @@ export interface CommandBranch {
   holds: { keys: string[]; texts: FileChange[] } | undefined;
   /** Someone has pushed commits of their own to it. */
   hasForeignWork?: boolean;
-  /** It has no commands at all, so it is left alone unless its name is needed. */
+  /** It has no commands at all, merged or not, so it is left alone unless its name is needed. */
   isForeign?: boolean;
 }
 

@@ -9,24 +9,18 @@ import type { Files } from "../../plan/files.ts";
 import { requestOfCommit } from "../../render/commit-message.ts";
 import { readSnapshot, type Snapshot } from "../observe/snapshot.ts";
 import { hasRights } from "../observe/trust.ts";
-import { isBranchOf } from "./pending.ts";
+import { type CommandBranch, isBranchOf } from "./pending.ts";
 
 type Main = Snapshot & { name: string };
 
 /** A branch of pending commands, as it was found. */
-export interface FoundBranch {
-  name: string;
-  oid: string;
-  /** Its open pull request. */
-  pull: BranchPull | undefined;
+export interface FoundBranch extends Omit<CommandBranch, "holds"> {
   /** The entries on it that have not been merged. */
   entries: Entry[];
   /** Those of them that were in a pull request which was closed. */
   closed: Closed | undefined;
   /** How many commits it has, if each is one that this version would write and none has been merged. */
   ownCommits: number | undefined;
-  /** Someone has pushed work of their own to it. */
-  hasForeignWork: boolean;
   /** Its files, and those of the commit where it left the default branch. */
   files: { tip: Files; start: Files } | undefined;
 }
@@ -53,20 +47,27 @@ export async function readCommandBranch(
   const endedKeys = new Set(endedCommits.flatMap(({ message }) => entriesIn(message).map(({ key }) => key)));
   const hasEnded = ({ key }: Entry): boolean => endedKeys.has(key);
 
-  const fresh = commits.filter((commit) => !endedOids.has(commit.oid));
-  const [taken, recorded, converted] = await Promise.all([
+  const readOne = async (commit: BranchCommit) => {
+    const isFresh = !endedOids.has(commit.oid);
+    const [recorded, converted] = await Promise.all([
+      entriesOf(github, commit),
+      isFresh ? convert(github, commit) : [],
+    ]);
+    const entries = [...recorded, ...converted];
+    return {
+      entries,
+      isOwn: recorded.length > 0,
+      isForeign: isFresh && commit.parents.length === 1 && entries.length === 0,
+    };
+  };
+  const [taken, read] = await Promise.all([
     start ? keysTaken(github, main, name, start) : [],
-    Promise.all(commits.map((commit) => entriesOf(github, commit))),
-    Promise.all(commits.map((commit) => (fresh.includes(commit) ? convert(github, commit) : []))),
+    Promise.all(commits.map(readOne)),
   ]);
-  const entries = commits.flatMap((_, index) => [...(recorded[index] ?? []), ...(converted[index] ?? [])]);
+  const entries = read.flatMap((each) => each.entries);
   const merged = new Set([...taken, ...(ended?.state === "MERGED" ? endedKeys : [])]);
   const unmerged = entries.filter(({ key }) => !merged.has(key));
-  const isForeign = (commit: BranchCommit, index: number): boolean =>
-    fresh.includes(commit) &&
-    commit.parents.length === 1 &&
-    !recorded[index]?.length &&
-    !converted[index]?.length;
+  const hasForeignWork = read.some(({ isForeign }) => isForeign);
   return {
     name,
     oid,
@@ -75,10 +76,9 @@ export async function readCommandBranch(
     closed:
       ended?.state === "CLOSED" ? { pull: ended.number, entries: unmerged.filter(hasEnded) } : undefined,
     ownCommits:
-      recorded.every(({ length }) => length > 0) && unmerged.length === entries.length
-        ? commits.length
-        : undefined,
-    hasForeignWork: commits.some(isForeign),
+      read.every(({ isOwn }) => isOwn) && unmerged.length === entries.length ? commits.length : undefined,
+    hasForeignWork,
+    isForeign: hasForeignWork && entries.length === 0,
     files: start && { tip: filesAt(github, tip), start: filesAt(github, start) },
   };
 }
