@@ -199,6 +199,53 @@ test.each(["addBlockedBy", "addComment", "updateIssue"])(
   },
 );
 
+test.each([
+  ["changed a dependency", (steps) => edited(steps, "s5", { deps: ["s150"] }), "addBlockedBy"],
+  ["made an issue", (steps) => [...steps, { id: "last" }], "createIssue"],
+])(
+  "a run that %s, failed and gave the lease back is undone once the plan has gone back",
+  async (_, change, name) => {
+    const shop = await longPlan();
+    await shop.github.clock.sleep(HOUR_MS);
+    shop.maintainer.push({ [PLAN]: planText(change(shop.steps)) });
+    await killedAt(shop, () => shop.github.writes.some((write) => write.name === name));
+    shop.maintainer.deleteLabel("stepsync:lease");
+    await shop.bustle();
+
+    await shop.push({ [PLAN]: planText(shop.steps) });
+
+    await shop.expectNothingMissed();
+  },
+);
+
+test("the reply to adopt tells what becomes of a former issue that was not read", async () => {
+  const shop = await longPlan();
+  const former = shop.step("s5").number;
+  const { number } = shop.maintainer.openIssue({ title: "Totals are wrong" });
+
+  const [reply] = await shop.say(number, "/project adopt --step s5");
+
+  expect(reply).toContain(`The step's former issue, #${former}, closes as a duplicate.`);
+});
+
+test("an agent starts on a step that waited behind a plan with no room", async () => {
+  const shop = await longPlan(stepsOf(100), {
+    ".claude/projects/api.yaml": planText(
+      stepsOf(110, () => ({})),
+      { max_in_progress: 1 },
+    ),
+    ".github/stepsync.yml": `${UNPACED[".github/stepsync.yml"]}max_agents: 2\n`,
+  });
+  await shop.bustle();
+  const dispatched = () =>
+    shop.github.webhooks.events.flatMap(({ workflowPayload }) => workflowPayload.client_payload?.step ?? []);
+  expect(dispatched()).toEqual(["api/s0", "shop/s0"]);
+
+  await shop.say(shop.tracking("shop").number, "/project hold s0 Legal");
+
+  expect(dispatched().slice(2)).toEqual(["shop/s10"]);
+});
+
 test("the cursor is not moved past a write that failed", async () => {
   const shop = await longPlan();
   shop.maintainer.archiveLabel("project:ready");

@@ -4,6 +4,7 @@ import { bindWords } from "../../commands/grammar.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import type { GitHub } from "../../github/client.ts";
 import { readIssue } from "../../github/issues.ts";
+import { isClosed } from "../../plan/state.ts";
 import { formerIssueNote, obstacleText } from "../../render/adopted.ts";
 import { paragraphs } from "../../render/markdown.ts";
 import { replyText } from "../../render/reply.ts";
@@ -43,8 +44,8 @@ export function withIssueTitles(
  * on the issue that it has just left. `waits` says that they count only once they are merged.
  */
 export function adoptionReply({ mirror }: Observation, lines: Line[], waits: boolean): string {
-  const { site, issues, unadoptable } = mirror;
-  const successors = new Map<number | undefined, number>();
+  const { site, byNumber, unadoptable } = mirror;
+  const successors = new Map<number, number>();
   for (const span of lines.flatMap((each) => (Array.isArray(each) ? each : []))) {
     if (typeof span === "string" || !("step" in span)) continue;
     const [former, { issue }] = [site.issueOf(span.step), span.step];
@@ -54,12 +55,16 @@ export function adoptionReply({ mirror }: Observation, lines: Line[], waits: boo
   return paragraphs(
     replyText(lines, {
       ...site,
-      issueOf: (step) => successors.get(site.issueOf(step)) ?? site.issueOf(step),
+      issueOf: (step) => successors.get(site.issueOf(step) ?? 0) ?? site.issueOf(step),
     }),
     ...[...successors.keys()].map((number) => {
-      const former = number && !taken.has(number) && issues.get(number);
-      if (!former) return false;
-      return formerIssueNote(number, former.adoption ? "adopted" : former.closure ? "closed" : "open", waits);
+      const step = !taken.has(number) && byNumber.get(number)?.step;
+      if (!step) return false;
+      return formerIssueNote(
+        number,
+        step.issue === number ? "adopted" : isClosed(step) ? "closed" : "open",
+        waits,
+      );
     }),
   );
 }

@@ -58,9 +58,9 @@ export const changedSteps = (plan: PlanView, now: Prints, then: Prints): StepVie
 /** The issues that can fall due while neither they nor their steps change, and those that hold a list of others. */
 export function watchedBelow({ workspace }: Mirror, root: Node): number[] {
   const { maxAgents } = workspace.settings;
-  const forAgents = new Set(
-    maxAgents > 0 ? stepsForAgents(workspace).slice(0, maxAgents + SPARE_FOR_AGENTS) : [],
-  );
+  // Each plan's own, since the plans before it may have no room.
+  const free = maxAgents > 0 ? stepsForAgents({ ...workspace, plans: [root.plan] }) : [];
+  const forAgents = new Set(free.slice(0, maxAgents + SPARE_FOR_AGENTS));
   const numbers = descendants(root).flatMap((node) => {
     const [step, number, { issue, children }] = [stepOf(node), issueNumber(node), node];
     if (!step || !number) return [];

@@ -71,10 +71,6 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
   const step = stepOf(node);
   if (step) {
     const linked = nativeLinks(mirror, step);
-    const deps = step.deps
-      .filter(gates)
-      .slice(0, 4 * MAX_LINKS)
-      .map((dependency) => fingerprint(dependency.id));
     const shown = { ...step, ...shownText(mirror, step, issue) };
     const title = issueTitle(shown.name);
     return {
@@ -89,7 +85,7 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         ...identity,
         name: fingerprint(step.name),
         state: step.state,
-        deps,
+        deps: depsRecord(step),
         key: keyOf(node),
         ...linkRecord(mirror, step, issue),
         outside: standingsOf(mirror, step),
@@ -128,6 +124,12 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
     },
   };
 }
+
+export const depsRecord = ({ deps }: StepView): string[] =>
+  deps
+    .filter(gates)
+    .slice(0, 4 * MAX_LINKS)
+    .map(({ id }) => fingerprint(id));
 
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 

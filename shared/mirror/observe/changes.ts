@@ -10,7 +10,8 @@ import { guestsOf } from "../diff/guests.ts";
 import { trackingOf } from "../diff/match-listed.ts";
 import { type Mirror, mirrorOf } from "../diff/mirror.ts";
 import { isLive, type State } from "../diff/state.ts";
-import { descendants, type Node } from "../diff/tree.ts";
+import { descendants, type Node, type StepNode } from "../diff/tree.ts";
+import { depsRecord } from "../diff/wanted.ts";
 import type { IssueFinder } from "./find-issues.ts";
 
 export interface Thresholds {
@@ -34,9 +35,10 @@ export class ChangeFinder {
   readonly #finder: IssueFinder;
   readonly #parents = new Map<number, Marker>();
   readonly #asked = new Set<number>();
-  /** Issues that have changed, or that pull requests close. Only those that turn out to be ours are read. */
-  #mentioned: number[] = [];
-  #isFarBehind = false;
+  /** By plan, the issues with its label that have changed since its cursor. */
+  #updated: number[][] = [];
+  /** The issues that pull requests close. Only those that turn out to be ours are read. */
+  #underReview: number[] = [];
   #isOfUse = false;
 
   constructor(github: GitHub, finder: IssueFinder) {
@@ -49,26 +51,20 @@ export class ChangeFinder {
     const tracked = this.#tracked(workspace);
     if (!tracked) return false;
     const github = this.#github;
-    const updatedSince = async ({ plan, cursor }: Tracked): Promise<number[]> => {
-      // GitHub's times stop at whole seconds.
-      const numbers = await numbersLabelled(github, planLabel(plan.name).name, {
-        sinceMs: cursor.atMs + 1000,
-      });
-      this.#isFarBehind ||= numbers.length > THRESHOLDS.overlap;
-      return numbers;
-    };
+    // GitHub's times stop at whole seconds.
+    const updatedSince = ({ plan, cursor }: Tracked): Promise<number[]> =>
+      numbersLabelled(github, planLabel(plan.name).name, { sinceMs: cursor.atMs + 1000 });
     const readParent = async (number: number): Promise<void> => {
       const { marker } = parseBody(await readBody(github, number));
       if (marker) this.#parents.set(number, marker);
     };
-    const [updated, underReview] = await Promise.all([
+    [this.#updated, this.#underReview] = await Promise.all([
       Promise.all(tracked.map(updatedSince)),
       numbersClosedByPulls(github),
       this.#read(workspace, [...suspects, ...tracked.flatMap(({ cursor }) => cursor.watched)]),
       ...tracked.map(({ number }) => this.#finder.listSubIssues(number)),
       ...tracked.flatMap(({ cursor }) => cursor.parents.map(readParent)),
     ]);
-    this.#mentioned = [...updated.flat(), ...underReview];
     this.#isOfUse = true;
     return true;
   }
@@ -79,7 +75,8 @@ export class ChangeFinder {
       const state = await stateNow();
       const mirror = this.#partial(state);
       if (!mirror || !holdsTogether(mirror, this.#asked)) break;
-      const due = dueNumbers(mirror, this.#mentioned).filter((number) => !this.#asked.has(number));
+      const needed = [...this.#updated.flat(), ...dueNumbers(mirror, this.#underReview)];
+      const due = needed.filter((number) => !this.#asked.has(number));
       if (due.length === 0) return mirror;
       await this.#read(state.workspace, due);
     }
@@ -94,10 +91,8 @@ export class ChangeFinder {
     });
     if (!changes || changes.includes(false)) return undefined;
     const changed = new Set(changes.flatMap((steps) => steps || []));
-    return mirrorOf({
-      ...state,
-      partial: { parents: this.#parents, changed, isFarBehind: this.#isFarBehind },
-    });
+    const isFarBehind = this.#updated.some(({ length }) => length > THRESHOLDS.overlap);
+    return mirrorOf({ ...state, partial: { parents: this.#parents, changed, isFarBehind } });
   }
 
   #tracked({ plans, invalid }: Workspace): Tracked[] | undefined {
@@ -120,7 +115,10 @@ export class ChangeFinder {
 }
 
 /** Whether every step has its issue where the lists say, and no other issue claims to be one of ours. */
-function holdsTogether({ roots, issues, features }: Mirror, asked: ReadonlySet<number>): boolean {
+function holdsTogether(
+  { roots, steps, issues, features, partial }: Mirror,
+  asked: ReadonlySet<number>,
+): boolean {
   const nodes = roots.flatMap(descendants);
   const isInPlace = ({ kind, id, plan, parent, issue, unread }: Node): boolean => {
     if (!issue) return unread !== undefined && !asked.has(unread.number);
@@ -131,13 +129,20 @@ function holdsTogether({ roots, issues, features }: Mirror, asked: ReadonlySet<n
     );
   };
   const placed = new Set(nodes.map(({ issue }) => issue));
-  return nodes.every(isInPlace) && [...issues.values()].every((issue) => placed.has(issue) || !isLive(issue));
+  // A run that failed may have linked a step as the plan had it for a while. Its blockers have not been read.
+  const isAsVouched = ({ step, issue }: StepNode): boolean =>
+    partial?.changed.has(step) || `${issue.marker.deps ?? []}` === `${depsRecord(step)}`;
+  return (
+    nodes.every(isInPlace) &&
+    steps.every(isAsVouched) &&
+    [...issues.values()].every((issue) => placed.has(issue) || !isLive(issue))
+  );
 }
 
 const withAncestors = (node: Node | undefined): Node[] => (node ? [node, ...withAncestors(node.parent)] : []);
 
 /** What a diff needs: each changed step with its blockers and the issues above it, and what is watched. */
-function dueNumbers(mirror: Mirror, mentioned: number[]): number[] {
+function dueNumbers(mirror: Mirror, underReview: number[]): number[] {
   const { roots, byStep, byNumber, partial } = mirror;
   const changed = [...(partial?.changed ?? [])];
   const nodes = changed.flatMap((step) => [
@@ -145,7 +150,7 @@ function dueNumbers(mirror: Mirror, mentioned: number[]): number[] {
     ...step.links.flatMap((link) => (link.step && byStep.get(link.step)) ?? []),
   ]);
   const perhapsOurs = [
-    ...mentioned,
+    ...underReview,
     ...changed.flatMap((step) => byStep.get(step)?.issue?.blockedBy.map(({ number }) => number) ?? []),
   ];
   const newGuests = (root: Node): number[] =>
