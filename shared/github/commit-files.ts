@@ -2,9 +2,10 @@ import { type Files, parentOf } from "../plan/files.ts";
 import { ARCHIVE_FOLDER, PLANS_FOLDER } from "../plan/project-file.ts";
 import { SETTINGS_PATH } from "../plan/settings.ts";
 import { filesOf } from "../plan/tree.ts";
+import { BLOB, type RawBlob } from "./blobs.ts";
 import { type GitHub, literal } from "./client.ts";
 import { CommitHistory } from "./commit-history.ts";
-import { BLOB, CommitTree, ENTRIES, type RawBlob, type RawFolder } from "./commit-tree.ts";
+import { CommitTree, ENTRIES, type RawFolder } from "./commit-tree.ts";
 import { type Loader, NotLoaded } from "./loader.ts";
 import { untilFound } from "./new-objects.ts";
 

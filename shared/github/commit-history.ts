@@ -1,7 +1,8 @@
-import type { Files, History } from "../plan/files.ts";
+import { isUtf8 } from "node:buffer";
+import { checkSize, type Files, type History } from "../plan/files.ts";
 import { cutOff, RECENT_VERSIONS, type Version } from "../plan/history.ts";
+import { BLOB, isWhole, MAX_INLINE_BYTES, type RawBlob, readBytes } from "./blobs.ts";
 import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
-import { BLOB, isWhole, type RawBlob } from "./commit-tree.ts";
 import { GitHubError } from "./errors.ts";
 import { Loader, NotLoaded } from "./loader.ts";
 
@@ -29,7 +30,7 @@ export class CommitHistory implements History {
   readonly #github: GitHub;
   readonly #head: string;
   readonly #logs = new Map<string, Log>();
-  /** By blob. A text that GraphQL cuts short is `null`, and is read through its commit's tree. */
+  /** By blob. A text that did not come whole is `null`, and is read through its commit's tree. */
   readonly #texts = new Map<string, string | null>();
   readonly #loader = new Loader();
   #start: { commit: string | undefined } | undefined;
@@ -64,12 +65,15 @@ export class CommitHistory implements History {
     const logs = [...this.#logs].flatMap(([key, log]) => (key.endsWith(`:${path}`) ? [log.versions] : []));
     const versions = logs.find((each) => each.some((version) => version.commit === commit)) ?? [];
     const index = versions.findIndex((version) => version.commit === commit);
-    const blob = versions[index]?.blob ?? "";
+    const { blob = "", size = 0 } = versions[index] ?? {};
     if (this.at(this.#head).ids([path])[0] === blob) return this.at(this.#head).read(path) ?? "";
     const text = index < 0 ? null : this.#texts.get(blob);
     if (text !== undefined) return text ?? this.at(commit).read(path) ?? "";
-    for (const each of [blob, ...this.#around(versions, index)])
-      this.#loader.want(each, () => this.#loadText(each));
+    checkSize(path, size);
+    if (size > MAX_INLINE_BYTES) this.#loader.want(blob, () => this.#loadLongText(blob));
+    else
+      for (const each of [blob, ...this.#around(versions, index)])
+        this.#loader.want(each, () => this.#loadText(each));
     throw this.#notLoaded();
   }
 
@@ -119,6 +123,11 @@ export class CommitHistory implements History {
   async #loadText(blob: string): Promise<void> {
     const raw = await this.#github.read<RawBlob | null>(`object(oid: ${literal(blob)}) { ${BLOB} }`, 0.5);
     this.#texts.set(blob, raw && isWhole(raw) ? raw.text : null);
+  }
+
+  async #loadLongText(blob: string): Promise<void> {
+    const bytes = await readBytes(this.#github, blob);
+    this.#texts.set(blob, isUtf8(bytes) ? bytes.toString() : null);
   }
 
   /** GraphQL names no merge base. It is the latest parent of the branch's own commits that is none of them. */

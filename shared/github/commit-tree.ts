@@ -1,14 +1,10 @@
 import { checkSize, childOf, decode, MAX_PEEKED_BYTES, nameOf, parentOf } from "../plan/files.ts";
 import { type EntryType, isSearched, type Tree, typeOfMode } from "../plan/tree.ts";
+import { BLOB, isWhole, type RawBlob, readBytes } from "./blobs.ts";
 import { type GitHub, literal } from "./client.ts";
 import { GitHubError } from "./errors.ts";
 import { Loader, NotLoaded } from "./loader.ts";
 import { type Entry, listFolders } from "./tree-listing.ts";
-
-export interface RawBlob {
-  byteSize?: number;
-  text?: string | null;
-}
 
 /** A folder as GraphQL gives it. Anything else at its path has no `entries`. */
 export interface RawFolder {
@@ -16,11 +12,6 @@ export interface RawFolder {
   entries?: (Entry & { object?: RawBlob | null })[];
 }
 
-/** Text of another length than the blob's was cut short or transcoded. */
-export const isWhole = (blob: RawBlob): blob is { text: string } =>
-  typeof blob.text === "string" && Buffer.byteLength(blob.text) === blob.byteSize;
-
-export const BLOB = "... on Blob { byteSize text }";
 export const ENTRIES = "... on Tree { oid entries { name mode oid } }";
 
 /** Up to this many folders are each listed to the bottom by one call. More go level by level, in shared queries. */
@@ -187,11 +178,7 @@ export class CommitTree implements Tree {
   }
 
   async #loadBytes(path: string): Promise<void> {
-    const file_sha = this.#entry(path)?.oid ?? "";
-    const { data } = await this.#github.remember(file_sha, () =>
-      this.#github.octokit.rest.git.getBlob({ ...this.#github.at, file_sha }),
-    );
-    this.#bytes.set(path, Buffer.from(data.content, "base64"));
+    this.#bytes.set(path, await readBytes(this.#github, this.#entry(path)?.oid ?? ""));
   }
 
   async #loadBelow(): Promise<void> {

@@ -180,6 +180,22 @@ test("a plan file past the API's inline size is read and edited whole", async ()
   await shop.expectSettled();
 });
 
+test("the history of such a file shows which outputs are new, in few requests", async () => {
+  const padding = `# ${"é".repeat(78)}\n`.repeat(8000);
+  const steps = many(3, (index) => ({ outputs: [`src/${index}.ts`] }));
+  const shop = hub({ "src/1.ts": "export {};\n" });
+  await shop.push({ [PLAN]: padding + planText(steps) });
+  await shop.push({ "src/0.ts": "export {};\n", "src/2.ts": "export {};\n" });
+  await shop.say(1, "/project complete s0");
+
+  expect((await shop.say(1, "/project complete s1"))[0]).toContain("❌");
+  shop.github.clearLogs();
+  await shop.say(1, "/project complete s2");
+
+  expect(["s0", "s1", "s2"].map((id) => shop.step(id).state)).toEqual(["closed", "open", "closed"]);
+  expect(shop.github.requests.length).toBeLessThanOrEqual(10);
+});
+
 test("outputs are found in a tree that is too large to list", async () => {
   const files = Object.fromEntries(many(30).map(({ id }) => [`src/${id}/index.js`, ""]));
   const steps = [
