@@ -1,6 +1,6 @@
 import { invalidLines } from "../../shared/commands/choose-plan.ts";
 import type { Report } from "../../shared/commands/command.ts";
-import { buildTree, descendants, type Node, stepOf } from "../../shared/mirror/diff/tree.ts";
+import { buildTree, descendants, type Node } from "../../shared/mirror/diff/tree.ts";
 import { closureOf, wantedLabels } from "../../shared/mirror/diff/wanted.ts";
 import { gates } from "../../shared/plan/model.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";
@@ -13,7 +13,7 @@ export function preview(workspace: Workspace, why: string, ignored: Line[] = [])
     .filter(({ steps }) => steps.length > 0)
     .flatMap((plan) => descendants(buildTree(plan, () => undefined)))
     .map((node) => {
-      const step = stepOf(node);
+      const { step } = node;
       const labels = wantedLabels(workspace, node).map(({ name }) => name);
       return {
         title: node.title,

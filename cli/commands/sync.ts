@@ -4,7 +4,7 @@ import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { openWorkspace } from "../../shared/formats/open-workspace.ts";
 import { readRepository } from "../../shared/github/repository.ts";
 import { describeWrite } from "../../shared/github/writes.ts";
-import type { Branch } from "../../shared/mirror/observe/repository.ts";
+import type { Branch } from "../../shared/mirror/observe/snapshot.ts";
 import { unfinishedText } from "../../shared/mirror/passes.ts";
 import { formatProblem } from "../../shared/plan/problem.ts";
 import type { Workspace } from "../../shared/plan/workspace.ts";

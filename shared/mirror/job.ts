@@ -3,6 +3,7 @@ import { CHECK_NAME } from "../github/checks.ts";
 import type { Delivery, Payload } from "../github/events.ts";
 import { queueEntryOf } from "../github/merge-queue.ts";
 import { isOutsider } from "../github/people.ts";
+import { distinctBy } from "../plan/grouped.ts";
 import { AWAITED } from "../render/labels.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
 import type { Announced } from "./commands/request.ts";
@@ -150,9 +151,7 @@ export function mergeJobs(earlier: Job, later: Job): Job {
     mirror: earlier.mirror || later.mirror,
     forComments: [earlier, later].every(({ mirror, forComments }) => forComments || !mirror),
     thorough: earlier.thorough || later.thorough,
-    announced: [
-      ...new Map([...earlier.announced, ...later.announced].map((each) => [each.comment.id, each])).values(),
-    ],
+    announced: distinctBy([...earlier.announced, ...later.announced], ({ comment }) => comment.id),
     issues: [...new Set([earlier, later].flatMap(({ issues = [] }) => issues))],
     pushes: [...pushes.values()],
     pulls: [...new Set([...earlier.pulls, ...later.pulls])],

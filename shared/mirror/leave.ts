@@ -74,7 +74,7 @@ async function leaveSome(
     workspace,
     true,
   );
-  const seen = await withIssues(github, found, "none");
+  const seen = await withIssues(found, "none");
   const staysFenced = workspace.planFiles.length > 0 || seen.main.settingsProblems.length > 0;
   // Issues are found through their tracking issue and its label, so those go last. The plans' labels go first:
   // while an issue has one, each edit to it starts the workflow.

@@ -109,20 +109,13 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
 }
 
 async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Reconciled | undefined> {
-  const { patienceMs, dryRun = false, thresholds } = options;
+  const { patienceMs } = options;
   if (!job.mirror) return undefined;
   const announced = await persist(github, patienceMs, () => withReadersOutside(github, job.announced));
   const comments = announced.map(({ comment }) => comment);
   if (job.forComments && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
     return undefined;
-  return reconcileFully(github, {
-    announced,
-    thorough: job.thorough,
-    issues: job.issues,
-    thresholds,
-    dryRun,
-    patienceMs,
-  });
+  return reconcileFully(github, { ...options, announced, thorough: job.thorough, issues: job.issues });
 }
 
 /** `part` has one push or one pull request. */

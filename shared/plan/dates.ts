@@ -2,6 +2,9 @@ import type { Edit, StepFields } from "./edit.ts";
 import { sameOwner } from "./owners.ts";
 import type { PlanView, StepView } from "./state.ts";
 
+/** The date in UTC. */
+export const dayOf = (timeMs: number): string => new Date(timeMs).toISOString().slice(0, 10);
+
 /** Adds the days on which steps were started and finished to the edits that start and finish them. */
 export function dated(plan: PlanView, edits: Edit[], today: string): Edit[] {
   // Another tool's file has no place for them.

@@ -3,7 +3,7 @@ import type { Label } from "../../github/labels.ts";
 import type { Write } from "../../github/writes.ts";
 import { labelKey } from "../../render/labels.ts";
 import { type Marker, parseBody } from "../../render/marker.ts";
-import type { Change, OurIssue, State } from "../diff/state.ts";
+import { type Change, type OurIssue, ourIssue, type State } from "../diff/state.ts";
 
 /** A write, and the id and number of what it made, if it made anything. */
 export interface Done {
@@ -27,8 +27,8 @@ export function record(state: State, done: Done[]): State {
   const issues = new Map(state.issues);
   const labels = new Map(state.labels);
   const edit = (ref: IssueRef | undefined, fields: (issue: OurIssue) => Partial<OurIssue>): void => {
-    const issue = ref && issues.get(ref.number);
-    if (issue && issue.id === ref.id) issues.set(issue.number, { ...issue, ...fields(issue) });
+    const issue = ourIssue({ issues }, ref);
+    if (issue) issues.set(issue.number, { ...issue, ...fields(issue) });
   };
   const adopt = (parent: IssueRef | undefined, child: IssueRef): void => {
     edit(issues.get(child.number)?.parent, ({ children }) => ({ children: without(children, [child]) }));

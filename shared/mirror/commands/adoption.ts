@@ -2,7 +2,6 @@ import { adopt, issueToAdopt } from "../../commands/adopt.ts";
 import type { Invocation } from "../../commands/command.ts";
 import { bindWords } from "../../commands/grammar.ts";
 import { Refusal } from "../../commands/refusal.ts";
-import type { GitHub } from "../../github/client.ts";
 import { readIssue } from "../../github/issues.ts";
 import { isClosed } from "../../plan/state.ts";
 import { formerIssueNote, obstacleText } from "../../render/adopted.ts";
@@ -17,8 +16,7 @@ import type { Observation } from "../observe/repository.ts";
  * is run again. `thread` is where it was given. Throws a `Refusal` if the issue cannot be adopted.
  */
 export function withIssueTitles(
-  github: GitHub,
-  { repository, mirror }: Observation,
+  { github, repository, mirror }: Observation,
   invocations: Invocation[],
   thread?: number,
 ): Promise<Invocation[]> {

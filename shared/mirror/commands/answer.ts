@@ -3,11 +3,11 @@ import { type Invocation, mayWrite } from "../../commands/command.ts";
 import { parseCommands } from "../../commands/comment.ts";
 import type { Context } from "../../commands/draft.ts";
 import { Refusal } from "../../commands/refusal.ts";
-import type { GitHub } from "../../github/client.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Thread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
+import { dayOf } from "../../plan/dates.ts";
 import { UnreadableFile } from "../../plan/problem.ts";
 import { paragraphs } from "../../render/markdown.ts";
 import { BRANCH_RULES, pendingReply } from "../../render/pending.ts";
@@ -40,13 +40,8 @@ export interface Answer {
 }
 
 /** Carries a request out or refuses it. Either way there is at most one reply. */
-export async function answer(
-  github: GitHub,
-  writer: Writer,
-  seen: Observation,
-  request: Request,
-): Promise<Answer> {
-  const { mirror } = seen;
+export async function answer(writer: Writer, seen: Observation, request: Request): Promise<Answer> {
+  const { github, mirror } = seen;
   const { key, thread, closing, edit } = request;
   const reply = (text: string): Write[] => (thread.locked ? [] : [ourComment(github, thread, key, text)]);
   // Without a commit on the default branch, this is the only record of the answer that nobody can delete.
@@ -57,7 +52,7 @@ export async function answer(
   try {
     const invocations = edit ? commandsFor(edit, seen.pending.proposed) : parseCommands(request.commands);
     if (invocations.length === 0) return { seen, writes: [] };
-    const outcome = await obey(github, writer, seen, request, invocations);
+    const outcome = await obey(writer, seen, request, invocations);
     const { lines, undo, commit, pending } = outcome;
     const note = pending && { link: linkTo(seen.repository, pending.branch), waits: pending.waits };
     const onBranch = commit && isOnBranch(seen, thread);
@@ -103,7 +98,6 @@ function causeOf(thrown: unknown): Line[] {
 }
 
 async function obey(
-  github: GitHub,
   writer: Writer,
   seen: Observation,
   request: Request,
@@ -114,7 +108,7 @@ async function obey(
   if (
     writes &&
     !request.closing?.byMerge &&
-    !(await mayChangePlans(github, seen.main.workspace.settings, author))
+    !(await mayChangePlans(seen.github, seen.main.workspace.settings, author))
   ) {
     const fix = author.isBot
       ? 'Bots count only if the settings name them under "bots".'
@@ -135,7 +129,7 @@ async function obey(
     prefix: "/project",
     actor: () => author.login,
     isAgent: author.isBot,
-    today: new Date(at).toISOString().slice(0, 10),
+    today: dayOf(at),
     here:
       targets.get(thread.number) ?? (writes ? adopterOf(seen.pending.proposed, thread.number) : undefined),
     closes: closedBy(seen.mirror, thread.number),
@@ -148,12 +142,12 @@ async function obey(
     byMerge: request.closing?.byMerge,
     replaces: request.edit && replacedBy(request.edit, seen.pending.proposed),
     givenAt: at,
-    invocations: await withIssueTitles(github, seen, invocations, thread.number),
+    invocations: await withIssueTitles(seen, invocations, thread.number),
     context,
   };
   return thread.pull && isOnBranch(seen, thread)
-    ? commitOnBranch(github, writer, seen, thread.pull.branch, order)
-    : carryOut(github, writer, seen, order);
+    ? commitOnBranch(writer, seen, thread.pull.branch, order)
+    : carryOut(writer, seen, order);
 }
 
 /** A command on a pull request goes to its branch, unless that is a fork's, the default one or one of ours. */

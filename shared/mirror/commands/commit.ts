@@ -13,8 +13,8 @@ import { formatProblem } from "../../plan/problem.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { commitMessage, linesOfCommit } from "../../render/commit-message.ts";
 import type { Line } from "../../render/text.ts";
-import type { Branch, Observation } from "../observe/repository.ts";
-import { openSnapshot } from "../observe/snapshot.ts";
+import type { Observation } from "../observe/repository.ts";
+import { type Branch, openBranch } from "../observe/snapshot.ts";
 import type { CommandBranch } from "../pending/pending.ts";
 import type { Writer } from "../write/writer.ts";
 
@@ -83,18 +83,18 @@ export async function commitTrial(
 
 /** Runs an order on a pull request's branch, going by the progress that is pending too. */
 export async function commitOnBranch(
-  github: GitHub,
   writer: Writer,
   seen: Observation,
   name: string,
   order: Order,
 ): Promise<Outcome> {
+  const { github, main, pending } = seen;
   const tip = await readBranchHead(github, name);
   if (!tip) throw new Refusal(`The branch ${name} is gone.`);
-  const branch = { ...(await openSnapshot(github, tip)), repo: seen.main.repo, name, seenOid: tip.oid };
+  const branch = await openBranch(github, main.repo, name, tip);
   const earlier = await findCommitted(github, branch, order);
   if (earlier) return { ...earlier, seen };
-  const progress = progressBetween(seen.main.workspace, seen.pending.accepted);
+  const progress = progressBetween(main.workspace, pending.accepted);
   const trial = await tryOrder(withProgress(branch.workspace, progress), order);
   return { ...trial, seen, commit: await commitTrial(writer, branch, trial, order) };
 }

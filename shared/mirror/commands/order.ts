@@ -1,6 +1,5 @@
 import { mayWrite } from "../../commands/command.ts";
 import { Refusal, UsageError } from "../../commands/refusal.ts";
-import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
@@ -18,15 +17,9 @@ import { commitTrial, findCommitted, type Order, type Outcome, type Trial, tryOr
  * Runs an order on the plans that people see, and commits it to the default branch. If that is
  * protected, or the plan has pending commands already, it joins those instead.
  */
-export async function carryOut(
-  github: GitHub,
-  writer: Writer,
-  seen: Observation,
-  order: Order,
-): Promise<Outcome> {
-  const { main, pending } = seen;
-  const earlier =
-    (await findPending(github, writer, seen, order)) ?? (await findCommitted(github, main, order));
+export async function carryOut(writer: Writer, seen: Observation, order: Order): Promise<Outcome> {
+  const { github, main, pending } = seen;
+  const earlier = (await findPending(writer, seen, order)) ?? (await findCommitted(github, main, order));
   if (earlier) return { seen, ...earlier };
 
   const { trial, buildsOnWaiting } = await tryOnPlans(seen, order);
@@ -52,25 +45,14 @@ export async function carryOut(
       "The default branch is protected, so each plan has its own pull request. Give each plan's commands in a comment of their own.",
     );
   const waits = buildsOnWaiting || mustWait(pending.accepted, trial.draft);
-  const { key, by, thread, byMerge, replaces, context } = order;
+  const { givenAt, invocations, context, ...origin } = order;
   const at = Math.max(github.now(), (entriesOf(pending).at(-1)?.at ?? 0) + 1);
-  const entry = {
-    key,
-    at,
-    plan,
-    by,
-    thread,
-    byMerge,
-    replaces,
-    waits,
-    actor: context.actor(),
-    today: context.today,
-    commands: trial.draft.given,
-  };
+  const { today } = context;
+  const entry = { ...origin, at, plan, waits, actor: context.actor(), today, commands: trial.draft.given };
   return {
     ...trial,
     lines: withoutNewNumbers(trial.lines, pending.accepted),
-    ...(await addPending(github, writer, seen, entry)),
+    ...(await addPending(writer, seen, entry)),
   };
 }
 
@@ -93,7 +75,6 @@ async function tryOnPlans(
 }
 
 async function addPending(
-  github: GitHub,
   writer: Writer,
   seen: Observation,
   entry: Entry,
@@ -106,7 +87,6 @@ async function addPending(
     branch.holds?.keys.some(dropped) ? { ...branch, holds: undefined } : branch,
   );
   const pending = await keepUp(
-    github,
     writer,
     { ...seen, pending: { ...seen.pending, ...replayed, branches } },
     "now",
@@ -116,12 +96,7 @@ async function addPending(
 }
 
 /** The outcome of an order that an earlier run made pending, and then failed to reply. */
-async function findPending(
-  github: GitHub,
-  writer: Writer,
-  seen: Observation,
-  { key }: Order,
-): Promise<Outcome | undefined> {
+async function findPending(writer: Writer, seen: Observation, { key }: Order): Promise<Outcome | undefined> {
   const withdrawn = seen.pending.told.find(({ entry }) => entry.key === key);
   if (withdrawn) throw new Refusal(...withdrawn.reason);
   const kept = [...seen.pending.frozen.values()].flat().find((entry) => entry.key === key);
@@ -129,8 +104,7 @@ async function findPending(
   const applied = seen.pending.applied.find(({ entry }) => entry.key === key);
   const found = applied && branchOf(seen.pending, applied.plan);
   if (!found) return undefined;
-  const branch =
-    found.pull || found.refusal ? found : await offerPull(github, writer, seen, applied.plan, found);
+  const branch = found.pull || found.refusal ? found : await offerPull(writer, seen, applied.plan, found);
   const branches = seen.pending.branches.map((each) => (each === found ? branch : each));
   return {
     seen: { ...seen, pending: { ...seen.pending, branches } },

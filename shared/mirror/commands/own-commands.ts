@@ -3,8 +3,8 @@ import type { Invocation } from "../../commands/command.ts";
 import { met } from "../../commands/met.ts";
 import { Refusal } from "../../commands/refusal.ts";
 import { release } from "../../commands/status-changes.ts";
-import type { GitHub } from "../../github/client.ts";
 import { failedAs } from "../../github/errors.ts";
+import { dayOf } from "../../plan/dates.ts";
 import { fullId, type PlanView } from "../../plan/state.ts";
 import { count } from "../../render/text.ts";
 import { hasLapsed } from "../diff/claims.ts";
@@ -34,24 +34,23 @@ export function dueOwnCommands({ mirror, pending }: Observation): Invocation[][]
 
 /** Nobody asked, so there is no reply: the step's issue shows the result. What is refused is tried by later runs. */
 export async function runOwnCommands(
-  github: GitHub,
   writer: Writer,
   seen: Observation,
   invocations: Invocation[],
 ): Promise<Observation> {
+  const { github } = seen;
   const givenAt = github.now();
-  const today = new Date(givenAt).toISOString().slice(0, 10);
   try {
-    const outcome = await carryOut(github, writer, seen, {
+    const outcome = await carryOut(writer, seen, {
       // The plan itself shows whether it has been recorded.
       key: randomUUID(),
       by: { login: github.viewer, isBot: github.viewerIsBot },
       byMerge: true,
       givenAt,
       invocations,
-      context: { prefix: "/project", actor: () => github.viewer, today },
+      context: { prefix: "/project", actor: () => github.viewer, today: dayOf(givenAt) },
     });
-    return await withIssues(github, outcome.seen, "all");
+    return await withIssues(outcome.seen, "all");
   } catch (thrown) {
     if (thrown instanceof Refusal || failedAs(thrown, "forbidden", "protected", "refused")) return seen;
     throw thrown;

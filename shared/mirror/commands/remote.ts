@@ -32,16 +32,16 @@ export function runRemotely(
     // A command can join only a branch that is up to date, and seeing to that takes the lease.
     if (mayWrite(invocation) && needsUpkeep(seen.pending, seen.mirror))
       seen.pending = await withLease(github, writer, { holder, dead: seen.lease }, (leased) =>
-        keepUp(github, leased, seen, "now"),
+        keepUp(leased, seen, "now"),
       );
     const targets = targetsOf(seen.mirror);
     const context = { ...given, options: "--remote", issue: (number: number) => targets.get(number) };
     const by = { login: github.viewer, isBot: github.viewerIsBot };
-    const outcome = await carryOut(github, writer, seen, {
+    const outcome = await carryOut(writer, seen, {
       key,
       givenAt,
       by,
-      invocations: await withIssueTitles(github, seen, [invocation]),
+      invocations: await withIssueTitles(seen, [invocation]),
       context,
     });
     await writer.flush();

@@ -38,7 +38,7 @@ export async function takeTurns(
   const [waiting, replies] = [[...requests], [] as Write[]];
   let seen = first;
   if (needsUpkeep(seen.pending, seen.mirror))
-    seen = { ...seen, pending: await keepUp(github, writer, seen, "as room allows") };
+    seen = { ...seen, pending: await keepUp(writer, seen, "as room allows") };
   const isKeptUp = !needsUpkeep(seen.pending, seen.mirror);
   const hasRoom = (): boolean =>
     isKeptUp &&
@@ -46,7 +46,7 @@ export async function takeTurns(
     writer.room.updates - replies.length >= PER_REQUEST;
   while (waiting[0] && hasRoom()) {
     const request = waiting.shift() as Request;
-    const result = await answer(github, writer, seen, request);
+    const result = await answer(writer, seen, request);
     const isPutBack = request.edit || (request.closing && result.seen === seen);
     seen = result.seen;
     if (request.comment && !request.thread.locked) replies.push(...acknowledge(run, request.key));
@@ -60,9 +60,9 @@ export async function takeTurns(
       await writer.flush();
     }
   }
-  if (seen !== first) seen = await withIssues(github, seen, "all");
+  if (seen !== first) seen = await withIssues(seen, "all");
   const own = dueOwnCommands(seen);
-  while (own[0] && hasRoom()) seen = await runOwnCommands(github, writer, seen, own.shift() ?? []);
+  while (own[0] && hasRoom()) seen = await runOwnCommands(writer, seen, own.shift() ?? []);
   for (const { name, oid, pull } of seen.pending.branches) {
     const before = first.pending.branches.find((branch) => branch.name === name);
     if (pull && (oid !== before?.oid || !before.pull)) run.movedPulls.add(pull.number);

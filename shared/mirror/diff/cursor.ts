@@ -7,7 +7,7 @@ import { checkpointVersion } from "./notes.ts";
 import { outsideWaits } from "./outside.ts";
 import { proposedStep } from "./proposed.ts";
 import type { Prints, State } from "./state.ts";
-import { descendants, issueNumber, type Node, stepOf } from "./tree.ts";
+import { descendants, issueNumber, type Node } from "./tree.ts";
 import { wanted } from "./wanted.ts";
 
 // A long plan's issues are too many to read for each event. So a run that has finished leaves a cursor in the
@@ -62,7 +62,7 @@ export function watchedBelow({ workspace }: Mirror, root: Node): number[] {
   const free = maxAgents > 0 ? stepsForAgents({ ...workspace, plans: [root.plan] }) : [];
   const forAgents = new Set(free.slice(0, maxAgents + SPARE_FOR_AGENTS));
   const numbers = descendants(root).flatMap((node) => {
-    const [step, number, { issue, children }] = [stepOf(node), issueNumber(node), node];
+    const [{ step, issue, children }, number] = [node, issueNumber(node)];
     if (!step || !number) return [];
     const isWatched =
       outsideWaits(step).length > 0 ||
@@ -86,7 +86,7 @@ export function cursorFor(mirror: Mirror, root: Node, atMs: number): Cursor | un
   if (!prints) return undefined;
   const parents = root.children.flatMap(descendants).flatMap((node) => {
     const number = issueNumber(node);
-    return number && node.children.length > 0 && number !== stepOf(node)?.issue ? number : [];
+    return number && node.children.length > 0 && number !== node.step?.issue ? number : [];
   });
   const watched = watchedBelow(mirror, root);
   return parents.length + watched.length > MAX_LISTED ? undefined : { atMs, ...prints, parents, watched };

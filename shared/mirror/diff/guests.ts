@@ -1,15 +1,16 @@
 import type { IssueRef } from "../../github/issues.ts";
+import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import type { Mirror } from "./mirror.ts";
-import { type Change, ourIssue, wasAsked } from "./state.ts";
+import { type Change, wasAsked } from "./state.ts";
 import type { Node } from "./tree.ts";
 
 /** People's issues that hang from a tracking issue, and that no step adopts or is about to. */
 export function guestsOf(mirror: Mirror, { kind, issue }: Node): IssueRef[] {
   if (kind !== "plan" || !issue) return [];
-  const isNamed = ({ number }: IssueRef): boolean =>
-    mirror.byNumber.has(number) ||
-    mirror.proposed.plans.some(({ steps }) => steps.some((step) => step.issue === number));
-  return issue.children.filter((child) => !child.isElsewhere && !ourIssue(mirror, child) && !isNamed(child));
+  const named = adoptingSteps(mirror.proposed.plans);
+  const isKnown = ({ number }: IssueRef): boolean =>
+    mirror.issues.has(number) || mirror.byNumber.has(number) || named.has(number);
+  return issue.children.filter((child) => !child.isElsewhere && !isKnown(child));
 }
 
 /** Those that stay people's own: they were attached before the upgrade, or by a bot. */

@@ -21,15 +21,7 @@ const MARKER_SLACK = 6000;
 const NO_BODY: Body = { before: "", marker: undefined, content: "", after: "" };
 
 function bodyWith(mirror: Mirror, parts: Body, marker: Marker, blocks: Blocks, path: string): string {
-  const lasting = {
-    ...marker,
-    spent: undefined,
-    strangers: undefined,
-    sum: undefined,
-    paragraphs: undefined,
-    text: undefined,
-    look: undefined,
-  };
+  const { spent, strangers, sum, paragraphs, text, look, ...lasting } = marker;
   const frame = formatBody({ ...parts, marker: lasting, content: "" });
   const content = fitBlocks(blocks, MAX_BODY - MARKER_SLACK - frame.length, fileLink(mirror.site, path));
   return formatBody({ ...parts, marker: { ...marker, ...fingerprintsOf(content) }, content });

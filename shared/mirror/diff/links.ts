@@ -1,6 +1,6 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
-import { blockersOf, MAX_LINKS, peoplesLinks } from "./blockers.ts";
+import { blockersOf, isLinked, MAX_LINKS, peoplesLinks } from "./blockers.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Change, type OurIssue, ourIssue, wasAsked } from "./state.ts";
@@ -28,7 +28,7 @@ export function diffLinks(mirror: Mirror, nodes: Node[]): Change[] {
   const links = nodes.flatMap(({ step, issue }) => {
     if (!step || !issue) return [];
     const blockers = blockersOf(mirror, step).flatMap((blocker) => blocker.issue ?? []);
-    const missing = blockers.filter((blocker) => !issue.blockedBy.some(({ id }) => id === blocker.id));
+    const missing = blockers.filter((blocker) => !isLinked(issue, blocker));
     return missing
       .slice(0, Math.max(0, MAX_LINKS - issue.blockedBy.length))
       .map((blocker) => ({ kind: "link", issue, blocker }) as const);

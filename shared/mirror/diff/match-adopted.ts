@@ -1,3 +1,4 @@
+import type { Step } from "../../plan/model.ts";
 import { type Problem, warning } from "../../plan/problem.ts";
 import type { StepView } from "../../plan/state.ts";
 import { placeOf } from "../../plan/validate.ts";
@@ -5,17 +6,8 @@ import { obstacleText } from "../../render/adopted.ts";
 import type { OurIssue, State } from "./state.ts";
 
 /** The issue that a step names, unless it cannot be adopted. The step then has one of its own. */
-export const adoptedBy = ({ issues, unadoptable }: State, { issue }: StepView): OurIssue | undefined =>
+export const adoptedBy = ({ issues, unadoptable }: State, { issue }: Step): OurIssue | undefined =>
   issue && !unadoptable.has(issue) && issues.get(issue)?.adoption ? issues.get(issue) : undefined;
-
-/** The adopted issues that must not be let go: a step can move to another plan, which may be invalid for now. */
-export const stillAdopted = ({ workspace, unadoptable, issues }: State): Set<OurIssue> =>
-  new Set(
-    workspace.planFiles
-      .flatMap(({ plan }) => plan?.steps ?? [])
-      .flatMap(({ issue }) => (issue && !unadoptable.has(issue) && issues.get(issue)) || [])
-      .filter(({ adoption }) => adoption),
-  );
 
 /** The mistakes in these steps that only GitHub can show. */
 export const adoptionProblems = ({ unadoptable }: State, steps: StepView[]): Problem[] =>

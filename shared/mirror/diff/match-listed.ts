@@ -2,7 +2,7 @@ import { fingerprint } from "../../plan/names.ts";
 import type { PlanView, StepView } from "../../plan/state.ts";
 import type { Marker } from "../../render/marker.ts";
 import { isLive, type OurIssue, type State } from "./state.ts";
-import { buildTree, type Node, stepOf } from "./tree.ts";
+import { buildTree, type Node } from "./tree.ts";
 
 export const trackingOf = (issues: State["issues"], { name }: PlanView): OurIssue | undefined =>
   [...issues.values()].find(
@@ -18,8 +18,7 @@ const keysOf = (step: StepView): string[] => [`a:${step.issue}`, fingerprint(ste
 export function matchListed({ workspace, issues }: State, parents: ReadonlyMap<number, Marker>): Node[] {
   function place(parent: Node, listed: Marker["children"] = {}): void {
     for (const node of parent.children) {
-      const step = stepOf(node);
-      const key = step ? keysOf(step).find((each) => listed[each]) : `g:${node.id}`;
+      const key = node.step ? keysOf(node.step).find((each) => listed[each]) : `g:${node.id}`;
       const number = key && listed[key];
       if (!number) continue;
       node.issue = issues.get(number);

@@ -1,10 +1,10 @@
 import type { Problem } from "../../plan/problem.ts";
 import type { PlanView } from "../../plan/state.ts";
 import { Families, ofKind } from "./families.ts";
-import { adoptedBy, stillAdopted } from "./match-adopted.ts";
+import { adoptedBy } from "./match-adopted.ts";
 import { matchStepIssues } from "./match-steps.ts";
 import type { OurIssue, State } from "./state.ts";
-import { buildTree, descendants, type Node, stepOf } from "./tree.ts";
+import { buildTree, descendants, type Node } from "./tree.ts";
 
 /** An issue of ours that mirrors nothing any more. */
 export interface Leftover {
@@ -55,7 +55,9 @@ export function matchPlans(state: State): Matching {
     } else if (tracking) notices.push({ plan: name, issue: tracking, problems: settingsProblems });
   }
 
-  const adopted = stillAdopted(state);
+  // A step can move to another plan, which may be invalid for now, so its issue must not be let go.
+  const named = workspace.planFiles.flatMap(({ plan }) => plan?.steps ?? []);
+  const adopted = new Set(named.map((step) => adoptedBy(state, step)));
   return { roots, leftovers: leftovers.filter(({ issue }) => !adopted.has(issue)), notices };
 }
 
@@ -79,9 +81,8 @@ function matchPlan(state: State, plan: PlanView, families: Families): { root: No
   const parents = [...ofKind(family, "plan"), ...ofKind(family, "group")];
   const nodes = descendants(root);
   for (const node of nodes) {
-    const step = stepOf(node);
-    node.issue = step
-      ? steps.get(step)
+    node.issue = node.step
+      ? steps.get(node.step)
       : parents.find(({ marker }) => marker.kind === node.kind && marker.id === node.id);
   }
 

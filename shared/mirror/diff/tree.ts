@@ -20,9 +20,9 @@ export interface Node {
   step?: StepView;
   /** The step itself, if it is one, and then all the steps below. */
   steps: StepView[];
-  parent: Node | undefined;
+  parent?: Node;
   children: Node[];
-  issue: OurIssue | undefined;
+  issue?: OurIssue | undefined;
   /** Set instead if its issue has not been read: how its parent's marker lists it. */
   unread?: { key: string; number: number };
 }
@@ -31,16 +31,8 @@ export interface Node {
 export type StepNode = Node & { step: StepView; issue: OurIssue };
 
 function node(plan: PlanView, kind: Node["kind"], id: string, title: string, children: Node[]): Node {
-  const made: Node = {
-    kind,
-    id,
-    title,
-    plan,
-    children,
-    steps: children.flatMap(({ steps }) => steps),
-    parent: undefined,
-    issue: undefined,
-  };
+  const steps = children.flatMap((child) => child.steps);
+  const made: Node = { kind, id, title, plan, children, steps };
   for (const child of children) child.parent = made;
   return made;
 }
@@ -54,7 +46,7 @@ const USEFULNESS: State[] = ["in_progress", "ready", "held", "blocked", "deferre
 
 /** The steps that someone can act on come first. */
 export function mostUsefulFirst(steps: Node[]): Node[] {
-  const rank = (node: Node): number => USEFULNESS.indexOf(stepOf(node)?.state ?? "done");
+  const rank = ({ step }: Node): number => USEFULNESS.indexOf(step?.state ?? "done");
   return steps.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -101,7 +93,7 @@ function inGroups(members: Node[], parent: StepView | undefined, groupOf: GroupO
 
   const groups = [...(parent ? new Map([["", members]]) : byPhase(members))].flatMap(([phase, nodes]) => {
     const prefix = scope + (phase ? fingerprint(phase) : "part");
-    const parts = split(nodes, ({ steps: [step] }) => {
+    const parts = split(nodes, ({ step }) => {
       const [, owner, part] = /^(.+)-(\d+)$/.exec((step && groupOf(step)) ?? "") ?? [];
       return owner === prefix ? Number(part) - 1 : undefined;
     });
@@ -118,7 +110,7 @@ function inGroups(members: Node[], parent: StepView | undefined, groupOf: GroupO
 
 /** Phases so small that they would double the issues are no use as groups. */
 function byPhase(members: Node[]): Map<string, Node[]> {
-  const phases = grouped(members, (member) => stepOf(member)?.phase ?? "");
+  const phases = grouped(members, ({ step }) => step?.phase ?? "");
   return phases.size > Math.min(1000, members.length / 2) ? new Map([["", members]]) : phases;
 }
 
@@ -143,7 +135,5 @@ function split<Item>(
   items.forEach((item, index) => {
     for (let part = natural(index); !placed.has(item); part++) place(item, part);
   });
-  const parts: Item[][] = Array.from(sizes, () => []);
-  for (const item of items) parts[placed.get(item) ?? 0]?.push(item);
-  return [...parts.entries()].filter(([, members]) => members.length > 0);
+  return [...grouped(items, (item) => placed.get(item) ?? 0)].sort(([a], [b]) => a - b);
 }

@@ -28,7 +28,7 @@ import type { Mirror } from "./mirror.ts";
 import { standingsOf } from "./outside.ts";
 import { shownText } from "./proposed.ts";
 import { type OurIssue, wasAsked } from "./state.ts";
-import { issueNumber, MAX_SUB_ISSUES, type Node, stepOf } from "./tree.ts";
+import { issueNumber, MAX_SUB_ISSUES, type Node } from "./tree.ts";
 
 /** An issue as the plan says that it should be. */
 export interface Wanted {
@@ -44,31 +44,28 @@ export function closureOf(step: StepView): Closure | undefined {
   return step.status === "done" ? "completed" : "not_planned";
 }
 
-export function wantedClosure(node: Node): Closure | undefined {
-  const step = stepOf(node);
+export function wantedClosure({ kind, plan, step, steps }: Node): Closure | undefined {
   if (step) return closureOf(step);
-  return (node.kind === "plan" ? node.plan.complete : node.steps.every(isClosed)) ? "completed" : undefined;
+  return (kind === "plan" ? plan.complete : steps.every(isClosed)) ? "completed" : undefined;
 }
 
 /** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
 export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
   step.state === "blocked" && step.links.some(isBroken) && !marker.closed;
 
-export function wantedLabels({ files, settings }: Workspace, node: Node): LabelSpec[] {
-  const step = stepOf(node);
+export function wantedLabels({ files, settings }: Workspace, { kind, plan, step, issue }: Node): LabelSpec[] {
   // It goes first, since with a plan's label alone the issue could pass for one that we made.
-  const adopted = node.issue?.adoption ? [ADOPTED] : [];
+  const adopted = issue?.adoption ? [ADOPTED] : [];
   if (step)
     return [...adopted, ...stepLabels(step, lostOutputs(files, step).length > 0, settings.needsLabels)];
-  return [planLabel(node.plan.name), ...(node.kind === "plan" ? [TRACKING] : [])];
+  return [planLabel(plan.name), ...(kind === "plan" ? [TRACKING] : [])];
 }
 
 export function wanted(mirror: Mirror, node: Node): Wanted {
-  const { kind, id, plan, issue } = node;
+  const { kind, id, plan, step, issue } = node;
   const common = { title: issueTitle(node.title), labels: wantedLabels(mirror.workspace, node) };
   const since = !issue || issue.marker.title ? issue?.marker.since : mirror.now;
   const identity = { kind, plan: plan.name, id, since };
-  const step = stepOf(node);
   if (step) {
     const linked = nativeLinks(mirror, step);
     const shown = { ...step, ...shownText(mirror, step, issue) };

@@ -11,40 +11,38 @@ const PREFIX = "stepsync:app:";
 
 export const WORKFLOW_BOT = "github-actions";
 
-const registered = (github: GitHub): Promise<Set<string>> => github.remember("apps", async () => new Set());
+/** The logins that have the label, and those that a tracking issue lists, since unused labels go first in a clean-up. */
+const known = (github: GitHub): Promise<Record<"labelled" | "vouched", Set<string>>> =>
+  github.remember("apps", async () => ({ labelled: new Set(), vouched: new Set() }));
 
 /** Send it with the reads whose authors will be asked about, and it spares a request. */
 export async function loadApps(github: GitHub): Promise<void> {
-  const [names, known] = await Promise.all([listLabelNames(github, PREFIX), registered(github)]);
-  for (const name of names) known.add(name);
+  const [names, { labelled }] = await Promise.all([listLabelNames(github, PREFIX), known(github)]);
+  for (const name of names) labelled.add(name.slice(PREFIX.length));
 }
 
-const vouched = (github: GitHub): Promise<Set<string>> =>
-  github.remember("vouched apps", async () => new Set());
-
-/** A label that nothing carries is the first to go in a clean-up, so the tracking issue lists the Apps too. */
 export async function vouchForApps(github: GitHub, logins: string[]): Promise<void> {
-  for (const login of logins) (await vouched(github)).add(login);
+  for (const login of logins) (await known(github)).vouched.add(login);
 }
 
 /** Every App that is known to have rights here, or nothing if there is none. */
 export async function knownApps(github: GitHub): Promise<string[] | undefined> {
-  const labelled = [...(await registered(github))].map((name) => name.slice(PREFIX.length));
-  const all = [...new Set([...(await vouched(github)), ...labelled])].sort();
+  const { labelled, vouched } = await known(github);
+  const all = [...new Set([...vouched, ...labelled])].sort();
   return all.length > 0 ? all : undefined;
 }
 
 export async function isRegisteredApp(github: GitHub, login: string): Promise<boolean> {
-  if ((await vouched(github)).has(login)) return true;
-  const known = await registered(github);
-  if (!known.has(PREFIX + login) && (await readLabel(github, PREFIX + login))) known.add(PREFIX + login);
-  return known.has(PREFIX + login);
+  const { labelled, vouched } = await known(github);
+  if (vouched.has(login) || labelled.has(login)) return true;
+  if (await readLabel(github, PREFIX + login)) labelled.add(login);
+  return labelled.has(login);
 }
 
 /** Makes the label, if the token is an App's and `loadApps` has found none. */
 export async function registerApp(github: GitHub, writer: Writer): Promise<void> {
   const { viewer, viewerIsBot } = github;
-  if (!viewerIsBot || viewer === WORKFLOW_BOT || (await registered(github)).has(PREFIX + viewer)) return;
+  if (!viewerIsBot || viewer === WORKFLOW_BOT || (await known(github)).labelled.has(viewer)) return;
   const description = "Lets stepsync's other hosts trust what this App writes. Keep it.";
   await writer
     .send({ kind: "create-label", name: PREFIX + viewer, color: "ededed", description })

@@ -6,9 +6,9 @@ import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pend
 import { grouped } from "../../plan/grouped.ts";
 import { isBroken } from "../../plan/outside.ts";
 import type { Workspace } from "../../plan/workspace.ts";
-import { type CommandBranch, isBranchOf, type Pending } from "../pending/pending.ts";
+import { type CommandBranch, inOrderGiven, isBranchOf, type Pending } from "../pending/pending.ts";
 import { type Closed, type FoundBranch, readClosed, readCommandBranch } from "../pending/read-branches.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { Branch } from "./snapshot.ts";
 import { hasRights, mayChangePlans } from "./trust.ts";
 
 /** A longer branch is written afresh as one commit. */
@@ -20,7 +20,7 @@ const MAX_COMMITS = 50;
  */
 export async function observePending(
   github: GitHub,
-  main: Snapshot & { name: string },
+  main: Branch,
   tips: BranchTip[],
   recordedPulls: Map<string, number> = new Map(),
 ): Promise<Pending> {
@@ -39,8 +39,7 @@ export async function observePending(
     Promise.all(recorded.filter(({ state }) => state === "CLOSED").map((pull) => readClosed(github, pull))),
   ]);
   const closings = [...found.flatMap((branch) => branch.closed ?? []), ...closed];
-  const all = [...found, ...closings].flatMap((each) => each.entries);
-  const entries = [...new Map(all.map((entry) => [entry.key, entry])).values()].sort((a, b) => a.at - b.at);
+  const entries = inOrderGiven([...found, ...closings].flatMap((each) => each.entries));
 
   const reasons = await Promise.all(entries.map((entry) => whyBarred(github, workspace, entry, closings)));
   const barred = entries.flatMap((entry, index): Withdrawn[] =>
@@ -93,7 +92,7 @@ async function whyBarred(
 }
 
 /** A slip on the default branch must not cost the commands, so those that fail meanwhile wait for it to be mended. */
-function frozenPlans({ workspace, settingsProblems }: Snapshot, failed: Withdrawn[]): Map<string, Entry[]> {
+function frozenPlans({ workspace, settingsProblems }: Branch, failed: Withdrawn[]): Map<string, Entry[]> {
   if (workspace.invalid.length === 0 && settingsProblems.length === 0) return new Map();
   const whole = workspace.plans.filter(({ steps }) => steps.every(({ links }) => !links.some(isBroken)));
   const kept = failed

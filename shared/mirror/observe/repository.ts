@@ -18,21 +18,13 @@ import { IssueFinder } from "./find-issues.ts";
 import { OutsideFinder } from "./outside.ts";
 import { withOverwrittenEdits } from "./overwritten.ts";
 import { observePending } from "./pending.ts";
-import { loadOutputs, openSnapshot, type Snapshot } from "./snapshot.ts";
+import { type Branch, loadOutputs, openBranch } from "./snapshot.ts";
 
 const CLOCK_ERROR_MS = 60_000;
 
-/** A branch's plans. */
-export interface Branch extends Snapshot {
-  /** `owner/name`, as it is now. */
-  repo: string;
-  name: string;
-  /** The head as it was read. Any later commits are this pass's own. */
-  seenOid: string;
-}
-
 /** A repository at one moment. */
 export interface Observation {
+  github: GitHub;
   repository: Repository;
   main: Branch;
   committedAt: number;
@@ -91,22 +83,23 @@ export async function observeRepository(
   const finder = new IssueFinder(github, repository.id, target.oid, { adopted, planLabels: ours });
   const changes = new ChangeFinder(github, finder);
   const outside = new OutsideFinder(github, repository, awaited, thorough);
-  const [snapshot] = await Promise.all([openSnapshot(github, target), finder.take(tracking)]);
-  const main = { ...snapshot, repo: repository.name, name, seenOid: snapshot.oid };
+  const [main] = await Promise.all([
+    openBranch(github, repository.name, name, target),
+    finder.take(tracking),
+  ]);
   const readIssues = async (): Promise<unknown> =>
     (!whole && (await changes.begin(main.workspace, [...named, ...changedLast]))) ||
     finder.readAll(main.workspace);
   const [pending] = await Promise.all([
     observePending(github, main, tips, recordedPulls(finder.found())),
-    loadOutputs(snapshot.workspace),
+    loadOutputs(main.workspace),
     readIssues(),
-    outside.readHere(snapshot.workspace),
+    outside.readHere(main.workspace),
     alongside?.(target.oid),
   ]);
   const committedAt = Date.parse(target.committedDate);
   const seen = await withIssues(
-    github,
-    { repository, main, committedAt, lease, finder, changes, outside, thresholds, pending },
+    { github, repository, main, committedAt, lease, finder, changes, outside, thresholds, pending },
     search,
   );
   takeOverBudget(github, seen.mirror);
@@ -121,12 +114,8 @@ const recordedPulls = (issues: Mirror["issues"]): Map<string, number> =>
   );
 
 /** Matches the plans with their issues, reading only what has not been read. */
-export async function withIssues(
-  github: GitHub,
-  seen: Omit<Observation, "mirror">,
-  search: Search,
-): Promise<Observation> {
-  const mirror = await findMirror(github, seen, search);
+export async function withIssues(seen: Omit<Observation, "mirror">, search: Search): Promise<Observation> {
+  const mirror = await findMirror(seen, search);
   if (search === "none") return { ...seen, mirror };
   const outside = await seen.outside.observe(mirror);
   return {
@@ -135,17 +124,13 @@ export async function withIssues(
   };
 }
 
-async function findMirror(
-  github: GitHub,
-  seen: Omit<Observation, "mirror">,
-  search: Search,
-): Promise<Mirror> {
+async function findMirror(seen: Omit<Observation, "mirror">, search: Search): Promise<Mirror> {
   const workspace = seen.pending.accepted;
   await loadOutputs(workspace);
   const steps = workspace.plans.reduce((sum, plan) => sum + plan.steps.length, 0);
-  const prints = steps > seen.thresholds.fewSteps ? printsOf(stateOf(github, seen, new Map())) : undefined;
+  const prints = steps > seen.thresholds.fewSteps ? printsOf(stateOf(seen, new Map())) : undefined;
   const stateNow = async (): Promise<State> => ({
-    ...stateOf(github, seen, await withOverwrittenEdits(github, seen.finder.found())),
+    ...stateOf(seen, await withOverwrittenEdits(seen.github, seen.finder.found())),
     prints,
   });
   const partial = await seen.changes.mirror(stateNow);
@@ -169,8 +154,7 @@ const isLostParent = (node: Node): boolean =>
   (node.children.length > 0 && childKey(node) in (node.parent?.issue?.marker.children ?? {}));
 
 function stateOf(
-  github: GitHub,
-  { repository, main, finder, pending }: Omit<Observation, "mirror">,
+  { github, repository, main, finder, pending }: Omit<Observation, "mirror">,
   issues: State["issues"],
 ): State {
   const carried = [...issues.values()].flatMap(({ labels }) => labels);

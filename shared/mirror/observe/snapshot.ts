@@ -7,14 +7,32 @@ import { DEFAULT_SETTINGS } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 
 /** The plans at one commit on GitHub. */
-export interface Snapshot {
+interface Snapshot {
   oid: string;
   workspace: Workspace;
   /** While there are any, every plan counts as invalid: nobody can tell which ones there are. */
   settingsProblems: Problem[];
 }
 
-export function openSnapshot(github: GitHub, commit: RawCommit): Promise<Snapshot> {
+/** A branch's plans. */
+export interface Branch extends Snapshot {
+  /** `owner/name`, as it is now. */
+  repo: string;
+  name: string;
+  /** The head as it was read. Any later commits are this pass's own. */
+  seenOid: string;
+}
+
+export async function openBranch(
+  github: GitHub,
+  repo: string,
+  name: string,
+  tip: RawCommit,
+): Promise<Branch> {
+  return { ...(await openSnapshot(github, tip)), repo, name, seenOid: tip.oid };
+}
+
+function openSnapshot(github: GitHub, commit: RawCommit): Promise<Snapshot> {
   const { oid } = commit;
   return github.remember(`snapshot ${oid}`, async () => {
     const files = filesAt(github, commit);
@@ -30,9 +48,9 @@ export function openSnapshot(github: GitHub, commit: RawCommit): Promise<Snapsho
   });
 }
 
-export async function readSnapshot(github: GitHub, oid: string): Promise<Snapshot | undefined> {
+export async function readPlans(github: GitHub, oid: string): Promise<Workspace | undefined> {
   const commit = await readCommit(github, oid);
-  return commit?.oid ? openSnapshot(github, commit) : undefined;
+  return commit?.oid ? (await openSnapshot(github, commit)).workspace : undefined;
 }
 
 /** Looks up every declared output at once, after which pure code can ask about them freely. */

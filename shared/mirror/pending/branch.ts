@@ -8,7 +8,8 @@ import { type FileChange, throughLinks } from "../../plan/files.ts";
 import { pendingCommitMessage } from "../../render/commit-message.ts";
 import { keptNotice } from "../../render/pending.ts";
 import { ourComment } from "../diff/notes.ts";
-import type { Branch, Observation } from "../observe/repository.ts";
+import type { Observation } from "../observe/repository.ts";
+import type { Branch } from "../observe/snapshot.ts";
 import type { Writer } from "../write/writer.ts";
 import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
 
@@ -21,9 +22,8 @@ const KEPT_FOLDER = "stepsync-kept/";
 
 /** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh as one commit. */
 export async function writeBranch(
-  github: GitHub,
   writer: Writer,
-  { main, pending }: Observation,
+  { github, main, pending }: Observation,
   plan: string,
 ): Promise<CommandBranch> {
   const [old, applied] = [branchOf(pending, plan), appliedTo(pending, plan)];

@@ -4,6 +4,7 @@ import { branchFor } from "../../pending/branch-name.ts";
 import type { Entry } from "../../pending/entry.ts";
 import type { Applied, Replay, Withdrawn } from "../../pending/replay.ts";
 import type { FileChange } from "../../plan/files.ts";
+import { distinctBy } from "../../plan/grouped.ts";
 import { inlineCode } from "../../render/markdown.ts";
 import type { Awaiting } from "../diff/state.ts";
 
@@ -37,8 +38,11 @@ export interface Pending extends Replay {
   stuck?: string;
 }
 
-export const entriesOf = ({ applied }: Replay): Entry[] =>
-  applied.map(({ entry }) => entry).sort((a, b) => a.at - b.at);
+/** Each once, since a branch and a pull request can both hold it. */
+export const inOrderGiven = (entries: Entry[]): Entry[] =>
+  distinctBy(entries, ({ key }) => key).sort((a, b) => a.at - b.at);
+
+export const entriesOf = ({ applied }: Replay): Entry[] => inOrderGiven(applied.map(({ entry }) => entry));
 
 export const appliedTo = ({ applied }: Replay, plan: string): Applied[] =>
   applied.filter((each) => each.plan === plan);

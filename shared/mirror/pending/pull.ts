@@ -9,9 +9,8 @@ import { appliedTo, type CommandBranch } from "./pending.ts";
 
 /** Opens the branch's pull request if it has none, and asks for its merging if the settings say so. */
 export async function offerPull(
-  github: GitHub,
   writer: Writer,
-  { main, pending }: Observation,
+  { github, main, pending }: Observation,
   plan: string,
   branch: CommandBranch,
 ): Promise<CommandBranch> {

@@ -5,13 +5,12 @@ import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit
 import { GitHubError } from "../../github/errors.ts";
 import { type Entry, entriesIn } from "../../pending/entry.ts";
 import { commandsBetween } from "../../pending/from-diff.ts";
+import { dayOf } from "../../plan/dates.ts";
 import type { Files } from "../../plan/files.ts";
 import { requestOfCommit } from "../../render/commit-message.ts";
-import { readSnapshot, type Snapshot } from "../observe/snapshot.ts";
+import { type Branch, readPlans } from "../observe/snapshot.ts";
 import { hasRights } from "../observe/trust.ts";
 import { type CommandBranch, isBranchOf } from "./pending.ts";
-
-type Main = Snapshot & { name: string };
 
 /** A branch of pending commands, as it was found. */
 export interface FoundBranch extends Omit<CommandBranch, "holds"> {
@@ -33,7 +32,7 @@ export interface Closed {
 
 export async function readCommandBranch(
   github: GitHub,
-  main: Main,
+  main: Branch,
   { name, oid, pulls }: BranchTip,
 ): Promise<FoundBranch> {
   const ended = pulls.find(({ state }) => state !== "OPEN");
@@ -97,7 +96,7 @@ export async function readPullEntries(github: GitHub, pull: number): Promise<Ent
  * The keys of the commands that the default branch has taken since this branch left it. A squash or
  * a rebase leaves them on the branch, and the pull request that did it may be anyone's.
  */
-async function keysTaken(github: GitHub, main: Main, name: string, start: RawCommit): Promise<string[]> {
+async function keysTaken(github: GitHub, main: Branch, name: string, start: RawCommit): Promise<string[]> {
   const own = main.workspace.planFiles.find((file) => isBranchOf({ name }, file.name));
   const files = filesAt(github, start);
   if (start.oid === main.oid || (own && (await settle(() => files.read(own.path))) === own.text)) return [];
@@ -118,16 +117,12 @@ async function convert(github: GitHub, commit: BranchCommit): Promise<Entry[]> {
   const { message, author, committedAt: at, parents, oid } = commit;
   const request = entriesIn(message).length === 0 && requestOfCommit(message);
   if (!request || !author || !(await isByHost(github, commit))) return [];
-  const [before, after] = await Promise.all(
-    [parents[0] ?? oid, oid].map((each) => readSnapshot(github, each)),
-  );
-  const commands = before && after ? commandsBetween(before.workspace, after.workspace) : [];
+  const [before, after] = await Promise.all([readPlans(github, parents[0] ?? oid), readPlans(github, oid)]);
+  const commands = before && after ? commandsBetween(before, after) : [];
   const [first] = commands;
   if (!first) return [];
   const plan = first.subject?.plan ?? String(first.options.plan ?? first.options.name);
   // A command that builds on a waiting one must wait too, and only progress on a known step cannot.
   const waits = commands.some(({ subject }) => !subject);
-  return [
-    { ...request, at, plan, waits, commands, by: author, today: new Date(at).toISOString().slice(0, 10) },
-  ];
+  return [{ ...request, at, plan, waits, commands, by: author, today: dayOf(at) }];
 }

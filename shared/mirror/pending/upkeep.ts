@@ -1,4 +1,3 @@
-import type { GitHub } from "../../github/client.ts";
 import { failedAs } from "../../github/errors.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
@@ -21,13 +20,12 @@ import { offerPull } from "./pull.ts";
  * the rest. With `when` "now", a command depends on it, so it does not stop for the budget.
  */
 export async function keepUp(
-  github: GitHub,
   writer: Writer,
   seen: Observation,
   when: "now" | "as room allows",
 ): Promise<Pending> {
   const hasRoom = (): boolean => when === "now" || writer.room.updates >= PER_REQUEST;
-  for (const notice of await withdrawalNotices(github, seen)) {
+  for (const notice of await withdrawalNotices(seen)) {
     if (!hasRoom()) return seen.pending;
     await writer.add(notice);
   }
@@ -37,7 +35,7 @@ export async function keepUp(
   let pending: Pending = { ...seen.pending, withdrawn: [], told: [...told, ...withdrawn] };
   for (const chore of choresOf(pending, seen.mirror)) {
     try {
-      if (hasRoom()) pending = await doChore(github, writer, { ...seen, pending }, chore);
+      if (hasRoom()) pending = await doChore(writer, { ...seen, pending }, chore);
     } catch (thrown) {
       if (when === "now" || !failedAs(thrown, "protected", "forbidden", "refused")) throw thrown;
       // The issues can follow the replayed plan all the same.
@@ -47,8 +45,8 @@ export async function keepUp(
   return pending;
 }
 
-async function doChore(github: GitHub, writer: Writer, seen: Observation, chore: Chore): Promise<Pending> {
-  const { pending, mirror } = seen;
+async function doChore(writer: Writer, seen: Observation, chore: Chore): Promise<Pending> {
+  const { github, pending, mirror } = seen;
   const old = chore.kind === "delete" ? chore.branch : branchOf(pending, chore.plan);
   const others = pending.branches.filter((branch) => branch !== old);
   if (chore.kind === "delete") {
@@ -60,14 +58,14 @@ async function doChore(github: GitHub, writer: Writer, seen: Observation, chore:
       closed: new Set([...pending.closed, ...closed.map(({ plan }) => plan.name)]),
     };
   }
-  const written =
-    chore.kind === "open-pull" && old ? old : await writeBranch(github, writer, seen, chore.plan);
-  return { ...pending, branches: [...others, await offerPull(github, writer, seen, chore.plan, written)] };
+  const written = chore.kind === "open-pull" && old ? old : await writeBranch(writer, seen, chore.plan);
+  return { ...pending, branches: [...others, await offerPull(writer, seen, chore.plan, written)] };
 }
 
 /** One comment for each thread, unless an earlier run has posted it. */
-async function withdrawalNotices(github: GitHub, seen: Observation): Promise<Write[]> {
-  const byThread = grouped(seen.pending.withdrawn, (each) => threadFor(seen, each));
+async function withdrawalNotices(seen: Observation): Promise<Write[]> {
+  const { github, pending } = seen;
+  const byThread = grouped(pending.withdrawn, (each) => threadFor(seen, each));
   const due = [...byThread].map(async ([number, withdrawn]): Promise<Write[]> => {
     if (!number) return [];
     const key = `withdrawn-${fingerprint(withdrawn.map(({ entry }) => entry.key).join())}`;

@@ -9,8 +9,8 @@ import { type Progress, progressBetween } from "../../pending/overlay.ts";
 import { replay } from "../../pending/replay.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { observePending } from "../observe/pending.ts";
-import { openSnapshot, type Snapshot } from "../observe/snapshot.ts";
-import type { Pending } from "../pending/pending.ts";
+import { type Branch, openBranch } from "../observe/snapshot.ts";
+import { inOrderGiven, type Pending } from "../pending/pending.ts";
 import { readCommandBranch, readPullEntries } from "../pending/read-branches.ts";
 
 /** What every review is set against. It travels with the review's first request. */
@@ -25,14 +25,11 @@ export async function readBackdrop(github: GitHub): Promise<Backdrop> {
   return { repository, tips };
 }
 
-export async function openMain(
-  github: GitHub,
-  { repository }: Backdrop,
-): Promise<Snapshot & { name: string }> {
+export async function openMain(github: GitHub, { repository }: Backdrop): Promise<Branch> {
   if (!repository.defaultBranch)
     throw new GitHubError("uncertain", "GitHub did not give the default branch.");
   const { name, target } = repository.defaultBranch;
-  return { ...(await openSnapshot(github, target)), name };
+  return openBranch(github, repository.name, name, target);
 }
 
 /** It costs no request unless commands are pending. */
@@ -60,7 +57,5 @@ export async function readProgressBefore(
       async (tip) => (await readCommandBranch(github, await openMain(github, backdrop), tip)).entries,
     ),
   ]);
-  const entries = [...new Map(found.flat().map((entry) => [entry.key, entry])).values()];
-  entries.sort((a, b) => a.at - b.at);
-  return settle(() => progressBetween(before, replay(before, entries).accepted));
+  return settle(() => progressBetween(before, replay(before, inOrderGiven(found.flat())).accepted));
 }

@@ -5,6 +5,7 @@ import { settle } from "../../github/commit-files.ts";
 import { Missing } from "../../github/new-objects.ts";
 import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
 import { withProgress } from "../../pending/overlay.ts";
+import { dayOf } from "../../plan/dates.ts";
 import { NO_EVIDENCE } from "../../plan/evidence/record.ts";
 import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { listedFiles } from "../../plan/listed-files.ts";
@@ -16,7 +17,7 @@ import { parseBody } from "../../render/marker.ts";
 import type { Site } from "../../render/page.ts";
 import type { Involvement } from "../../render/report.ts";
 import { filesUrl } from "../diff/mirror.ts";
-import { loadOutputs, readSnapshot } from "../observe/snapshot.ts";
+import { loadOutputs, readPlans } from "../observe/snapshot.ts";
 import { isOurIssue } from "../observe/trust.ts";
 import { entriesOf, type Pending } from "../pending/pending.ts";
 import { openMerged, stepsToComplete, tryCompletions } from "./merged.ts";
@@ -56,8 +57,8 @@ export async function review(
   if (!subject) return undefined;
   const { kind, oid, baseOid, pulls } = subject;
   const [head, base, checked, { pending, progress }, landed] = await Promise.all([
-    readSnapshot(github, oid).then((snapshot) => snapshot?.workspace),
-    baseOid === undefined ? undefined : readSnapshot(github, baseOid).then((each) => each?.workspace),
+    readPlans(github, oid),
+    baseOid === undefined ? undefined : readPlans(github, baseOid),
     checkRuns ? readCheckKey(github, oid) : undefined,
     readProgress(github, backdrop),
     kind === "default branch" ? readPullsMergedBy(github, baseOid, oid) : undefined,
@@ -89,8 +90,7 @@ export async function review(
 
   const names = [...closing.keys()];
   const completing = stepsToComplete(after, names).filter((step) => !plan || step.plan.name === plan);
-  const today = new Date(github.now()).toISOString().slice(0, 10);
-  const { done, refusals } = await tryCompletions(after, completing, head, today);
+  const { done, refusals } = await tryCompletions(after, completing, head, dayOf(github.now()));
   for (const step of done) {
     const evidence = step.evidence ?? NO_EVIDENCE;
     reviewed.set(findAgain(after, nameOfStep(step)) ?? step, { faults: [], unchanged: false, evidence });
