@@ -13,18 +13,26 @@ const DEFAULT_BRANCHES = [
   "heads/master",
 ];
 
-/** The history up to a revision. Git is started only when something is asked. */
-export function gitHistory(run: Git, revision: string): History {
+/** Puts each question to git only once. */
+function asker(run: Git): (...args: string[]) => string | undefined {
   const answers = new Map<string, string | undefined>();
-  const moments = new Map<string, Files>();
-
-  function ask(...args: string[]): string | undefined {
+  return (...args) => {
     const key = args.join("\0");
     if (!answers.has(key)) answers.set(key, run(args)?.toString());
     return answers.get(key);
-  }
+  };
+}
+
+/**
+ * The history up to a revision. Git is started only when something is asked.
+ * `aboutCommits` gets the questions whose answers depend on no other branch.
+ */
+export function gitHistory(run: Git, revision: string, aboutCommits = run): History {
+  const [ask, askBranches] = [asker(aboutCommits), asker(run)];
+  const moments = new Map<string, Files>();
+
   const commitOf = (name: string): string | undefined =>
-    ask("rev-parse", "-q", "--verify", `${name}^{commit}`)?.trim();
+    ask("rev-list", "--ignore-missing", "--max-count=1", name, "--")?.trim() || undefined;
 
   function log(
     path: string,
@@ -56,7 +64,7 @@ export function gitHistory(run: Git, revision: string): History {
   }
 
   function at(commit: string): Files {
-    if (!moments.has(commit)) moments.set(commit, treeFiles(commit, run));
+    if (!moments.has(commit)) moments.set(commit, treeFiles(commit, aboutCommits));
     return moments.get(commit) as Files;
   }
 
@@ -66,14 +74,14 @@ export function gitHistory(run: Git, revision: string): History {
     head: () => commitOf(revision),
     branchStart() {
       const refs = DEFAULT_BRANCHES.map((name) => `refs/${name}`);
-      const known = ask("for-each-ref", "--format=%(refname) %(symref)", ...refs)?.split("\n") ?? [];
+      const known = askBranches("for-each-ref", "--format=%(refname) %(symref)", ...refs)?.split("\n") ?? [];
       const [ref, target] =
         refs.flatMap((name) => known.find((row) => row.startsWith(`${name} `)) ?? [])[0]?.split(" ") ?? [];
       // Commits on the default branch that are not pushed yet are no branch of their own.
       const own = (target || ref)?.replace("remotes/origin/", "heads/");
-      if (!ref || ask("symbolic-ref", "-q", "HEAD")?.trim() === own) return undefined;
+      if (!ref || askBranches("symbolic-ref", "-q", "HEAD")?.trim() === own) return undefined;
       const tips = known.some((row) => row.startsWith(`${own} `)) ? [ref, own as string] : [ref];
-      return ask("merge-base", revision, ...tips)?.trim();
+      return askBranches("merge-base", revision, ...tips)?.trim();
     },
     versions(path, commit, whole) {
       if (whole) return log(path, commit, undefined, []).versions;

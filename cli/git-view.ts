@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parentOf } from "../shared/plan/files.ts";
 import { git, records } from "./git.ts";
+import { commonFolder, textOf } from "./git-folder.ts";
 
 /** What git would commit of a work tree. Only `holds` and `isRepository` start git, and once between them. */
 export interface GitView {
@@ -74,7 +74,7 @@ const readRules = (file: string): Rule[] =>
 /** The rules that are not in the repository's files. */
 function personalRules(gitFolder: string): Rule[] {
   const { env } = process;
-  const common = resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim());
+  const common = commonFolder(gitFolder);
   const personal = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const settings = [
     env.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig",
@@ -86,13 +86,4 @@ function personalRules(gitFolder: string): Rule[] {
   // Settings can name a further file of rules. Only git can tell which, so then any path may match.
   if (settings.some((file) => /excludesfile|\[include/i.test(textOf(file)))) return [[]];
   return [join(personal, "ignore"), join(common, "info/exclude")].flatMap(readRules);
-}
-
-/** Git too passes over such files when it cannot read them. */
-function textOf(file: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
 }

@@ -7,6 +7,7 @@ import { filesOf } from "../shared/plan/tree.ts";
 import { asCommitted, diskTree } from "./disk-tree.ts";
 import { diskIds, gitIn } from "./git.ts";
 import { gitHistory } from "./git-history.ts";
+import { rememberingGit } from "./git-memory.ts";
 import { gitView } from "./git-view.ts";
 
 /** The work tree around `cwd`. Outside git, the nearest folder that has plans, or else `cwd`. */
@@ -50,7 +51,7 @@ export function diskFiles(root: string, { ignored = false } = {}): Files {
     kind: (path) => all.kind(path) && held.kind(path),
     walk: held.walk,
     ids: held.ids,
-    history: gitFolder ? gitHistory(gitIn(root), "HEAD") : undefined,
+    history: gitFolder ? gitHistory(gitIn(root), "HEAD", rememberingGit(root, gitFolder)) : undefined,
     whyAbsent(path, matches) {
       const [match] = matches ? all.walk(path, matches) : [];
       return match ? held.whyAbsent(match) : held.whyAbsent(path, matches);

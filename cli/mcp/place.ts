@@ -1,14 +1,10 @@
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
-import { findRoot, stateFolder } from "../work-tree.ts";
+import { commonFolder } from "../git-folder.ts";
+import { findRoot, gitFolderOf } from "../work-tree.ts";
 
-/** The git folder that all of a repository's work trees share. */
-function repositoryOf(root: string): string {
-  const own = dirname(stateFolder(root) ?? join(root, ".git"));
-  const pointer = join(own, "commondir");
-  return realpathSync.native(existsSync(pointer) ? resolve(own, readFileSync(pointer, "utf8").trim()) : own);
-}
+const repositoryOf = (root: string): string => realpathSync.native(commonFolder(gitFolderOf(root) ?? root));
 
 /**
  * The work tree that a call is about. An agent that moves into a linked worktree leaves its servers
@@ -28,7 +24,7 @@ export function workTreeOf(started: string, cwd: unknown, writes: boolean): stri
     throw new UsageError("cwd must be the path of a folder that exists.");
   const root = findRoot(resolve(started, cwd));
   // A server started outside any repository, as desktop clients do, has none to keep to.
-  if (stateFolder(home) && repositoryOf(root) !== repositoryOf(home))
+  if (gitFolderOf(home) && repositoryOf(root) !== repositoryOf(home))
     throw new UsageError(`cwd is not in a work tree of the repository at ${home}, which this server is for.`);
   return root;
 }

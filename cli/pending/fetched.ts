@@ -1,10 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
 import type { Progress } from "../../shared/pending/overlay.ts";
+import { commonFolder, textOf } from "../git-folder.ts";
 import { gitFolderOf } from "../work-tree.ts";
-
-const textOf = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
 /**
  * The progress that is pending on GitHub, as of this clone's last fetch. Most clones have no branch
@@ -13,7 +12,7 @@ const textOf = (path: string): string => (existsSync(path) ? readFileSync(path, 
 export async function fetchedProgress(root: string): Promise<Progress> {
   const gitFolder = gitFolderOf(root);
   if (!gitFolder) return new Map();
-  const common = resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim());
+  const common = commonFolder(gitFolder);
   const fetched = lastFetch([gitFolder, common]);
   if (!(fetched ? fetched.includes(`'${BRANCH_FOLDER}`) : hasCommandRefs(common))) return new Map();
   // A fetch that does not prune leaves a deleted branch behind, so only those that it saw count.

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -14,10 +14,10 @@ const shop = () =>
     ]),
   });
 
-async function connect(cwd) {
+async function connect(cwd, env = {}) {
   const client = new Client({ name: "test", version: "1" });
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd, env: ENV }),
+    new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd, env: { ...ENV, ...env } }),
   );
   onTestFinished(() => client.close());
   const call = async (name, args = {}) => {
@@ -90,6 +90,56 @@ test("a change lands in the agent's worktree, and never in the main checkout on 
   expect(await inLinked.call("complete", { step: 1, force: true })).toContain("Completed");
   expect(readFileSync(join(cwd, PLAN), "utf8")).toContain("status: done");
   expect(repo.git("status", "--porcelain")).toBe("");
+});
+
+/** A step whose output was there before it was planned, and has not changed. */
+function plannedLate() {
+  const repo = project({ "cart.ts": "cart" });
+  repo.commit("Code");
+  repo.write({ [PLAN]: planText([{ id: "cart", outputs: ["cart.ts"] }]) });
+  repo.commit("Plan");
+  return repo;
+}
+
+test("a server asks git about history once while that stays the same", async () => {
+  const repo = plannedLate();
+  const trace = join(scratchFolder(), "trace");
+  const { call } = await connect(repo.root, { GIT_TRACE: trace });
+  await call("complete", { step: 1 });
+  writeFileSync(trace, "");
+  repo.write({ "cart.ts": "cart and totals" });
+  expect(await call("complete", { step: 1 })).toContain("Completed");
+  expect(readFileSync(trace, "utf8").match(/(?<=built-in: git )\S+/g)).not.toContain("log");
+});
+
+const emptyCommit = ({ git }) => git("commit-tree", git("mktree"), "-m", "Empty");
+
+test.each([
+  ["a reset", (repo) => repo.git("reset", "--soft", emptyCommit(repo))],
+  [
+    "a reset whose refs are then packed",
+    (repo) => [repo.git("reset", "--soft", emptyCommit(repo)), repo.git("pack-refs", "--all")],
+  ],
+  ["a detached HEAD", (repo) => repo.git("update-ref", "--no-deref", "HEAD", emptyCommit(repo))],
+  ["a replaced commit", (repo) => repo.git("replace", "HEAD~", emptyCommit(repo))],
+])("a server sees history anew after %s", async (_, rewrite) => {
+  const repo = plannedLate();
+  repo.git("pack-refs", "--all");
+  const { call } = await connect(repo.root);
+  expect(await call("complete", { step: 1 })).toMatch(/^Error: Cannot complete/);
+  rewrite(repo);
+  expect(await call("complete", { step: 1 })).toContain("Evidence: outputs changed");
+});
+
+test("a server sees the history that deepening a clone brings", async () => {
+  const repo = plannedLate();
+  const clone = scratchFolder();
+  repo.git("clone", "-q", "--depth=1", `file://${repo.root}`, clone);
+  const { call } = await connect(clone);
+  expect(await call("complete", { step: 1 })).toContain("History does not reach back");
+  repo.git("-C", clone, "checkout", "--", ".");
+  repo.git("-C", clone, "fetch", "-q", "--unshallow");
+  expect(await call("complete", { step: 1 })).toMatch(/^Error: Cannot complete/);
 });
 
 test("recall leaves out the session that began last", async () => {

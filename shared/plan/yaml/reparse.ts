@@ -56,12 +56,21 @@ export function reparse({ text: old, root, value }: Parsed, text: string): Parse
 
 /** The part of `old` that `text` has something else in place of. */
 function changedRange(old: string, text: string): { start: number; end: number } {
-  const growth = text.length - old.length;
-  let [start, end] = [0, old.length];
-  while (start < end && old.charCodeAt(start) === text.charCodeAt(start)) start++;
-  const least = Math.max(start, start - growth);
-  while (end > least && old.charCodeAt(end - 1) === text.charCodeAt(end - 1 + growth)) end--;
-  return { start, end };
+  const shorter = Math.min(old.length, text.length);
+  const start = greatest(shorter, (length) => old.slice(0, length) === text.slice(0, length));
+  const sameEnd = greatest(shorter - start, (length) => old.slice(-length) === text.slice(-length));
+  return { start, end: old.length - sameEnd };
+}
+
+/** The greatest length up to `most` of which something holds, if it holds of all lesser ones. */
+function greatest(most: number, holds: (length: number) => boolean): number {
+  let [yes, no] = [0, most + 1];
+  while (no - yes > 1) {
+    const middle = (yes + no) >> 1;
+    if (holds(middle)) yes = middle;
+    else no = middle;
+  }
+  return yes;
 }
 
 /** The start of an item's line, if only its dash comes before it there. */
