@@ -21,6 +21,7 @@ const WARM_UP_ROUNDS = 10;
 const bareName = (node) => `${code("node -e 0")}, ${node.name}`;
 const ourName = (node) => `stepsync, ${node.name}`;
 const callName = (node) => `stepsync, a warm MCP call, ${node.name}`;
+const afterCommitName = (node) => `stepsync, an MCP call just after a commit, ${node.name}`;
 
 const stepsync = (cli, node, name = ourName(node), env = {}) => ({
   name,
@@ -30,6 +31,8 @@ const stepsync = (cli, node, name = ourName(node), env = {}) => ({
   ready: ["ready"],
   complete: (id) => ["complete", id],
 });
+
+const git = (cwd, ...args) => execFileSync("git", args, { cwd, env: ENV });
 
 /** A tool's two jobs. `ready` must name a step that is ready, and `complete` must change a file. */
 function contenders(tool, steps, scratch) {
@@ -45,7 +48,7 @@ function contenders(tool, steps, scratch) {
   const done = new Set(steps.filter(({ status }) => status === "done").map(({ id }) => id));
   const ready = steps.filter(({ id, deps }) => !done.has(id) && deps.every((dep) => done.has(dep)));
   const namesOne = (output) => ready.some(({ name }) => output.includes(name));
-  const changed = () => execFileSync("git", ["diff", "--name-only"], { cwd: root, env: ENV }).length > 0;
+  const changed = () => git(root, "diff", "--name-only").length > 0;
   return [
     {
       ...contender("ready", tool.ready, (output) => ok(namesOne(output), `${tool.name} listed:\n${output}`)),
@@ -57,15 +60,20 @@ function contenders(tool, steps, scratch) {
   ];
 }
 
-/** The same two jobs as calls to one server. Each round gives their times by name. */
-async function serverRounds({ cli, scratch }, node, steps) {
-  const jobs = contenders(stepsync(cli, node, callName(node)), steps, scratch);
+/**
+ * The same two jobs as calls to one server. Each round gives their times by name.
+ * After a commit, a server has to ask git again.
+ */
+async function serverRounds({ cli, scratch }, node, steps, afterCommit) {
+  const name = afterCommit ? afterCommitName(node) : callName(node);
+  const jobs = contenders(stepsync(cli, node, name), steps, scratch);
   const [ready] = jobs;
   const server = await startServer(node.path, cli, ready.cwd);
   async function round() {
     ready.prepare();
     // That was a change from outside, whose cost the `mcp` section shows.
     await server.call(ready.words);
+    if (afterCommit) git(ready.cwd, "commit", "--allow-empty", "--message=Work");
     const times = {};
     for (const { name, words, check } of jobs) {
       const { ms, text } = await server.call(words);
@@ -87,7 +95,9 @@ async function timeAll(bench, size, tools) {
   const rounds = [race(jobsOf(tools.filter(({ isSlow }) => isSlow)), 1)];
   const servers = [];
   try {
-    for (const node of bench.nodes) servers.push(await serverRounds(bench, node, steps));
+    for (const node of bench.nodes)
+      for (const afterCommit of [false, true])
+        servers.push(await serverRounds(bench, node, steps, afterCommit));
     for (let count = 0; count < bench.rounds(11); count++) {
       rounds.push(race(processes, 1, { warmUp: count === 0 }));
       for (const server of servers) rounds.push(await server.round());
@@ -126,10 +136,12 @@ export async function againstPeers(bench) {
   printTable(
     "Beside the peers, in ms",
     ["Tool", ...columns.map(({ title }) => title)],
-    [...nodes.map(bareName), ...tools.map(({ name }) => name), ...nodes.map(callName)].map((name) => [
-      name,
-      ...columns.map(({ ms }) => number(ms(name), ms(name) < 20 ? 1 : 0)),
-    ]),
+    [
+      ...nodes.map(bareName),
+      ...tools.map(({ name }) => name),
+      ...nodes.map(callName),
+      ...nodes.map(afterCommitName),
+    ].map((name) => [name, ...columns.map(({ ms }) => number(ms(name), ms(name) < 20 ? 1 : 0))]),
   );
   for (const { name } of nodes.filter(({ hasSnapshot }) => !hasSnapshot))
     console.log(
