@@ -39,9 +39,10 @@ export const commitMessage = (lines: Line[], actor: string, key: string): Messag
 
 /** A commit on a branch of pending commands also carries them as data. */
 export function pendingCommitMessage(applied: Applied[]): Message {
-  const trailers = applied.flatMap(({ entry }) => [
+  const trailers = applied.flatMap(({ entry, plan }) => [
     ...trailersFor(entry.actor, entry.key),
-    entryTrailer(entry),
+    // While a renamed plan is invalid, only this tells that the entry is its own.
+    entryTrailer({ ...entry, plan }),
   ]);
   const [first, second] = applied;
   if (first && !second) return message(first.lines, trailers);

@@ -207,6 +207,20 @@ test("a plan that is invalid for a while costs no command", async () => {
   expect(shop.repo.mergeable(BRANCH)).toBe(true);
 });
 
+test("a plan that is renamed, and then invalid for a while, costs no command", async () => {
+  const shop = await guarded(STEPS);
+  const renamed = PLAN.replace("shop", "store");
+  await shop.tell("/project complete a");
+
+  await shop.land({ [PLAN]: null, [renamed]: planText(STEPS) });
+  await shop.land({ [renamed]: "steps: [" });
+  await shop.land({ [renamed]: `${planText(STEPS)}# Mended\n` });
+
+  expect([shop.step("a").state, withdrawals(shop.tracking())]).toEqual(["closed", []]);
+  expect(branches(shop)).toEqual(["refs/heads/stepsync-commands/store"]);
+  await shop.expectSettled();
+});
+
 test("each plan has its own pull request, however it is named, and steps wait on each other's progress", async () => {
   const api = planText([{ id: "orders" }], { name: "Order service" });
   const shop = await guarded([{ id: "cart", deps: ["api/orders"] }], {
