@@ -1,6 +1,7 @@
 import type { Context } from "probot";
-import type { EVENTS } from "../shared/github/events.ts";
+import type { Delivery, EVENTS } from "../shared/github/events.ts";
 import { jobFor } from "../shared/mirror/job.ts";
+import { BRANCH_FOLDER } from "../shared/pending/branch-name.ts";
 import type { Services } from "./services.ts";
 import { eventTask, type Repository } from "./task.ts";
 
@@ -24,13 +25,21 @@ export async function receive(services: Services, event: Event): Promise<void> {
   services.metrics.webhooks.inc({ outcome });
 }
 
+/** The agents' workflow can open its pull requests with this App's token, and no run of ours has seen to those. */
+const opensWork = ({ name, payload }: Delivery): boolean =>
+  name === "pull_request" &&
+  payload.action === "opened" &&
+  !payload.pull_request.head.ref.startsWith(BRANCH_FOLDER);
+
 async function enqueue(
   { account, queue, catchUp }: Services,
-  { name, payload }: Event,
+  event: Event,
 ): Promise<"queued" | "ignored" | "own"> {
+  const { name, payload } = event;
   const { sender, repository } = payload;
   // If the App's name cannot be learned, its own event costs one needless look.
-  if (sender?.type === "Bot" && sender.login === (await account.login().catch(() => ""))) return "own";
+  const isOwn = sender?.type === "Bot" && sender.login === (await account.login().catch(() => ""));
+  if (isOwn && !opensWork(event as Delivery)) return "own";
   // A Probot with a fixed token needs no installation.
   const installation = payload.installation?.id ?? (account.appId ? undefined : 0);
   if (installation === undefined) return "ignored";

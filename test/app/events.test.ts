@@ -92,6 +92,22 @@ test("its own events and those that are no concern of its cost no request", asyn
   expect(github.requests).toEqual([]);
 });
 
+test("an agent's pull request is checked and shown, although the App's own token opened it", async () => {
+  const { app, repo, step, tracking } = await running();
+  const workflow = repo.as(repo.installationToken());
+  workflow.push({ "cart.ts": "export {};\n" }, { branch: "stepsync-agent/2-1.1" });
+  const { number } = workflow.openPull({
+    head: "stepsync-agent/2-1.1",
+    body: `Closes #${step("cart").number}`,
+  });
+  await app.idle();
+
+  expect(repo.checkRuns()).toContainEqual(
+    expect.objectContaining({ conclusion: "success", headSha: repo.head("stepsync-agent/2-1.1") }),
+  );
+  expect(tracking().body).toContain(`🔀 #${number}`);
+});
+
 test("a pull request's check run fails on the line of a false claim, and passes once it is true", async () => {
   const { github, app, maintainer, repo } = await running(planned(), { openapi: true });
   maintainer.push(claimed, { branch: "topic" });
