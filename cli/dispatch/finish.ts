@@ -1,11 +1,12 @@
 import type { Report } from "../../shared/commands/command.ts";
 import { stepByFullId } from "../../shared/commands/find-step.ts";
-import { UsageError } from "../../shared/commands/refusal.ts";
+import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { set } from "../../shared/commands/set.ts";
 import type { GitHub } from "../../shared/github/client.ts";
-import { ignoring } from "../../shared/github/errors.ts";
+import { failedAs, ignoring } from "../../shared/github/errors.ts";
 import type { Write } from "../../shared/github/writes.ts";
 import { observeRepository } from "../../shared/mirror/observe/repository.ts";
+import { addressOf } from "../../shared/mirror/pending/pending.ts";
 import { PATIENCE_MS } from "../../shared/mirror/write/limits.ts";
 import { persist } from "../../shared/mirror/write/retry.ts";
 import { openJournal, Writer } from "../../shared/mirror/write/writer.ts";
@@ -17,8 +18,10 @@ import { runRemote } from "../remote.ts";
 import { Checkout } from "../run/git/checkout.ts";
 import type { Terminal } from "../terminal.ts";
 import { findRoot } from "../work-tree.ts";
-import { giveBack, type StepCommand } from "./give-back.ts";
-import { MAX_TEXT, readAccount, readWork, type Work } from "./work.ts";
+import { giveBack, type StepCommand, type Unfinished } from "./give-back.ts";
+import { MAX_TEXT, readAccount, readWork } from "./work.ts";
+
+const SEE_AGENT = "The log of the agent's job says why there is no pull request.";
 
 /** Opens the pull request for an agent's finished work, or else gives the step back. Safe to repeat. */
 export async function finish(name: string, folder: string, terminal: Terminal): Promise<Report> {
@@ -36,45 +39,66 @@ export async function finish(name: string, folder: string, terminal: Terminal): 
 
   const home = new Checkout(findRoot(terminal.cwd), env);
   const [account, work] = [readAccount(folder), await readWork(home, folder, step)];
-  const branch = work && push(home, work, `stepsync-agent/${issue}-${owner.replace(/^.*\//, "")}`);
-  if (!branch || work.step.status !== "done") {
-    const log = `${repository.url}/actions/runs/${env.GITHUB_RUN_ID}`;
+  const head = `stepsync-agent/${issue}-${owner.replace(/^.*\//, "")}`;
+  const log = `${repository.url}/actions/runs/${env.GITHUB_RUN_ID}`;
+  const giveUp = async (why: string, outcome: Pick<Unfinished, "branch" | "obstacle">): Promise<Report> => {
     const wasSkipped = env.AGENT_OUTCOME === "skipped";
     const dispatches = marker?.dispatch?.times ?? 1;
-    const commands = giveBack({ owner, wasSkipped, dispatches, account, work, branch, log });
-    const lines = await runAll(commands, name, terminal);
-    return {
-      ...reportOf([...lines, ["The log of the agent's job says why there is no pull request."]]),
-      exitCode: 1,
-    };
+    const commands = giveBack({ owner, wasSkipped, dispatches, account, work, log, ...outcome });
+    return { ...reportOf([...(await runAll(commands, name, terminal)), [why]]), exitCode: 1 };
+  };
+
+  const isDone = work?.step.status === "done";
+  if (!work || work.changesWorkflows || (work.isEmpty && !isDone)) return giveUp(SEE_AGENT, {});
+  const rejection = push(home, work.commit, head);
+  if (rejection) {
+    const obstacle = `GitHub refused the agent's branch. The reason is in the log, and the work in the artifact, of ${log}`;
+    return giveUp(rejection, { obstacle });
   }
+  if (!isDone) return giveUp(SEE_AGENT, { branch: head });
 
   const summary = shorten(work.step.summary, MAX_TEXT);
   const text = agentPull(mirror.site, step, { ...work, issue, summary, notices: account?.notices ?? [] });
   // The checks of a pull request that the workflow's own token opens would wait for approval.
   const author = connect({ ...terminal, env: { ...env, GITHUB_TOKEN: token } }, undefined);
-  await openPull(author, repository.id, { kind: "open-pull", branch, base: main.name, ...text });
+  const refusal = await openPull(author, repository.id, {
+    kind: "open-pull",
+    branch: head,
+    base: main.name,
+    ...text,
+  });
+  if (refusal) {
+    const page = addressOf(repository, { name: head, oid: work.commit, pull: undefined, holds: undefined });
+    const obstacle = `The agent has finished, but GitHub refused its pull request. Open one that closes this step's issue, and then release the step: ${page}`;
+    return giveUp(refusal, { branch: head, obstacle });
+  }
   const lines = await runAll([[set, { summary }]], name, terminal);
-  return reportOf([line`The pull request for ${step} is open, from ${branch}.`, ...lines]);
+  return reportOf([line`The pull request for ${step} is open, from ${head}.`, ...lines]);
 }
 
-/** Returns the branch, unless the work may not be pushed or there is nothing in it to keep. */
-function push(
-  home: Checkout,
-  { step, commit, isEmpty, changesWorkflows }: Work,
-  branch: string,
-): string | undefined {
-  if (changesWorkflows || (isEmpty && step.status !== "done")) return undefined;
+/** Returns GitHub's refusal, as for a rule or a secret in the work. Throws a failure that may pass. */
+function push(home: Checkout, commit: string, branch: string): string | undefined {
   // An earlier attempt of this job may have pushed it, and people may have added to that.
-  if (!home.commitOf(`refs/remotes/origin/${branch}`))
+  if (home.commitOf(`refs/remotes/origin/${branch}`)) return undefined;
+  try {
     home.git("push", "--quiet", "origin", `${commit}:refs/heads/${branch}`);
-  return branch;
+    return undefined;
+  } catch (thrown) {
+    if (thrown instanceof Refusal && /\[remote rejected\]|error: 403/.test(thrown.message))
+      return thrown.message;
+    throw thrown;
+  }
 }
 
-/** A branch has one pull request at most, so after a lost reply the next try is told that it is taken. */
-const openPull = (github: GitHub, repositoryId: string, pull: Write): Promise<void> =>
+/** Returns GitHub's refusal, if there is one. */
+const openPull = (github: GitHub, repositoryId: string, pull: Write): Promise<string | undefined> =>
   persist(github, PATIENCE_MS, async () => {
+    // A branch has one pull request at most, so after a lost reply the next try is told that it is taken.
     await Writer.open(github, repositoryId, openJournal(false)).send(pull).catch(ignoring("taken"));
+    return undefined;
+  }).catch((thrown: unknown) => {
+    if (failedAs(thrown, "forbidden", "refused")) return thrown.message;
+    throw thrown;
   });
 
 async function runAll(commands: StepCommand[], step: string, terminal: Terminal): Promise<Line[]> {

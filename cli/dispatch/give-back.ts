@@ -13,7 +13,7 @@ const MOST_DISPATCHES = 6;
 export type StepCommand = [command: Command, options: Options];
 
 /** A claim that has not led to a pull request. */
-interface Unfinished {
+export interface Unfinished {
   owner: string;
   /** The agent's job failed while it was being set up. */
   wasSkipped: boolean;
@@ -22,7 +22,9 @@ interface Unfinished {
   account: Account | undefined;
   work: Work | undefined;
   /** Where the work was pushed. */
-  branch: string | undefined;
+  branch?: string;
+  /** What kept the work from being handed in, and would stop the next agent's too. */
+  obstacle?: string;
   /** The address of the workflow's run. */
   log: string;
 }
@@ -33,7 +35,8 @@ function hasRun({ wasSkipped, account, work }: Unfinished): boolean {
   return account?.runs !== 0 || work !== undefined;
 }
 
-function reasonToHold({ dispatches, account, work, log }: Unfinished): string | undefined {
+function reasonToHold({ dispatches, account, work, obstacle, log }: Unfinished): string | undefined {
+  if (obstacle) return obstacle;
   if (work?.changesWorkflows)
     return `The agent changed workflows or actions, which only a person may push. Its work is in the artifact of ${log}`;
   // A workflow's run has one step, so no other can show whose failure a crash is. Only time can.

@@ -94,6 +94,9 @@ export async function team(
     noted,
     isNoted: (name) => existsSync(join(out, name)),
     program,
+    /** From now on git refuses every push, as a rule or a found secret makes GitHub do. */
+    refusePushes: (why) =>
+      writeFileSync(join(origin, "hooks/pre-receive"), `#!/bin/sh\necho '${why}'\nexit 1\n`, { mode: 0o755 }),
     agentRuns: () => noted("runs").split("\n").filter(Boolean),
     agentPulls: () => repo.pulls().filter(({ head }) => head.startsWith("stepsync-agent/")),
     /** A step as the plan file has it, with what is pending. */

@@ -100,6 +100,38 @@ test.each([
   ]);
 });
 
+test("if GitHub refuses the agent's branch, the step is held, and no other agent is paid for", async () => {
+  const shop = await team([step("cart")], "honest", { protect: false });
+  shop.refusePushes("Commits must have verified signatures.");
+  await shop.settle();
+  await shop.settle({ given: [shop.nextSchedule()] });
+
+  const { status, owner, hold } = shop.stored("cart");
+  expect([status, owner, hold]).toEqual(["pending", undefined, expect.stringMatching(/refused.*artifact/)]);
+  expect(shop.runs).toMatchObject([
+    { finish: { result: "failure", log: expect.stringContaining("verified signatures") } },
+  ]);
+});
+
+test("if GitHub refuses the pull request, the step is held with a link that opens one", async () => {
+  const secrets = { STEPSYNC_TOKEN: "read-pull-opener" };
+  const shop = await team([step("cart")], "honest", { secrets, protect: false });
+  await shop.settle();
+  await shop.settle({ given: [shop.nextSchedule()] });
+
+  const { number } = shop.step("cart");
+  const head = `stepsync-agent/${number}-1.1`;
+  expect(shop.stored("cart").hold).toContain(`/compare/main...${head}?expand=1`);
+  expect(shop.agentRuns()).toEqual(["cart"]);
+
+  const pull = shop.maintainer.openPull({ head, body: `Closes #${number}` });
+  shop.maintainer.comment(number, "/project release");
+  await shop.settle();
+  shop.maintainer.merge(pull.number);
+  await shop.settle();
+  expect([shop.stored("cart").status, shop.agentRuns()]).toEqual(["done", ["cart"]]);
+});
+
 /** An npm that installs this script as the agent. */
 const installing = (script) =>
   `#!/bin/sh\necho '#!/bin/sh\n${script}' > "$OUT/bin/claude"; chmod +x "$OUT/bin/claude"\n`;
