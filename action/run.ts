@@ -21,7 +21,8 @@ import { annotate, fail, log, warn } from "./log.ts";
 import { setOutputs } from "./outputs.ts";
 import { verifyReview } from "./verify.ts";
 
-const MAX_SUMMARY = 300_000;
+/** A step's summary is limited to 1 MiB, and a character can take three bytes. */
+const MAX_JOB_SUMMARY = 300_000;
 
 export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   const { token, plan, mirror, comment, verify, dryRun } = readInputs();
@@ -72,7 +73,9 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
     const telling = review && (review.involved.length > 0 || review.verdict.problems.length > 0);
     await summary
       .addRaw(
-        telling ? renderReport(review.site, review.verdict, review.involved, MAX_SUMMARY) : overview(site),
+        telling
+          ? renderReport(review.site, review.verdict, review.involved, MAX_JOB_SUMMARY)
+          : overview(site),
         true,
       )
       .write();

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { plain, type Scaffold } from "./scaffold.ts";
@@ -10,6 +10,7 @@ import {
   SCHEDULE_TEXT,
   stepsText,
   WORKFLOW_PATH,
+  workflowPaths,
   workflowText,
 } from "./workflow.ts";
 
@@ -65,10 +66,8 @@ export function removeWorkflow(scaffold: Scaffold): void {
       ? []
       : [SCHEDULE_PATH]),
   ];
-  const folder = dirname(WORKFLOW_PATH);
-  const users = (files.list(folder) ?? [])
-    .map((name) => `${folder}/${name}`)
-    .filter((path) => /\.ya?ml$/.test(path) && path !== WORKFLOW_PATH && path !== SCHEDULE_PATH)
+  const users = workflowPaths(files)
+    .filter((path) => path !== WORKFLOW_PATH && path !== SCHEDULE_PATH)
     .filter((path) => [ACTION_FOLDER, WORKFLOW_PATH].some((ours) => files.read(path)?.includes(`./${ours}`)));
   const [kept] = [...changed, ...users];
   if (kept)

@@ -1,5 +1,5 @@
 import { DISPATCH_EVENT } from "../../shared/github/dispatch.ts";
-import { ACTION_FOLDER, PERMISSIONS } from "./workflow.ts";
+import { ACTION_FOLDER, permissions } from "./workflow.ts";
 
 export const AGENT_WORKFLOW_PATH = ".github/workflows/stepsync-agent.yml";
 export const CLI_COPY = `${ACTION_FOLDER}/cli.cjs`;
@@ -20,8 +20,6 @@ export const HOSTED_AGENTS = new Map<string, HostedAgent>(
     { name: "gemini", npm: "@google/gemini-cli@0.72.0", key: "GEMINI_API_KEY" },
   ].map((agent) => [agent.name, agent]),
 );
-
-const permissions = PERMISSIONS.map((scope) => `${scope}: write`).join("\n      ");
 
 /** Without this, a line of plan text in the log could be taken for a command to the runner. */
 const PLAIN_LOG = 'echo "::stop-commands::$RANDOM$RANDOM$RANDOM$RANDOM"';

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { DISPATCH_EVENT } from "../../shared/github/dispatch.ts";
 import type { Files } from "../../shared/plan/files.ts";
@@ -8,6 +8,7 @@ import { code, line } from "../../shared/render/text.ts";
 import { AGENT_WORKFLOW_PATH, agentWorkflowText, CLI_COPY, HOSTED_AGENTS } from "./agent-workflow.ts";
 import { doubt, type Finding, fault, fine } from "./finding.ts";
 import { plain, type Scaffold } from "./scaffold.ts";
+import { workflowPaths } from "./workflow.ts";
 
 const MAX_AGENTS = "max_agents: 2";
 
@@ -64,10 +65,7 @@ export function removeDispatch(scaffold: Scaffold): void {
 
 /** Dispatching takes both the setting and a workflow, and either alone does nothing that anyone would notice. */
 export function examineDispatch(files: Files, { maxAgents }: Settings): Finding[] {
-  const folder = posix.dirname(AGENT_WORKFLOW_PATH);
-  const listens = files
-    .list(folder)
-    ?.some((name) => /\.ya?ml$/.test(name) && files.read(`${folder}/${name}`)?.includes(DISPATCH_EVENT));
+  const listens = workflowPaths(files).some((path) => files.read(path)?.includes(DISPATCH_EVENT));
   if (maxAgents === 0)
     return listens
       ? [doubt(line`No agent starts until ${SETTINGS_PATH} has, say, ${code(MAX_AGENTS)}.`)]

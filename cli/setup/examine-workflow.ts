@@ -3,9 +3,7 @@ import type { Files } from "../../shared/plan/files.ts";
 import { parseDocument } from "../../shared/plan/yaml/document.ts";
 import { type Fields, isFields, type Value } from "../../shared/plan/yaml/value.ts";
 import { doubt, type Finding, fault, fine } from "./finding.ts";
-import { PERMISSIONS, SCHEDULE_PATH, WORKFLOW_PATH, workflowText } from "./workflow.ts";
-
-const WORKFLOWS = posix.dirname(WORKFLOW_PATH);
+import { PERMISSIONS, SCHEDULE_PATH, WORKFLOW_PATH, workflowPaths, workflowText } from "./workflow.ts";
 
 const fieldsOf = (value: Value | undefined): Fields => (isFields(value) ? value : {});
 const eventsOf = ({ on }: Fields): string[] => (isFields(on) ? Object.keys(on) : [on].flat().map(String));
@@ -13,11 +11,9 @@ const eventsOf = ({ on }: Fields): string[] => (isFields(on) ? Object.keys(on) :
 /** The one that `init` writes, or else any that uses an Action named stepsync. */
 function findWorkflow(files: Files): string | undefined {
   if (files.kind(WORKFLOW_PATH)) return WORKFLOW_PATH;
-  return files
-    .list(WORKFLOWS)
-    .map((name) => `${WORKFLOWS}/${name}`)
+  return workflowPaths(files)
     .filter((path) => path !== SCHEDULE_PATH)
-    .find((path) => /\.ya?ml$/.test(path) && /^[ -]*uses:.*stepsync/m.test(files.read(path) ?? ""));
+    .find((path) => /^[ -]*uses:.*stepsync/m.test(files.read(path) ?? ""));
 }
 
 /** The workflow, and its schedule's. */

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
 import { lineFinder, type UnreadableFile, unreadable } from "../../shared/plan/problem.ts";
-import { lineEndOf } from "./scaffold.ts";
+import { lineEndOf } from "../../shared/plan/spelling.ts";
 
 /** Keys that lead from the root through objects. */
 type Keys = [string, ...string[]];

@@ -1,4 +1,5 @@
 import type { FileChange, Files } from "../../shared/plan/files.ts";
+import { lineEndOf } from "../../shared/plan/spelling.ts";
 import type { Line } from "../../shared/render/text.ts";
 
 /** The files that `init` or `uninstall` wants, gathered in memory, so that one unreadable file stops all of them. */
@@ -54,5 +55,3 @@ export class Scaffold {
 
 /** Without what an editor or a checkout on Windows adds. */
 export const plain = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-
-export const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");

@@ -1,5 +1,17 @@
-export const WORKFLOW_PATH = ".github/workflows/stepsync.yml";
-export const SCHEDULE_PATH = ".github/workflows/stepsync-schedule.yml";
+import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
+import type { Files } from "../../shared/plan/files.ts";
+import { ADOPTED, AWAITED, PLAN } from "../../shared/render/labels.ts";
+
+const WORKFLOWS = ".github/workflows";
+export const WORKFLOW_PATH = `${WORKFLOWS}/stepsync.yml`;
+export const SCHEDULE_PATH = `${WORKFLOWS}/stepsync-schedule.yml`;
+
+/** The paths of all the repository's workflows, ours among them. */
+export const workflowPaths = (files: Files): string[] =>
+  files
+    .list(WORKFLOWS)
+    .filter((name) => /\.ya?ml$/.test(name))
+    .map((name) => `${WORKFLOWS}/${name}`);
 
 /** Where `init` copies the Action to. */
 export const ACTION_FOLDER = ".github/actions/stepsync";
@@ -14,7 +26,8 @@ const COPIED_ACTION = `- uses: actions/checkout@v5
           persist-credentials: false
       - uses: ./${ACTION_FOLDER}`;
 
-const permissions = PERMISSIONS.map((scope) => `${scope}: write`).join("\n      ");
+/** The lines under a job's `permissions:`. */
+export const permissions = PERMISSIONS.map((scope) => `${scope}: write`).join("\n      ");
 
 /** The end of the workflow: it runs `action` (`OWNER/REPO@REF`), or else the repository's own copy. */
 export const stepsText = (action?: string): string => `    steps:
@@ -48,7 +61,7 @@ jobs:
     if: >-
       (github.event_name != 'push' || github.ref_name == github.event.repository.default_branch)
       && (github.event_name != 'pull_request' || github.event.action != 'closed'
-        || !github.event.pull_request.merged && (startsWith(github.head_ref, 'stepsync-commands/')
+        || !github.event.pull_request.merged && (startsWith(github.head_ref, '${BRANCH_FOLDER}')
           || contains(github.event.pull_request.body, 'close')
           || contains(github.event.pull_request.body, 'fix')
           || contains(github.event.pull_request.body, 'resolve')))
@@ -59,9 +72,9 @@ jobs:
           || contains(github.event.comment.body, 'ｐｒｏｊｅｃｔ')))
       && (github.event_name != 'issues'
         || (contains(github.event.issue.body, '<!-- stepsync:')
-          || contains(toJSON(github.event.issue.labels.*.name), '"plan:')
-          || github.event.action == 'closed' && contains(github.event.issue.labels.*.name, 'project:awaited'))
-        && (github.event.action != 'edited' || !contains(github.event.issue.labels.*.name, 'project:adopted'))
+          || contains(toJSON(github.event.issue.labels.*.name), '"${PLAN}')
+          || github.event.action == 'closed' && contains(github.event.issue.labels.*.name, '${AWAITED.name}'))
+        && (github.event.action != 'edited' || !contains(github.event.issue.labels.*.name, '${ADOPTED.name}'))
         && (github.event.sender.type != 'Bot'
           || github.event.action == 'closed' || github.event.action == 'reopened'))
     runs-on: ubuntu-latest

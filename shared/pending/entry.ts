@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { Step } from "../plan/model.ts";
 import { fingerprint } from "../plan/names.ts";
 import { escapeUnit } from "../plan/spelling.ts";
+import { parseJson } from "../render/parse-json.ts";
 
 // Each commit on a branch of pending commands lists its commands in trailers. Only those count:
 // the branch's files are worked out from them.
@@ -55,10 +56,7 @@ export const entryTrailer = (entry: Entry): string =>
   TRAILER + JSON.stringify(entry).replace(/"(?:[^"\\]|\\.)*"/g, (text) => text.replace(ACTIVE, escapeUnit));
 
 export const entriesIn = (message: string): Entry[] =>
-  message.split(/\r?\n/).flatMap((row) => {
-    try {
-      return row.startsWith(TRAILER) ? z.parse(entrySchema, JSON.parse(row.slice(TRAILER.length))) : [];
-    } catch {
-      return [];
-    }
-  });
+  message
+    .split(/\r?\n/)
+    .filter((row) => row.startsWith(TRAILER))
+    .flatMap((row) => parseJson(entrySchema, row.slice(TRAILER.length)) ?? []);

@@ -1,4 +1,5 @@
 import type { Edit } from "../plan/edit.ts";
+import { equal } from "../plan/field-changes.ts";
 import type { Step } from "../plan/model.ts";
 import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
 import { isClosed } from "../plan/state.ts";
@@ -15,8 +16,6 @@ export interface Advance {
 
 /** By plan, and then by step id. */
 export type Progress = Map<string, Map<string, Advance>>;
-
-const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** What the accepted plans have that the default branch's lack. */
 export function progressBetween(main: Workspace, accepted: Workspace): Progress {

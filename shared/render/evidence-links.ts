@@ -1,6 +1,6 @@
 import { GONE } from "../plan/evidence/record.ts";
 import type { Step } from "../plan/model.ts";
-import { amountText, notesOf } from "./evidence.ts";
+import { amountText, notesOf, ranText } from "./evidence.ts";
 import { escapeInline, inlineCode } from "./markdown.ts";
 import { fileLink, type Site } from "./page.ts";
 import { count, shorten } from "./text.ts";
@@ -17,7 +17,7 @@ export function evidenceCell({ evidence }: Step): string {
   const amount = `${count(changed.length + more, "file")}${more === 0 && sum(0) + sum(1) > 0 ? `, +${sum(0)} −${sum(1)}` : ""}`;
   const parts = [
     changed.length > 0 && amount,
-    ran && `ran ${inlineCode(shorten(ran.replace(/\s+/g, " "), 40))}`,
+    ran && `ran ${inlineCode(ranText(evidence, 40))}`,
     notes.length > 0 && escapeInline(shorten(notes.join(" "), 100)),
   ];
   return parts.map((part) => (part ? ` · ${part}` : "")).join("");
@@ -34,7 +34,7 @@ export function evidenceItems(site: Pick<Site, "filesUrl">, { evidence }: Step):
   const rest = `${more > 0 ? ` and ${more} more` : ""}${since && `, since ${inlineCode(since)} ([all changes from then to now](${compareUrl(site, since)}))`}`;
   return [
     ...(files.length > 0 ? [`Changed ${files.join(", ")}${rest}.`] : []),
-    ...(ran ? [`Ran ${inlineCode(shorten(ran.replace(/\s+/g, " "), 200))}.`] : []),
+    ...(ran ? [`Ran ${inlineCode(ranText(evidence))}.`] : []),
     ...notesOf(evidence).map((note) => escapeInline(note)),
   ];
 }

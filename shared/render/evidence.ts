@@ -26,6 +26,9 @@ export function doubtfulTotals({ steps }: PlanView): string {
 export const amountText = ({ id, lines }: ChangedFile): string =>
   id === GONE ? " (removed)" : lines ? ` (+${lines[0]} −${lines[1]})` : "";
 
+/** The command that ran, on one line. */
+export const ranText = ({ ran }: Evidence, most = 200): string => shorten(ran.replace(/\s+/g, " "), most);
+
 export const notesOf = ({ notes }: Evidence): string[] =>
   notes.slice(0, 10).map((note) => shorten(note, 400));
 
@@ -36,7 +39,7 @@ export function evidenceDetails({ evidence }: Step): Span[] {
   const files = changed.map((file) => line`${code(shorten(file.path, 200))}${amountText(file)}`);
   const sentences = [
     files.length > 0 ? line`Changed ${series(files, 5)}${more > 0 ? ` and ${more} more` : ""}.` : [],
-    ran ? line`Ran ${code(shorten(ran.replace(/\s+/g, " "), 200))}.` : [],
+    ran ? line`Ran ${code(ranText(evidence))}.` : [],
     ...notesOf(evidence).map((note) => [note]),
   ];
   return sentences

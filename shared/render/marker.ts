@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { escapeUnit } from "../plan/spelling.ts";
 import { STANDINGS } from "./outside.ts";
+import { parseJson } from "./parse-json.ts";
 
 const issueNumbers = z.array(z.int32().check(z.positive()));
 
@@ -47,7 +48,10 @@ const issueMarker = z.object({
   claim: z.optional(z.object({ activity: z.string(), atMs: z.number() })),
   /** How many failed tries have been told of. */
   tries: z.optional(z.int()),
-  /** The issues below, by the fingerprint of their kind and id. They are found even if detached. */
+  /**
+   * The issues below, so that they are found even if detached. A step's goes by the fingerprint of its id, a
+   * group's by `g:ID`, an adopted one by `a:NUMBER`, and one that is yet to be retired by `old:NUMBER`.
+   */
   children: z.optional(z.record(z.string(), z.int32().check(z.positive()))),
   /** Fingerprints of our part of the body, whole and by paragraph, which tell our text from people's. */
   sum: z.optional(z.string()),
@@ -99,15 +103,6 @@ export const MAX_BODY = 65_536;
 const encode = (fields: object): string =>
   `<!-- stepsync:v1 ${JSON.stringify(fields).replace(/[<>@#\u2028\u2029]|-(?=-)/g, escapeUnit)} -->`;
 
-function decode<T>(schema: z.ZodMiniType<T>, json: string | undefined): T | undefined {
-  if (json === undefined) return undefined;
-  try {
-    return z.safeParse(schema, JSON.parse(json)).data;
-  } catch {
-    return undefined;
-  }
-}
-
 /** An issue's body: our marked part, and people's text around it. */
 export interface Body {
   before: string;
@@ -118,7 +113,7 @@ export interface Body {
 
 export function parseBody(body: string): Body {
   const start = START.exec(body);
-  const marker = decode(issueMarker, start?.[1]);
+  const marker = parseJson(issueMarker, start?.[1]);
   const from = start ? start.index + start[0].length : 0;
   const end = start ? body.indexOf(END, from) : -1;
   if (start && end >= 0) {
@@ -142,5 +137,5 @@ export const markComment = (marker: CommentMarker, content: string): string =>
 /** Only at the very start: further down it may be a stranger's text, which another workflow has quoted. */
 export function commentMarkerOf(body: string): CommentMarker | undefined {
   const start = START.exec(body);
-  return start?.index === 0 ? decode(commentMarker, start[1]) : undefined;
+  return start?.index === 0 ? parseJson(commentMarker, start[1]) : undefined;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { escapeUnit } from "../plan/spelling.ts";
+import { parseJson } from "./parse-json.ts";
 import type { Defused } from "./prose/defuse.ts";
 import { applyEdits, reversals, swapSchema, swapsFor } from "./prose/edits.ts";
 
@@ -40,20 +41,12 @@ export interface Notes {
   cut: boolean;
 }
 
-function parseRecord(json = "{}"): z.infer<typeof record> | undefined {
-  try {
-    return z.safeParse(record, JSON.parse(json)).data;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The notes in a step's body, or in any part of it that has both delimiters. Undefined if one is gone or damaged. */
 export function readNotes(body: string): Notes | undefined {
   // An edit in a browser turns every line end into CRLF.
   const source = body.replaceAll("\r\n", "\n");
   const opening = OPENING.exec(source);
-  const fields = opening && parseRecord(opening[1]);
+  const fields = opening && parseJson(record, opening[1] ?? "{}");
   if (!opening || !fields) return undefined;
   const from = opening.index + opening[0].length;
   const end = source.indexOf(CLOSING, from);

@@ -1,8 +1,8 @@
 import { parseBody } from "./marker.ts";
 import { MOVED_NOTE } from "./notices.ts";
 
-/** Only whole lines, as we wrote them. */
-const MARKERS = /^<!-- \/?stepsync\b.*-->$/gm;
+/** Only whole lines, as we wrote them, each with the blank line below it. */
+const MARKERS = /^<!-- \/?stepsync\b.*-->$(\r?\n){0,2}/gm;
 
 /** What we wrote about commands, and about a plan that the issue will no longer follow. */
 const OURS = [
@@ -23,7 +23,7 @@ export function ordinaryBody(body: string): string {
   return [before, ours, after.replaceAll(MOVED_NOTE, "")]
     .map((part) =>
       part
-        .replace(/^<!-- \/?stepsync\b.*-->$(\r?\n){0,2}/gm, "")
+        .replace(MARKERS, "")
         .replace(/^(\r?\n)+/, "")
         .trimEnd(),
     )
