@@ -1,5 +1,5 @@
 name: stepsync
-description: Mirror the repository's plans to issues, take /project commands, and check that finished steps have their outputs
+description: Mirror plans to issues, take /project commands, and check that finished steps' outputs exist and have changed
 branding:
   icon: check-square
   color: green
@@ -17,7 +17,7 @@ inputs:
     description: Keep a report comment on pull requests
     default: "true"
   verify:
-    description: Run the verify commands of newly done steps, in the checkout
+    description: Run, in the checkout, the verify commands of newly done steps and of those that a pull request will close
     default: "false"
   dry-run:
     description: Write nothing to GitHub, and log what would be written

@@ -32,6 +32,14 @@ test("the Action's page lists its inputs and outputs", () => {
     expect(read("docs/action.md")).toContain(`\`${name}\``);
 });
 
+test("action.yml gives the whole rule for outputs, and all the steps that are verified", () => {
+  const { description, inputs } = parse(read("action.yml"));
+  expect(description).toMatch(/exist and have changed/);
+  // The Marketplace refuses a longer one.
+  expect(description.length).toBeLessThan(125);
+  expect(inputs.verify.description).toMatch(/newly done.*pull request will close/);
+});
+
 test.each(PAGES)("the links in %s lead somewhere", (page) => {
   const anchor = (heading) =>
     heading

@@ -54,7 +54,7 @@ context: ""
 #
 #   - id: cart                  # its identity, which survives renaming
 #     name: Build the cart
-#     outputs: [src/cart.ts]    # must exist before the step can be completed
+#     outputs: [src/cart.ts]    # to complete it, each must exist, and one must have changed
 #   - id: pay
 #     name: Take payment
 #     deps: [cart]              # blocked until cart is done

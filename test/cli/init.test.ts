@@ -176,6 +176,7 @@ test("the starter names a schema that takes its own example and refuses a malfor
   );
   expect(valid({ steps: [{ id: "a", outputs: { path: "x" } }] })).toBe(false);
   expect(JSON.stringify(schema)).toContain("must exist when it is done");
+  expect(example).toMatch(/outputs:.*must exist.*must have changed/);
 });
 
 test("the skill names only commands and options that exist", async () => {
