@@ -26,31 +26,34 @@ const refOf = ({ id, number }: IssueRef): IssueRef => ({ id, number });
 export function record(state: State, done: Done[]): State {
   const issues = new Map(state.issues);
   const labels = new Map(state.labels);
+  const awaited = new Map(state.awaited);
   const edit = (ref: IssueRef | undefined, fields: (issue: OurIssue) => Partial<OurIssue>): void => {
     const issue = ourIssue({ issues }, ref);
     if (issue) issues.set(issue.number, { ...issue, ...fields(issue) });
   };
-  const adopt = (parent: IssueRef | undefined, child: IssueRef): void => {
-    edit(issues.get(child.number)?.parent, ({ children }) => ({ children: without(children, [child]) }));
-    edit(parent, ({ children }) => ({ children: [...children, refOf(child)] }));
-    edit(child, () => ({ parent: parent && refOf(parent) }));
+  const move = (child: IssueRef, from: IssueRef | undefined, to: IssueRef | undefined): void => {
+    edit(from, ({ children }) => ({ children: without(children, [child]) }));
+    edit(to, ({ children }) => ({ children: [...children, refOf(child)] }));
+    edit(child, () => ({ parent: to && refOf(to) }));
   };
 
   for (const { write, made } of done) {
     if (write.kind === "create" && made) {
       issues.set(made.number, newIssue(state, write, made));
-      adopt(write.parent, made);
+      move(made, undefined, write.parent);
     } else if (write.kind === "create-label" && made) {
       labels.set(labelKey(write), { id: made.id, name: write.name, description: write.description });
     } else if (write.kind === "delete-label") {
       labels.delete(labelKey(write.label));
       for (const issue of issues.values())
         edit(issue, () => ({ labels: without(issue.labels, [write.label]) }));
-    } else if (write.kind === "attach") adopt(write.parent, write.issue);
-    else if (write.kind === "detach") {
-      adopt(undefined, write.issue);
-      // A person's issue is known only as its parent's child.
-      edit(write.parent, ({ children }) => ({ children: without(children, [write.issue]) }));
+    } else if (write.kind === "attach")
+      move(write.issue, issues.get(write.issue.number)?.parent, write.parent);
+    else if (write.kind === "detach") move(write.issue, write.parent, undefined);
+    else if (write.kind === "label" || write.kind === "unlabel") {
+      edit(write.issue, (issue) => ({ labels: labelsAfter(issue.labels, write) }));
+      const theirs = awaited.get(write.issue.number);
+      if (theirs) awaited.set(theirs.number, { ...theirs, labels: labelsAfter(theirs.labels, write) });
     } else if (write.kind === "reorder")
       edit(write.parent, ({ children }) => ({ children: moved(children, write) }));
     else if ("issue" in write)
@@ -59,17 +62,7 @@ export function record(state: State, done: Done[]): State {
         ...changedAdoption(issue, write, made),
       }));
   }
-  return { ...state, issues, labels, awaited: relabelled(state.awaited, done) };
-}
-
-function relabelled(before: State["awaited"], done: Done[]): State["awaited"] {
-  const awaited = new Map(before);
-  for (const { write } of done) {
-    if (write.kind !== "label" && write.kind !== "unlabel") continue;
-    const issue = awaited.get(write.issue.number);
-    if (issue) awaited.set(issue.number, { ...issue, labels: labelsAfter(issue.labels, write) });
-  }
-  return awaited;
+  return { ...state, issues, labels, awaited };
 }
 
 const labelsAfter = (labels: Label[], write: Write & { kind: "label" | "unlabel" }): Label[] =>
@@ -85,9 +78,6 @@ function changedFields(issue: OurIssue, write: Write): Partial<OurIssue> {
       return withBody(issue, write.body);
     case "close":
       return { closure: write.closure };
-    case "label":
-    case "unlabel":
-      return { labels: labelsAfter(issue.labels, write) };
     case "assign":
       return { assignees: [...issue.assignees, write.user] };
     case "unassign":

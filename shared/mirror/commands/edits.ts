@@ -1,6 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import { type Deed, readEvent, readVersions } from "../../github/edits.ts";
-import type { Actor } from "../../github/people.ts";
+import { filterTogether } from "../../github/filter-together.ts";
 import { readThread } from "../../github/threads.ts";
 import { fingerprint } from "../../plan/names.ts";
 import type { Settings } from "../../plan/settings.ts";
@@ -33,19 +33,14 @@ async function requestFor(github: GitHub, settings: Settings, edit: IssueEdit): 
     at >= (marker.since ?? 0) && (!actor.isBot || isNamedBot(settings, actor));
   const [latest] = deeds;
   if (!latest || !deeds.every(isHeard)) return [];
-  const [thread, barred] = await Promise.all([
+  // A writer who ticks a box saves the whole text, but does not vouch for what someone else typed in it.
+  const [thread, [barred]] = await Promise.all([
     readThread(github, number, latest.at),
-    firstBarred(github, settings, deeds),
+    filterTogether(deeds, async ({ actor }) => !(await mayChangePlans(github, settings, actor))),
   ]);
   if (!thread) return [];
-  const author = barred ?? latest.actor;
+  const author = (barred ?? latest).actor;
   return [{ key: latest.id, at: latest.at, author, thread, commands: [], edit: { ...edit, isStale } }];
-}
-
-/** A writer who ticks a box saves the whole text, but does not vouch for what someone else typed in it. */
-async function firstBarred(github: GitHub, settings: Settings, deeds: Deed[]): Promise<Actor | undefined> {
-  const allowed = await Promise.all(deeds.map(({ actor }) => mayChangePlans(github, settings, actor)));
-  return deeds.find((_, index) => !allowed[index])?.actor;
 }
 
 async function originOf(github: GitHub, edit: IssueEdit): Promise<Origin> {

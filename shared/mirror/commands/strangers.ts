@@ -1,4 +1,5 @@
 import type { GitHub } from "../../github/client.ts";
+import { filterTogether } from "../../github/filter-together.ts";
 import { hasWriteAccess } from "../../github/people.ts";
 import { readQuota } from "../../github/quota.ts";
 import type { Comment } from "../../github/threads.ts";
@@ -54,15 +55,12 @@ export async function withReadersOutside(github: GitHub, announced: Announced[])
 
 /** The closings and reopenings by which a stranger uses an author's rights over an adopted issue. */
 export async function byStrangeAuthors(github: GitHub, requests: Request[]): Promise<Set<Request>> {
-  const byAuthors = requests.filter(
-    ({ closing, author }) =>
-      closing?.issue.adoption &&
-      !closing.byMerge &&
-      !author.isBot &&
-      author.login === closing.issue.author.login,
-  );
-  const writers = await Promise.all(byAuthors.map(({ author }) => hasWriteAccess(github, author.login)));
-  return new Set(byAuthors.filter((_, index) => !writers[index]));
+  const isStrange = async ({ closing, author: { login, isBot } }: Request): Promise<boolean> => {
+    const isAuthor =
+      closing?.issue.adoption && !closing.byMerge && !isBot && login === closing.issue.author.login;
+    return !!isAuthor && !(await hasWriteAccess(github, login));
+  };
+  return new Set(await filterTogether(requests, isStrange));
 }
 
 /** When strangers were answered in the last hour, as the tracking issues record it. */

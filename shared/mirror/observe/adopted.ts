@@ -1,5 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import { type Post, readPosts } from "../../github/existing-issues.ts";
+import { filterTogether } from "../../github/filter-together.ts";
 import { type Issue, readIssue } from "../../github/issues.ts";
 import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { fingerprint } from "../../plan/names.ts";
@@ -58,8 +59,7 @@ export class AdoptedFinder {
 
   async #sections(number: number, before?: string): Promise<Sections> {
     const { posts, earlier, stateChanges } = await readPosts(this.#github, number, before);
-    const ours = await Promise.all(posts.map((post) => isSection(this.#github, post)));
-    const sections = posts.filter((_, index) => ours[index]);
+    const sections = await filterTogether(posts, (post) => isSection(this.#github, post));
     return sections.length === 0 && earlier ? this.#sections(number, earlier) : { sections, stateChanges };
   }
 

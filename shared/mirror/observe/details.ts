@@ -1,4 +1,5 @@
 import type { GitHub } from "../../github/client.ts";
+import { filterTogether } from "../../github/filter-together.ts";
 import { countCarriers, readLabel } from "../../github/labels.ts";
 import { readAssignable } from "../../github/people.ts";
 import { readThread } from "../../github/threads.ts";
@@ -21,29 +22,26 @@ import { findOurComment } from "./trust.ts";
 export async function observeState(
   { github, journal }: RunContext,
   { requests, asked }: Observed,
-  turns: Turns,
+  { seen, unanswered, strangers }: Turns,
   writer: Writer,
 ): Promise<State> {
-  const {
-    seen: { mirror },
-    unanswered,
-    strangers,
-  } = turns;
+  const { mirror } = seen;
   const unknown = [...allWantedLabels(mirror)].filter(([key]) => !mirror.labels.has(key));
-  const unwanted = unwantedLabels(mirror);
   const notes = mirror.nodes.flatMap((node) => dueNotes(mirror, node));
   // A member who starts a step has just given their account, which spares asking for it.
   const authors = requests.flatMap(({ author: { id, login }, comment, byStranger }) =>
     id && comment && !byStranger ? { id, login } : [],
   );
   const owners = ownersToAssign(mirror).filter((login) => !authors.map(keyOfUser).includes(login));
-  const [assignable, found, totals, posted] = await Promise.all([
+  const [assignable, found, spent, posted] = await Promise.all([
     Promise.all(owners.map((login) => readAssignable(github, login))),
     Promise.all(unknown.map(([, { name }]) => readLabel(github, name))),
-    Promise.all(unwanted.map(({ label }) => countCarriers(github, label.name))),
-    Promise.all(notes.map((note) => isPosted(github, note))),
+    filterTogether(
+      unwantedLabels(mirror),
+      async ({ label, carriers }) => (await countCarriers(github, label.name)) <= carriers,
+    ),
+    filterTogether(notes, (note) => isPosted(github, note)),
   ]);
-  const spent = unwanted.filter(({ carriers }, index) => (totals[index] ?? 0) <= carriers);
   return {
     ...mirror,
     unanswered,
@@ -58,7 +56,7 @@ export async function observeState(
       ...found.flatMap((label) => (label ? [[labelKey(label), label] as const] : [])),
     ]),
     spentLabels: new Set(spent.map(({ label }) => label.id)),
-    postedNotes: new Set(notes.filter((_, index) => posted[index]).map(noteId)),
+    postedNotes: new Set(posted.map(noteId)),
   };
 }
 

@@ -5,9 +5,10 @@ import type { Entry } from "../../pending/entry.ts";
 import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pending/replay.ts";
 import { grouped } from "../../plan/grouped.ts";
 import { isBroken } from "../../plan/outside.ts";
+import type { Settings } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { type CommandBranch, inOrderGiven, isBranchOf, type Pending } from "../pending/pending.ts";
-import { type Closed, type FoundBranch, readClosed, readCommandBranch } from "../pending/read-branches.ts";
+import { type FoundBranch, readCommandBranch, readPullEntries } from "../pending/read-branches.ts";
 import type { Branch } from "./snapshot.ts";
 import { hasRights, mayChangePlans } from "./trust.ts";
 
@@ -36,20 +37,22 @@ export async function observePending(
   };
   const [found, closed] = await Promise.all([
     Promise.all(tips.map((tip) => readCommandBranch(github, main, withRecorded(tip)))),
-    Promise.all(recorded.filter(({ state }) => state === "CLOSED").map((pull) => readClosed(github, pull))),
+    Promise.all(
+      recorded.filter(({ state }) => state === "CLOSED").map(({ number }) => readPullEntries(github, number)),
+    ),
   ]);
   const closings = [...found.flatMap((branch) => branch.closed ?? []), ...closed];
   const entries = inOrderGiven([...found, ...closings].flatMap((each) => each.entries));
 
-  const reasons = await Promise.all(entries.map((entry) => whyBarred(github, workspace, entry, closings)));
-  const barred = entries.flatMap((entry, index): Withdrawn[] =>
-    reasons[index] ? [{ entry, reason: [[reasons[index]]], pull: closingOf(entry, closings)?.pull }] : [],
-  );
+  const findings = entries.map(async (entry): Promise<Withdrawn[]> => {
+    const pull = closings.find((each) => each.entries.some(({ key }) => key === entry.key))?.pull;
+    const reason = await whyBarred(github, workspace.settings, entry, pull);
+    return reason ? [{ entry, reason: [[reason]], pull }] : [];
+  });
+  const barred = (await Promise.all(findings)).flat();
+  const allowed = entries.filter((entry) => !barred.some((each) => each.entry === entry));
   return settle(() => {
-    const replayed = replay(
-      workspace,
-      entries.filter((_, index) => !reasons[index]),
-    );
+    const replayed = replay(workspace, allowed);
     // Nobody is told of a command that had nothing left to do.
     const unbarred = barred.length > 0 ? replay(workspace, entries) : replayed;
     const mattered = new Set([...unbarred.applied, ...unbarred.withdrawn].map(({ entry }) => entry));
@@ -70,19 +73,16 @@ export async function observePending(
   });
 }
 
-const closingOf = (entry: Entry, closings: Closed[]): Closed | undefined =>
-  closings.find(({ entries }) => entries.some(({ key }) => key === entry.key));
-
+/** `closedIn` is the pull request that held the entry, if that was closed unmerged. */
 async function whyBarred(
   github: GitHub,
-  { settings }: Workspace,
+  settings: Settings,
   entry: Entry,
-  closings: Closed[],
+  closedIn: number | undefined,
 ): Promise<string | undefined> {
   // The work itself was merged, which took write permission and cannot be closed away.
   if (entry.byMerge) return undefined;
-  const closing = closingOf(entry, closings);
-  if (closing) return `Its pull request, #${closing.pull}, was closed without being merged.`;
+  if (closedIn) return `Its pull request, #${closedIn}, was closed without being merged.`;
   const giver = { ...entry.by, id: undefined };
   // `--remote` takes only a token that can write, whereas a comment can come from any bot.
   const allowed = await (entry.thread === undefined

@@ -1,5 +1,5 @@
 import { type BranchCommit, readCommitsAhead, readPullCommits } from "../../github/branch-commits.ts";
-import { type BranchPull, type BranchTip, readHistory } from "../../github/branches.ts";
+import { type BranchTip, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { GitHubError } from "../../github/errors.ts";
@@ -17,15 +17,15 @@ export interface FoundBranch extends Omit<CommandBranch, "holds"> {
   /** The entries on it that have not been merged. */
   entries: Entry[];
   /** Those of them that were in a pull request which was closed. */
-  closed: Closed | undefined;
+  closed: PullEntries | undefined;
   /** How many commits it has, if each is one that this version would write and none has been merged. */
   ownCommits: number | undefined;
   /** Its files, and those of the commit where it left the default branch. */
   files: { tip: Files; start: Files } | undefined;
 }
 
-/** A pull request of ours that was closed unmerged. */
-export interface Closed {
+/** The commands in a pull request of ours. */
+export interface PullEntries {
   pull: number;
   entries: Entry[];
 }
@@ -83,13 +83,9 @@ export async function readCommandBranch(
 }
 
 /** People often delete the branch as they close a pull request, and then only its number leads to the commands. */
-export async function readClosed(github: GitHub, { number }: BranchPull): Promise<Closed> {
-  return { pull: number, entries: await readPullEntries(github, number) };
-}
-
-export async function readPullEntries(github: GitHub, pull: number): Promise<Entry[]> {
+export async function readPullEntries(github: GitHub, pull: number): Promise<PullEntries> {
   const commits = await readPullCommits(github, pull);
-  return (await Promise.all(commits.map((commit) => entriesOf(github, commit)))).flat();
+  return { pull, entries: (await Promise.all(commits.map((commit) => entriesOf(github, commit)))).flat() };
 }
 
 /**

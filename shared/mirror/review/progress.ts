@@ -53,9 +53,8 @@ export async function readProgressBefore(
   const ours = merged.filter(({ branch }) => branch.startsWith(BRANCH_FOLDER));
   const found = await Promise.all([
     ...ours.map(({ number }) => readPullEntries(github, number)),
-    ...backdrop.tips.map(
-      async (tip) => (await readCommandBranch(github, await openMain(github, backdrop), tip)).entries,
-    ),
+    ...backdrop.tips.map(async (tip) => readCommandBranch(github, await openMain(github, backdrop), tip)),
   ]);
-  return settle(() => progressBetween(before, replay(before, inOrderGiven(found.flat())).accepted));
+  const entries = inOrderGiven(found.flatMap((each) => each.entries));
+  return settle(() => progressBetween(before, replay(before, entries).accepted));
 }
