@@ -35,6 +35,7 @@ export function settleAmbiguities(outline: Outline): Edit[] {
   const rules = [...text.matchAll(/^[ \t>]*[|:-][ \t|:-]*$/gm)]
     .filter(({ 0: row, index }) => inParagraph(index) && row.includes("-") && /[|:]/.test(row))
     .map(({ 0: row, index }) => insertion(index + row.trimEnd().length, BREAK));
+  if (!/:\/\/|www\./i.test(text)) return rules;
 
   const isLiteral = within(text, [...literals(outline), ...soundHtml(outline).code]);
   const linkStarts = new Set(links.map(({ at }) => at));

@@ -73,14 +73,30 @@ function verbatim(text: string): Edit[] {
   return [insertion(0, block.slice(0, opening)), insertion(text.length, block.slice(opening + text.length))];
 }
 
-/**
- * A person's Markdown, changed as little as it takes to notify nobody, close nothing and stay in its place.
- * An edit can change how the rest is read, so the text is parsed again until no rule finds anything.
- * A text that does not settle is shown as code.
- */
+/** A mirror renders each issue again after every batch of writes. */
+let known = { results: new Map<string, Defused>(), characters: 0 };
+
+const MAX_KNOWN_CHARACTERS = 4_000_000;
+
+/** A person's Markdown, changed as little as it takes to notify nobody, close nothing and stay in its place. */
 export function defuse(text: string, setting: Setting): Defused {
   const stored = edited({ markdown: text, rounds: [] }, unstorable(text));
   if (!needsParsing(stored.markdown)) return stored;
+  const key = JSON.stringify([setting, text]);
+  const earlier = known.results.get(key);
+  if (earlier) return earlier;
+  if (known.characters > MAX_KNOWN_CHARACTERS) known = { results: new Map(), characters: 0 };
+  const result = settled(stored, setting);
+  known.results.set(key, result);
+  known.characters += key.length;
+  return result;
+}
+
+/**
+ * An edit can change how the rest is read, so the text is parsed again until no rule finds anything.
+ * A text that does not settle is shown as code.
+ */
+function settled(stored: Defused, setting: Setting): Defused {
   let current = stored;
   while (current.rounds.length < MAX_ROUNDS) {
     const outline = outlineOf(current.markdown);

@@ -53,6 +53,7 @@ function align(text: string, from: number, content: string): number[] {
   });
 }
 
+// Ranges are spread last: Node 20 gives an object a hidden class of its own if keys are added after a spread.
 function addInline(outline: Outline, parent: Token, offsets: number[]): void {
   const locate = ({ at, end }: Range): Range => ({
     at: offsets[at] ?? 0,
@@ -63,17 +64,17 @@ function addInline(outline: Outline, parent: Token, offsets: number[]): void {
     if (!place) continue;
     const range = locate(place);
     if (token.type === "code_inline")
-      outline.code.push({ ...range, kind: "span", content: token.content, nested: true });
-    else if (token.type === "html_inline") outline.html.push({ ...range, isBlock: false, parent });
+      outline.code.push({ kind: "span", content: token.content, nested: true, ...range });
+    else if (token.type === "html_inline") outline.html.push({ isBlock: false, parent, ...range });
     else if (place.textEnd === undefined) outline.autolinks.push(range);
     else
       outline.links.push({
-        ...range,
         textEnd: offsets[place.textEnd] ?? 0,
         address: place.address && locate(place.address),
         href: String(token.attrGet("href") ?? token.attrGet("src")),
         title: String(token.attrGet("title") ?? ""),
         isImage: token.type === "image",
+        ...range,
       });
   }
 }
@@ -94,7 +95,14 @@ export function outlineOf(text: string): Outline {
   const last = tokens.at(-1);
   const openFence = last?.type === "fence" ? last.markup : undefined;
   const outline: Outline = {
-    ...{ text, code: [], links: [], autolinks: [], html: [], definitions: [], paragraphs: [], headings: [] },
+    text,
+    code: [],
+    links: [],
+    autolinks: [],
+    html: [],
+    definitions: [],
+    paragraphs: [],
+    headings: [],
     openFence,
     doubtful: tooDeep || last?.type !== "hr",
   };
@@ -116,9 +124,9 @@ export function outlineOf(text: string): Outline {
       addInline(outline, token, offsets);
       cursor = (offsets.at(-1) ?? cursor - 1) + 1;
     }
-    if (type === "fence") outline.code.push({ ...from(markup), kind: "fenced", content, nested: level > 0 });
-    if (type === "code_block") outline.code.push({ ...rows, kind: "indented", content, nested: level > 0 });
-    if (type === "html_block") outline.html.push({ ...rows, isBlock: true, parent: parents.at(-1) });
+    if (type === "fence") outline.code.push({ kind: "fenced", content, nested: level > 0, ...from(markup) });
+    if (type === "code_block") outline.code.push({ kind: "indented", content, nested: level > 0, ...rows });
+    if (type === "html_block") outline.html.push({ isBlock: true, parent: parents.at(-1), ...rows });
     if (type === "reference_definition") outline.definitions.push(from("["));
     if (type === "paragraph_open") outline.paragraphs.push(rows);
     // Parsers disagree on whether such a bar parts two cells.
@@ -130,7 +138,7 @@ export function outlineOf(text: string): Outline {
       const range = underlined
         ? { ...rows, at: text.lastIndexOf(firstRow, text.indexOf("\n", rows.at) - firstRow.length) }
         : from("#");
-      outline.headings.push({ ...range, level: Number(token.tag.slice(1)), underlined });
+      outline.headings.push({ level: Number(token.tag.slice(1)), underlined, ...range });
     }
   }
   return outline;
@@ -138,6 +146,7 @@ export function outlineOf(text: string): Outline {
 
 /** Tells whether an offset lies in any of the ranges. */
 export function within(text: string, ranges: Range[]): (at: number) => boolean {
+  if (ranges.length === 0) return () => false;
   const covered = new Uint8Array(text.length);
   for (const { at, end } of ranges) covered.fill(1, at, end);
   return (at) => covered[at] === 1;
