@@ -3,6 +3,7 @@ import { stepWord } from "../render/command-words.ts";
 import { code, line, series } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { type Args, type Invocation, mayWrite, type Params, type Report } from "./command.ts";
+import { doneParentLines } from "./done-parents.ts";
 import type { Draft, Target } from "./draft.ts";
 import { findStep, looksLikeStep, stepByFullId } from "./find-step.ts";
 import type { GivenCommand } from "./given.ts";
@@ -41,11 +42,19 @@ function runOnce(draft: Draft, invocation: Invocation): Report {
   for (const [name, { kind }] of Object.entries(command.params)) {
     if (kind === "step" && args[name] !== undefined) args[name] = findStep(draft, String(args[name]));
   }
+  const before = draft.workspace;
   const report = command.run(args as Args<Params>, draft);
   finishRecord(draft, invocation, given);
-  if (!below || more) return report;
+  const changed = draft.workspace === before ? undefined : given.subject;
   const unused = line`${code(command.name)} takes no text, so the lines below it were not used.`;
-  return { ...report, lines: () => [...report.lines(), [], unused] };
+  return {
+    ...report,
+    lines: () => [
+      ...report.lines(),
+      ...(changed ? doneParentLines(before, draft, changed) : []),
+      ...(below && !more ? [[], unused] : []),
+    ],
+  };
 }
 
 /** Only what changes the plan is worth running again. */

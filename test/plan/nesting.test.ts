@@ -19,6 +19,31 @@ test("children wait with their parent, and the parent waits for them", async () 
   expect(repo.read().match(/deps/g)).toHaveLength(1);
 });
 
+const FINISHED = [{ id: "cart" }, ...FAMILY.slice(1).map((step) => ({ ...step, deps: [], status: "done" }))];
+
+test.each([
+  ["reopen card"],
+  ["set-status card pending"],
+  ["set card status in_progress"],
+  ["set cart parent pay"],
+  ["add Refund --parent pay"],
+])("`%s` says once that the parent stays done", async (command) => {
+  const repo = shop(FINISHED);
+  const { out } = await repo.run(...command.split(" "));
+  expect(out.match(/^It is part of.*/gm)).toEqual([
+    "It is part of step 2 (Build pay), which stays done. To reopen it, use `stepsync reopen pay`.",
+  ]);
+  expect(await repo.states()).toMatchObject({ pay: "done" });
+});
+
+test("reopening a step names each done step above it, and later commands do not", async () => {
+  const repo = shop(FINISHED);
+  expect((await repo.run("reopen", "cvc")).out).toContain("`stepsync reopen card pay`");
+  expect((await repo.run("hold", "cvc", "Legal")).out).not.toContain("done");
+  expect((await repo.run("reopen", "card", "pay")).out).not.toContain("done");
+  expect(await repo.states()).toMatchObject({ pay: "blocked", card: "blocked" });
+});
+
 test.each([
   [["hold", "pay", "Legal"], "held", "release", 4],
   [["defer", "pay"], "deferred", "reopen", 4],
