@@ -3,7 +3,7 @@ import { code, type Line, line, plainText, series } from "../../shared/render/te
 import { git } from "../git.ts";
 import { openDraft } from "../local.ts";
 import { addWorkflow } from "../setup/action.ts";
-import { addAgent } from "../setup/agents.ts";
+import { addAgent, updateSkills } from "../setup/agents.ts";
 import { addDispatch, updateDispatch } from "../setup/dispatch.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
 import { addAttributes, hasMergeDriver, setMergeDriver } from "../setup/merging.ts";
@@ -29,6 +29,7 @@ export async function init(args: InitArgs, terminal: Terminal): Promise<Report> 
     await addPlan(scaffold, workspace, { root, named: args.plan, today: context.today });
     addWorkflow(scaffold, args.action);
     addAttributes(scaffold);
+    updateSkills(scaffold);
     for (const agent of new Set(args.agent?.split(/[\s,]+/))) addAgent(scaffold, agent);
     if (args.dispatch) addDispatch(scaffold, args.agent);
     else updateDispatch(scaffold);

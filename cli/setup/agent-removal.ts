@@ -1,7 +1,7 @@
 import { AGENTS } from "./agents.ts";
 import { JsonSettings } from "./json-settings.ts";
-import { plain, type Scaffold } from "./scaffold.ts";
-import { SKILL } from "./skill.ts";
+import type { Scaffold } from "./scaffold.ts";
+import { isOurSkill, isUntouchedSkill } from "./skill.ts";
 
 /** A command that does more than run the hook is the user's. */
 const ONLY_HOOK = /^(npx (-y |--yes )?|node )?\S*stepsync\S* hook$/;
@@ -10,9 +10,9 @@ const ONLY_HOOK = /^(npx (-y |--yes )?|node )?\S*stepsync\S* hook$/;
 export function removeAgents(scaffold: Scaffold, isInGit: (path: string) => boolean): void {
   const mentionsUs = (path: string): boolean => scaffold.read(path)?.includes("stepsync") ?? false;
   for (const agent of AGENTS.values()) {
-    const skill = plain(scaffold.read(agent.skill) ?? "");
-    const isOurSkill = skill.includes("description: Keep multi-session work in a stepsync plan.");
-    if (skill === SKILL || (isOurSkill && isInGit(agent.skill))) scaffold.edit(agent.skill, undefined);
+    const skill = scaffold.read(agent.skill) ?? "";
+    if (isUntouchedSkill(skill) || (isOurSkill(skill) && isInGit(agent.skill)))
+      scaffold.edit(agent.skill, undefined);
 
     if (mentionsUs(agent.settings)) {
       const settings = new JsonSettings(agent.settings, scaffold.read(agent.settings));

@@ -5,7 +5,7 @@ import { CLAUDE_ASKS, CLAUDE_CONSENT_HOOK, GRANTED_COMMANDS, hookEntry } from ".
 import { JsonSettings } from "./json-settings.ts";
 import type { Scaffold } from "./scaffold.ts";
 import { CODEX_SERVERS, enablePlanPanel, hasServer, jsonServers, type ServerList } from "./servers.ts";
-import { SKILL } from "./skill.ts";
+import { isUntouchedSkill, SKILL } from "./skill.ts";
 import { CLAUDE_TRUST, CODEX_TRUST, GEMINI_TRUST, type TrustStore } from "./trust.ts";
 
 interface Agent {
@@ -119,6 +119,19 @@ export function addAgent(scaffold: Scaffold, name: string): void {
   if (!hasServer(agent.servers, scaffold)) agent.servers.add(scaffold);
   agent.finish?.(scaffold);
   if (scaffold.changes.length > before) scaffold.notes.push([agent.approval]);
+}
+
+/** Upgrades the skills that are there, whichever agents `init` was given. */
+export function updateSkills(scaffold: Scaffold): void {
+  for (const path of new Set([...AGENTS.values()].map(({ skill }) => skill))) {
+    // A file that cannot be read is not ours, and must not stop someone who asked for no agent.
+    const skill = scaffold.files.peek(path) ?? "";
+    if (isUntouchedSkill(skill)) scaffold.put(path, SKILL);
+    else if (skill.includes("stepsync"))
+      scaffold.notes.push(
+        line`${path} has your changes, so it stays. For this version's, delete it and run ${code("stepsync init --agent NAME")}.`,
+      );
+  }
 }
 
 export interface AgentInUse extends Pick<Agent, "trust" | "needsTrust"> {

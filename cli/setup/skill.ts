@@ -1,3 +1,19 @@
+import { createHash } from "node:crypto";
+import { plain } from "./scaffold.ts";
+
+/** The SHA-256 of each skill that an earlier release wrote. */
+const EARLIER_SKILLS = ["84e85b1f90e2fab04d3822321e5d74a4b1293841710eefa4cd35076cb7d15952"];
+
+/** Whether it is as this release or an earlier one wrote it. */
+export function isUntouchedSkill(saved: string): boolean {
+  const text = `${plain(saved).trim()}\n`;
+  return text === SKILL || EARLIER_SKILLS.includes(createHash("sha256").update(text).digest("hex"));
+}
+
+/** Whether it began as ours, whatever has been changed since. */
+export const isOurSkill = (saved: string): boolean =>
+  saved.includes("description: Keep multi-session work in a stepsync plan.");
+
 /** The `/project` skill. The CLI enforces the rules, so this holds only what needs the conversation. */
 export const SKILL = `---
 name: project

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
@@ -72,6 +72,30 @@ test.each([RELEASED.replace("*/6", "*"), `${RELEASED}        with: { verify: tru
     expect([repo.read(WORKFLOW_PATH), existsSync(join(repo.root, SCHEDULE_PATH))]).toEqual([text, false]);
   },
 );
+
+const RELEASED_SKILL = readFileSync("test/cli/fixtures/skill-0.1.0.md", "utf8");
+const SKILLS = [".claude/skills/project/SKILL.md", ".agents/skills/project/SKILL.md"];
+
+test.each([[[]], [["--agent", "claude,codex,gemini"]]])(
+  "init %j upgrades the skills of 0.1.0, and names once one that it keeps",
+  async (agents) => {
+    const edited = `${RELEASED_SKILL}Run the linter.\n`;
+    const repo = project({ [SKILLS[0]]: onWindows(RELEASED_SKILL), [SKILLS[1]]: edited });
+    const { written, notes } = await repo.json("init", ...ACTION, ...agents);
+    expect(SKILLS.map((path) => repo.read(path))).toEqual([onWindows(SKILL), edited]);
+    expect(written).toContain(SKILLS[0]);
+    expect(notes.filter((note) => note.includes("SKILL.md"))).toEqual([
+      expect.stringContaining(`${SKILLS[1]} has your changes, so it stays`),
+    ]);
+  },
+);
+
+test("a skill that two agents share through a link is upgraded", async () => {
+  const repo = project({ [SKILLS[1]]: RELEASED_SKILL, [PLAN]: "steps: []\n" });
+  symlinkSync("../.agents/skills", join(repo.root, ".claude/skills"));
+  expect((await repo.run("init", ...ACTION)).code).toBe(0);
+  expect(repo.read(SKILLS[0])).toBe(SKILL);
+});
 
 test("a changed schedule stays", async () => {
   const hourly = SCHEDULE_TEXT.replace("*/6", "*");
