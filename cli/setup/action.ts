@@ -24,8 +24,13 @@ export function addWorkflow(scaffold: Scaffold, action: string | undefined): voi
   if (action !== undefined && !/^[\w.-]+\/[\w./-]+@[\w./+-]+$/.test(action))
     throw new UsageError(line`${code(action)} does not name an Action. Write OWNER/REPO@REF.`);
   const old = scaffold.files.read(WORKFLOW_PATH);
-  const text = old === undefined || isUntouched(old) ? workflowText(action ?? actionOf(old ?? "")) : old;
+  const pin = actionOf(old ?? "");
+  const text = old === undefined || isUntouched(old) ? workflowText(action ?? pin) : old;
   scaffold.put(WORKFLOW_PATH, text);
+  if (pin && !action && scaffold.read(WORKFLOW_PATH) !== old)
+    scaffold.notes.push(
+      line`${WORKFLOW_PATH} is upgraded, but still runs ${code(pin)}. To run another version, use ${code("stepsync init --action OWNER/REPO@REF")}.`,
+    );
   if (action && !text.includes(action))
     scaffold.notes.push(
       line`${WORKFLOW_PATH} has your changes, so it stays. Put ${code(`uses: ${action}`)} in it.`,

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
 import type { Files } from "../../shared/plan/files.ts";
 import { parseDocument } from "../../shared/plan/yaml/document.ts";
 import { type Fields, isFields, type Value } from "../../shared/plan/yaml/value.ts";
@@ -37,7 +38,7 @@ export function examineWorkflow(files: Files): Finding[] {
     (event) => !events.includes(event) && event !== "workflow_call",
   );
   if (lacking.length > 0)
-    findings.push(doubt(`${at("on")}: It does not run on ${lacking.join(", ")}. Add to "on".`));
+    findings.push(doubt(`${at("on")}: It does not run on ${lacking.join(", ")}. Add that to "on".`));
   findings.push(...examineSchedule(files, events, at("on")));
   if (events.includes("pull_request_target"))
     findings.push(
@@ -54,7 +55,7 @@ export function examineWorkflow(files: Files): Finding[] {
   if (granted !== "write-all" && denied.length > 0) {
     const needed = denied.map((scope) => `"${scope}: write"`).join(", ");
     findings.push(
-      fault(`${at("jobs", name, "permissions")}: The job lacks ${needed}. Add to its permissions.`),
+      fault(`${at("jobs", name, "permissions")}: The job lacks ${needed}. Add that to its permissions.`),
     );
   }
   if ([job.concurrency, workflow.concurrency].some((group) => group && fieldsOf(group).queue !== "max"))
@@ -66,6 +67,15 @@ export function examineWorkflow(files: Files): Finding[] {
   for (const action of actionsOf(job).filter((each) => each.startsWith("./") && each.includes("stepsync"))) {
     if (!files.kind(posix.join(action, "action.yml")))
       findings.push(fault(`${at("jobs", name, "steps")}: ${action} is not there. Run \`stepsync init\`.`));
+  }
+  for (const action of actionsOf(job)) {
+    const version = /stepsync[^@]*@v?(\d+\.\d+\.\d+)$/.exec(action)?.[1];
+    if (version && version !== manifest.version)
+      findings.push(
+        doubt(
+          `${at("jobs", name, "steps")}: It runs ${action}, but this is stepsync ${manifest.version}. Use one version for both: \`stepsync init --action OWNER/REPO@REF\` changes the workflow's.`,
+        ),
+      );
   }
   return findings.length > 0 ? findings : [fine(`${path} has the events and permissions that it needs.`)];
 }

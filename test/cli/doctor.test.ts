@@ -26,7 +26,11 @@ test.each([
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("issues: write", "issues: read") }, 1, 'lacks "issues: write".'],
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("  pull_request:", "  pull_request_target:") }, 1, "write token"],
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("  workflow_dispatch:", "") }, 0, "not run on workflow_dispatch."],
-  [{ [WORKFLOW_PATH]: WORKFLOW.replace("  merge_group:", "") }, 0, "not run on merge_group."],
+  [
+    { [WORKFLOW_PATH]: WORKFLOW.replace("  merge_group:", "") },
+    0,
+    'not run on merge_group. Add that to "on".',
+  ],
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("  workflow_call:", "") }, 0, "No schedule can run it"],
   [{ [WORKFLOW_PATH]: WORKFLOW.replace("workflow_call:", "schedule: []") }, 0, "60 idle days"],
   [{ [WORKFLOW_PATH]: `${WORKFLOW}concurrency: one\n` }, 0, "cancels waiting runs"],

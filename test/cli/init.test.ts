@@ -11,6 +11,7 @@ import {
   WORKFLOW_PATH,
   workflowText,
 } from "../../cli/setup/workflow.ts";
+import manifest from "../../package.json" with { type: "json" };
 import { BUILD, PLAN, planText, project } from "../support/project.ts";
 
 const ACTION = ["--action", "acme/stepsync@v1"];
@@ -72,6 +73,15 @@ test.each([RELEASED.replace("*/6", "*"), `${RELEASED}        with: { verify: tru
     expect([repo.read(WORKFLOW_PATH), existsSync(join(repo.root, SCHEDULE_PATH))]).toEqual([text, false]);
   },
 );
+
+test("an upgrade that keeps the Action's version says so, and so does doctor until it is changed", async () => {
+  const repo = project({ [WORKFLOW_PATH]: RELEASED.replace(PUBLISHED, "acme/stepsync@v0.1.0") });
+  expect((await repo.run("init")).out).toMatch(/still runs `acme\/stepsync@v0.1.0`.*init --action/);
+  expect((await repo.run("doctor")).out).toMatch(/⚠️ .*runs acme\/stepsync@v0.1.0.*init --action/);
+
+  expect((await repo.json("init", "--action", `acme/stepsync@v${manifest.version}`)).notes).toEqual([]);
+  expect((await repo.run("doctor")).out).not.toContain("--action");
+});
 
 const RELEASED_SKILL = readFileSync("test/cli/fixtures/skill-0.1.0.md", "utf8");
 const SKILLS = [".claude/skills/project/SKILL.md", ".agents/skills/project/SKILL.md"];
