@@ -1,4 +1,5 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
+import { evidenceType, rejecting } from "../plan/evidence/record.ts";
 import { NO } from "../plan/field-types.ts";
 import { parseStatus, type Status } from "../plan/model.ts";
 import { ancestorsOf } from "../plan/nesting.ts";
@@ -59,6 +60,12 @@ export const backTo = (step: StepView, status: Status): StepFields => ({
   ...(step.status === "done" ? { waived: undefined, evidence: undefined } : {}),
 });
 
+function reopenStep(draft: Draft, step: StepView): Report {
+  const fields = isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {};
+  if (step.status === "done") fields.evidence = evidenceType.write(rejecting(step.evidence));
+  return change(draft, step, "Reopened", fields);
+}
+
 function deferStep(draft: Draft, step: StepView): Report {
   refuseIfClosed(draft, step, "defer");
   return change(draft, step, "Deferred", backTo(step, "deferred"));
@@ -102,13 +109,7 @@ const withReason = (
 export const reopen = withReason(
   { name: "reopen", summary: "Make a done, canceled or deferred step pending again" },
   "Reopened",
-  (draft, step) =>
-    change(
-      draft,
-      step,
-      "Reopened",
-      isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {},
-    ),
+  reopenStep,
 );
 
 export const hold = defineCommand({

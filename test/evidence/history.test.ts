@@ -130,6 +130,37 @@ const levelAfter = async (repo, ...words) => {
   return evidence ?? error;
 };
 
+test("work that was reopened does not pass again, however often it is claimed", async () => {
+  const repo = clone([START, plan({ ...A, verify: "true" }), WORK]);
+  expect(await levelAfter(repo, "a", "--verify")).toBe("verified");
+  for (const _ of ["once", "again"]) {
+    await repo.run("reopen", "a", "It rounds wrongly");
+    repo.commit();
+    expect((await repo.run("status")).out).not.toContain("its outputs exist");
+    expect((await repo.run("complete", "a", "--verify")).out).toContain(
+      "unchecked. Ran `true`. Its outputs are as they were when it was reopened.",
+    );
+  }
+
+  await repo.run("reopen", "a");
+  repo.write({ "old.ts": "one\ntwo\nthree\n" });
+  expect(await levelAfter(repo, "a", "--verify")).toBe("verified");
+  expect(repo.read()).not.toContain("rejected");
+});
+
+test("nor does it when its issue is reopened and closed", async () => {
+  const shop = await hosted([START, plan(A, { id: "b" }), WORK]);
+  const { number } = shop.step("a");
+  for (const act of ["close", "reopen", "close"]) {
+    shop.maintainer[act](number);
+    await shop.handle(shop.github.webhooks.last("issues"));
+  }
+  expect(recordIn(shop.plan())).toMatchObject({
+    level: "none",
+    notes: [expect.stringContaining("reopened")],
+  });
+});
+
 test("uncommitted work counts, and tells apart steps that share a file", async () => {
   const repo = clone([START, plan(A, ...["b", "b2", "c"].map((id) => ({ ...A, id })))]);
   expect((await repo.run("status")).out).not.toContain("its outputs exist");

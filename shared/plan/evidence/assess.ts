@@ -9,7 +9,7 @@ import { differing, filesOfStep, MAX_READ, measure, onlyMoved } from "./changes.
 import { sharesOf } from "./credit.ts";
 import { expectOutputs, type Fault, MISSING, outputFaults } from "./faults.ts";
 import { type Origin, originOf, type Search } from "./origin.ts";
-import { type ChangedFile, type Evidence, NO_EVIDENCE } from "./record.ts";
+import { type ChangedFile, type Evidence, NO_EVIDENCE, printOfWork } from "./record.ts";
 
 /** The one rule for "done", as far as files and their history can tell. */
 export interface Assessment {
@@ -124,12 +124,11 @@ function changesSince(
   const base = { since: since.slice(0, 7) };
   if (real.length > 0) {
     const listed = real.slice(0, MAX_LISTED);
-    return {
-      ...base,
-      level: "outputs",
-      changed: listed,
-      more: real.length - listed.length + own.length - read.length,
-    };
+    const work = { changed: listed, more: real.length - listed.length + own.length - read.length };
+    const rejected = printOfWork(work);
+    if (rejected !== step.evidence?.rejected) return { ...base, level: "outputs", ...work };
+    const same = work.more > 0 ? `The first ${MAX_LISTED} of its changed files are` : "Its outputs are";
+    return { ...base, rejected, doubt: `${same} as they were when it was reopened.` };
   }
 
   const earlier =

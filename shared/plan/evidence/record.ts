@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { FieldType } from "../field-types.ts";
+import { fingerprint } from "../names.ts";
 import { asLine, asList, asText, listOf, textSchema, withoutBlanks } from "../schema.ts";
 
 const LEVELS = ["verified", "outputs", "none", "forced"] as const;
@@ -28,9 +29,28 @@ export interface Evidence {
   ran: string;
   /** What a reviewer should know, as sentences. */
   notes: string[];
+  /** Stands for the work that the step had when it was reopened, until there is other work. */
+  rejected: string;
 }
 
-export const NO_EVIDENCE: Evidence = { level: "none", since: "", changed: [], more: 0, ran: "", notes: [] };
+export const NO_EVIDENCE: Evidence = {
+  level: "none",
+  since: "",
+  changed: [],
+  more: 0,
+  ran: "",
+  notes: [],
+  rejected: "",
+};
+
+export const printOfWork = ({ changed, more }: Pick<Evidence, "changed" | "more">): string =>
+  fingerprint(JSON.stringify([changed.map(({ path, id }) => [path, id]), more]));
+
+/** All that a reopened step keeps of its record, so that the same work does not pass again. */
+export const rejecting = (record: Evidence = NO_EVIDENCE): Evidence => ({
+  ...NO_EVIDENCE,
+  rejected: record.changed.length > 0 ? printOfWork(record) : record.rejected,
+});
 
 const schema = z.optional(
   z.union(
@@ -42,6 +62,7 @@ const schema = z.optional(
         more: textSchema,
         ran: textSchema,
         notes: listOf(textSchema, "a list of sentences"),
+        rejected: textSchema,
       }),
       textSchema,
       z.array(z.unknown()),
@@ -70,6 +91,7 @@ function read(stored: z.infer<typeof schema>): Evidence | undefined {
     more: Number(stored.more) || 0,
     ran: asText(stored.ran),
     notes: asList(stored.notes).map(asLine),
+    rejected: asText(stored.rejected),
   };
 }
 
