@@ -47,10 +47,11 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<void> {
   // Under any other event the checkout is not the code under review, or has a write token beside a fork's code.
   const fromCode = ["push", "pull_request", "merge_group"].includes(event);
   const amend = fromCode ? verifyReview : async (review: Review): Promise<Review> => review;
+  const proposedAt = event === "pull_request" ? env.GITHUB_SHA : undefined;
   const result = await runJob(
     github,
     { ...(job ?? NO_JOB), mirror: mirror && (job?.mirror ?? false) },
-    { plan, comment, dryRun, patienceMs: PATIENCE_MS, ...(verify && { amend }) },
+    { plan, comment, dryRun, proposedAt, patienceMs: PATIENCE_MS, ...(verify && { amend }) },
   );
   if (mirror && job?.forComments && !result.reconciled) {
     log("Strangers have had their share of this hour's requests, so the command is left to a later run.");

@@ -1,5 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import { failedAs } from "../github/errors.ts";
+import { hasDefaultWorkflows } from "../github/workflows.ts";
 import type { Write } from "../github/writes.ts";
 import { deserveRun, withReadersOutside } from "./commands/strangers.ts";
 import type { RunOptions } from "./context.ts";
@@ -17,6 +18,8 @@ export interface JobOptions extends ReviewOptions, Pick<RunOptions, "thresholds"
   dryRun?: boolean;
   /** Whether to keep report comments on pull requests. */
   comment: boolean;
+  /** The pull request's commit whose workflow runs the job. */
+  proposedAt?: string | undefined;
   /** A host's own checks of the job's pushes and pull requests, which count toward the verdict. */
   amend?(review: Review): Promise<Review>;
 }
@@ -109,8 +112,11 @@ export async function runJob(github: GitHub, job: Job, options: JobOptions): Pro
 }
 
 async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Reconciled | undefined> {
-  const { patienceMs } = options;
+  const { patienceMs, proposedAt } = options;
   if (!job.mirror) return undefined;
+  // Until an upgrade is merged, every other event runs the old version, and the two would undo each other's writes.
+  if (proposedAt && !(await persist(github, patienceMs, () => hasDefaultWorkflows(github, proposedAt))))
+    return undefined;
   const announced = await persist(github, patienceMs, () => withReadersOutside(github, job.announced));
   const comments = announced.map(({ comment }) => comment);
   if (job.forComments && !(await persist(github, patienceMs, () => deserveRun(github, comments))))

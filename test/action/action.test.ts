@@ -38,6 +38,24 @@ test("a push is mirrored, the outputs can drive a matrix, and a second run write
   expect(shop.github.requests.length).toBeLessThanOrEqual(2);
 });
 
+test.each([".github/actions/stepsync/index.cjs", ".github/workflows/stepsync.yml"])(
+  "a pull request that upgrades %s is checked, and leaves the issues to the version on main",
+  async (path) => {
+    const shop = await served({ [PLAN]: planText(STEPS), [path]: "old" });
+    const propose = (head, files) => {
+      shop.maintainer.push(files, { branch: head });
+      shop.maintainer.openPull({ head });
+      return shop.action("pull_request");
+    };
+
+    expect((await propose("upgrade", { [path]: "new", ...finished() })).code).toBe(1);
+    expect(shop.steps()).toEqual([]);
+
+    expect((await propose("work", { "other.txt": "x" })).code).toBe(0);
+    expect(shop.steps()).toHaveLength(3);
+  },
+);
+
 test("a command is carried out and mirrored in one run, and a schedule finds one that was missed", async () => {
   const shop = await served({ [PLAN]: planText(STEPS), "src/types.ts": "export {};" });
   await shop.action(SCHEDULE);
