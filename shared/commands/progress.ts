@@ -165,8 +165,8 @@ function isSlip({ plan, id }: StepView, summary: string): boolean {
     .normalize("NFKC")
     .split(/[\s,&]+|\band\b/)
     .filter(Boolean);
+  const isNoProse = (word: string): boolean => /^(#?\d+|-[a-z]+)$/i.test(word);
   return (
-    words.length > 0 &&
-    words.every((word) => /^(#?\d+|-[a-z]+)$/i.test(word) || (stepById(plan, word)?.id ?? id) !== id)
+    words.some(isNoProse) && words.every((word) => isNoProse(word) || (stepById(plan, word)?.id ?? id) !== id)
   );
 }

@@ -1,4 +1,5 @@
 import { fullId, type StepView } from "../plan/state.ts";
+import { stepWord } from "../render/command-words.ts";
 import { code, line } from "../render/text.ts";
 import type { Invocation } from "./command.ts";
 import type { Draft } from "./draft.ts";
@@ -17,9 +18,15 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
   if (words.length < 2 && !/[,，、]/.test(words[0] ?? "")) return [invocation];
 
   const textIsDue = text?.required === true && options[textName ?? ""] === undefined && !invocation.below;
-  const { steps, rest } = leadingSteps(draft, words, textIsDue);
+  const { steps, rest, joined } = leadingSteps(draft, words, textIsDue);
   const [first, second] = steps;
   if (!first) return [invocation];
+  // In `complete report docs`, "docs" may be the summary. A shell does not tell us whether it was quoted.
+  if (second && !joined && textName && options[textName] === undefined)
+    throw new UsageError(
+      line`${code(words.at(-1) ?? "")} could be a step, or the ${textName}.`,
+      line`Put commas between steps, as in ${code(steps.map(stepWord).join(", "))}, or the ${textName} after ${code(`--${textName}`)}.`,
+    );
   if (second && rest.length > 0 && !textIsDue) {
     const fix = textName ? line` Put the text in quotes, or after ${code(`--${textName}`)}.` : "";
     throw new UsageError(
@@ -37,12 +44,15 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
   return blockersFirst(steps).map((step) => ({ ...invocation, words: [fullId(step), ...rest] }));
 }
 
+interface StepList {
+  steps: StepView[];
+  rest: string[];
+  /** Whether there is a comma, or the like, between each step and the next. */
+  joined: boolean;
+}
+
 /** The steps that the words begin with. With only spaces between them, they are a list only if nothing follows. */
-function leadingSteps(
-  draft: Draft,
-  words: string[],
-  textIsDue: boolean,
-): { steps: StepView[]; rest: string[] } {
+function leadingSteps(draft: Draft, words: string[], textIsDue: boolean): StepList {
   const lookUp = (word: string): StepView | undefined => {
     try {
       return findStep(draft, word);
@@ -52,7 +62,8 @@ function leadingSteps(
     }
   };
   const steps: StepView[] = [];
-  let [taken, joined, list] = [0, true, { steps: [] as StepView[], rest: words }];
+  let [taken, joined] = [0, true];
+  let list: StepList = { steps: [], rest: words, joined };
   for (const word of words.slice(0, 2 * MAX_STEPS + 2)) {
     const parts = lookUp(word) ? [word] : word.split(/([,，、])/).filter(Boolean);
     const found = parts.filter((part) => !SEPARATOR.test(part)).map(lookUp);
@@ -63,7 +74,7 @@ function leadingSteps(
     taken++;
     const isWhole = taken === words.length && !textIsDue;
     if (isWhole || (joined && found.length > 0))
-      list = { steps: [...new Set(steps)], rest: words.slice(taken) };
+      list = { steps: [...new Set(steps)], rest: words.slice(taken), joined };
   }
   return list;
 }

@@ -16,6 +16,12 @@ test.each([
   ["complete 2, 9", 2, "only steps that are there"],
   ["cancel 2 and 9", 2, "only steps that are there"],
   ["complete 2, 3 tests added", 2, "where the list of steps ends"],
+  ["complete ship docs", 2, "`ship, docs`, or the summary after `--summary`"],
+  ["complete 3 2", 2, "could be a step, or the summary"],
+  ["complete ship docs and cart --force", 2, "could be a step, or the summary"],
+  ["complete ship, cart docs --force", 2, "could be a step, or the summary"],
+  ["cancel ship docs", 2, "could be a step, or the reason"],
+  ["defer ship docs", 2, "could be a step, or the reason"],
   ["complete 2, 1", 1, "missing"],
   ["complete 2 -f", 2, "two dashes"],
   ["status shop", 2, "--plan"],
@@ -34,6 +40,18 @@ test.each(["complete step 2", "complete 2.", "complete 2 --plan shop 3 pages wri
     expect(await repo.states()).toEqual({ cart: "ready", docs: "done", ship: "ready" });
   },
 );
+
+test.each([
+  ["complete ship --summary docs", [undefined, "done"], "docs"],
+  ["complete ship, docs", ["done", "done"], undefined],
+  ["complete ship docs --summary Both", ["done", "done"], "Both"],
+  ["start ship docs", ["in_progress", "in_progress"], undefined],
+])("%s has one reading", async (words, statuses, summary) => {
+  const repo = shop();
+  await repo.run(...words.split(" "));
+  const [, docs, ship] = parse(repo.read()).steps;
+  expect([docs.status, ship.status, ship.summary]).toEqual([...statuses, summary]);
+});
 
 test("outputs that the shell has expanded stay separate", async () => {
   const repo = shop();

@@ -6,7 +6,7 @@ import { PLAN, planText, project } from "../support/project.ts";
 const STEPS = [{ id: "cart" }, { id: "pay", deps: ["cart"] }, { id: "docs" }];
 const stored = (shop) => parse(shop.plan()).steps;
 
-test.each(["1, 2", "2,1", "1 and 2", "cart pay", "1，2", "cart, and shop/pay"])(
+test.each(["1, 2", "2,1", "1 and 2", "cart, pay", "1，2", "cart, and shop/pay"])(
   "complete %s finishes both",
   async (words) => {
     const repo = project({ [PLAN]: planText(STEPS) });
