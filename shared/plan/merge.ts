@@ -1,3 +1,4 @@
+import { isAtDefault, withoutDefaults } from "./merge-defaults.ts";
 import { mergeFaults } from "./merge-faults.ts";
 import { UnreadableFile } from "./problem.ts";
 import { parseProjectFile } from "./project-file.ts";
@@ -66,7 +67,7 @@ function mergeTexts(texts: Versions<string>, mergeLines: LineMerge): Merged {
       const text = withLineEnd(given, lineEndOf(texts.ours));
       return { source: text, start: 0, end: text.length, node: parseDocument("", text).root };
     });
-    const { text, clean } = mergePieces(wholes, mergeLines);
+    const { text, clean } = mergePieces(wholes, mergeLines, "plan");
     if (clean) parseProjectFile("", text);
     return { text: clean && !finalNewline ? text.replace(/\r?\n$/, "") : text, clean };
   } catch (thrown) {
@@ -77,7 +78,15 @@ function mergeTexts(texts: Versions<string>, mergeLines: LineMerge): Merged {
 
 const DAY = /^ +(started|finished): ["']?\d{4}-\d\d-\d\d["']?\s*$/;
 
-function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge): Merged {
+/** What a piece is. Anything but these three is just a value. */
+type Level = "plan" | "steps" | "step" | "value";
+
+function levelBelow(level: Level, key: string): Level {
+  if (level === "steps") return "step";
+  return level === "plan" && key === "0 steps" ? "steps" : "value";
+}
+
+function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge, level: Level): Merged {
   const texts = each(pieces, textOf);
   if (texts.theirs === texts.base || texts.theirs === texts.ours) return { text: texts.ours, clean: true };
   if (texts.ours === texts.base) return { text: texts.theirs, clean: true };
@@ -85,6 +94,12 @@ function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge)
   // Both sides started or completed the step, on different days.
   if (DAY.test(texts.ours) && DAY.test(texts.theirs))
     return { text: texts.ours.localeCompare(texts.theirs) > 0 ? texts.ours : texts.theirs, clean: true };
+
+  // One side removed a step, in which the other only wrote out defaults.
+  if (level === "step" && !(pieces.ours && pieces.theirs)) {
+    if (withoutDefaults(pieces.ours ?? pieces.theirs) === withoutDefaults(pieces.base))
+      return { text: "", clean: true };
+  }
 
   const { base, ours, theirs } = each(pieces, splitPiece);
   const splits =
@@ -95,12 +110,19 @@ function mergePieces(pieces: Versions<Piece | undefined>, mergeLines: LineMerge)
     splits && alike(splits) ? mergeOrder(each(splits, ({ parts }) => [...parts.keys()])) : undefined;
   if (!splits || !keys) return mergeLines(texts);
   const parts = keys.map((key) =>
-    mergePieces(
-      each(splits, (split) => split.parts.get(key)),
-      mergeLines,
-    ),
+    mergePieces(partsUnder(key, splits, level), mergeLines, levelBelow(level, key)),
   );
   return { text: parts.map(({ text }) => text).join(""), clean: parts.every(({ clean }) => clean) };
+}
+
+/** Writing out a field's default, or taking it out, gives way to whatever the other side did with that field. */
+function partsUnder(key: string, splits: Versions<Split>, level: Level): Versions<Piece | undefined> {
+  const parts = each(splits, (split) => split.parts.get(key));
+  if ((level !== "plan" && level !== "step") || !isAtDefault(splits.base, key)) return parts;
+  const { base, ours, theirs } = each(parts, textOf);
+  if (ours === base || theirs === base) return parts;
+  if (isAtDefault(splits.theirs, key)) return { ...parts, theirs: parts.base };
+  return isAtDefault(splits.ours, key) ? { ...parts, ours: parts.base } : parts;
 }
 
 /** Whether the versions' parts can be mixed. */

@@ -137,3 +137,30 @@ test("a clean merge of random changes has each step that both kept once, and no 
   await fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) });
   expect(clean).toBeGreaterThan(20);
 });
+
+const withPay = (fields) => (fields ? [cart, as("pay", fields), mail] : [cart, mail]);
+
+test.each([
+  [{}, { status: "pending" }, { status: "done" }],
+  [{ status: "pending" }, {}, { status: "done" }],
+  [{}, { deps: [] }, { deps: ["cart"] }],
+  [{}, { owner: "", hold: null }, { owner: "ana", hold: "Keys" }],
+  [{}, { optional: false, priority: "normal" }, { optional: true, priority: "high" }],
+  [{}, { status: "pending", outputs: [] }, undefined],
+])("from %j, the defaults %j give way to %j", async (base, defaults, changed) => {
+  const sides = [withPay(defaults), withPay(changed)];
+  for (const [ours, theirs] of [sides, sides.toReversed()])
+    expect(await merged(ours, theirs, { base: withPay(base) })).toEqual({
+      code: 0,
+      text: planText(withPay(changed)),
+    });
+});
+
+test.each([
+  [{ status: "in_progress" }, { status: "pending" }, { status: "done" }],
+  [{ parent: "cart" }, { parent: "cart", priority: "normal" }, { parent: "cart", priority: "high" }],
+  [{}, { status: "cancelde" }, { status: "done" }],
+  [{ status: "done" }, { status: "pending" }, undefined],
+])("from %j, %j is a change, and conflicts with %j", async (base, ours, theirs) => {
+  expect((await merged(withPay(ours), withPay(theirs), { base: withPay(base) })).code).toBe(1);
+});
