@@ -156,6 +156,7 @@ const init = defineTool({
       help: "Also add the skill, hooks, MCP server and permissions for claude, codex or gemini",
     },
     dispatch: { kind: "flag", help: "Also have that agent start on GitHub for each ready step" },
+    workflow: { kind: "flag", help: "Bring back deleted workflows" },
     action: {
       kind: "option",
       value: "OWNER/REPO@REF",

@@ -2,13 +2,14 @@ import type { Report } from "../../shared/commands/command.ts";
 import { code, type Line, line, plainText, series } from "../../shared/render/text.ts";
 import { git } from "../git.ts";
 import { openDraft } from "../local.ts";
-import { addWorkflow } from "../setup/action.ts";
+import { addWorkflow, doWithoutWorkflow } from "../setup/action.ts";
 import { addAgent, updateSkills } from "../setup/agents.ts";
 import { addDispatch, updateDispatch } from "../setup/dispatch.ts";
 import { ignoredPlanLines } from "../setup/ignored.ts";
-import { addAttributes, hasMergeDriver, setMergeDriver } from "../setup/merging.ts";
+import { addAttributes, hasMergeDriver, isSetUp, setMergeDriver } from "../setup/merging.ts";
 import { Scaffold } from "../setup/scaffold.ts";
 import { addPlan } from "../setup/starter.ts";
+import { WORKFLOW_PATH } from "../setup/workflow.ts";
 import { withPlansLocked } from "../store.ts";
 import type { Terminal } from "../terminal.ts";
 import { findRoot } from "../work-tree.ts";
@@ -17,6 +18,7 @@ interface InitArgs {
   plan: string | undefined;
   agent: string | undefined;
   action: string | undefined;
+  workflow: boolean;
   dispatch: boolean;
 }
 
@@ -27,7 +29,10 @@ export async function init(args: InitArgs, terminal: Terminal): Promise<Report> 
     const { workspace, context } = await openDraft(root, terminal);
     const scaffold = new Scaffold(workspace.files);
     await addPlan(scaffold, workspace, { root, named: args.plan, today: context.today });
-    addWorkflow(scaffold, args.action);
+    const { files } = workspace;
+    if (args.workflow || args.action !== undefined || files.kind(WORKFLOW_PATH) || !isSetUp(files))
+      addWorkflow(scaffold, args.action);
+    else doWithoutWorkflow(scaffold);
     addAttributes(scaffold);
     updateSkills(scaffold);
     for (const agent of new Set(args.agent?.split(/[\s,]+/))) addAgent(scaffold, agent);

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../shared/commands/refusal.ts";
 import { code, line } from "../../shared/render/text.ts";
+import { findWorkflows, NO_WORKFLOW } from "./examine-workflow.ts";
 import { plain, type Scaffold } from "./scaffold.ts";
 import {
   ACTION_FOLDER,
@@ -41,6 +42,14 @@ export function addWorkflow(scaffold: Scaffold, action: string | undefined): voi
     );
   else if (scaffold.files.read(SCHEDULE_PATH) === undefined) scaffold.put(SCHEDULE_PATH, SCHEDULE_TEXT);
   if (text.includes(`./${ACTION_FOLDER}`)) copyAction(scaffold);
+}
+
+/** Someone deleted or renamed the workflow, so it stays away. A workflow of theirs may still run the copy. */
+export function doWithoutWorkflow(scaffold: Scaffold): void {
+  const { files } = scaffold;
+  if (workflowPaths(files).some((path) => files.read(path)?.includes(`uses: ./${ACTION_FOLDER}`)))
+    copyAction(scaffold);
+  if (findWorkflows(files).length === 0) scaffold.notes.push([NO_WORKFLOW]);
 }
 
 /** The published Action that a workflow of ours ends with, if it does not run the copy. */

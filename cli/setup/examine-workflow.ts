@@ -4,7 +4,11 @@ import type { Files } from "../../shared/plan/files.ts";
 import { parseDocument } from "../../shared/plan/yaml/document.ts";
 import { type Fields, isFields, type Value } from "../../shared/plan/yaml/value.ts";
 import { doubt, type Finding, fault, fine } from "./finding.ts";
+import { isSetUp } from "./merging.ts";
 import { PERMISSIONS, SCHEDULE_PATH, WORKFLOW_PATH, workflowPaths, workflowText } from "./workflow.ts";
+
+export const NO_WORKFLOW =
+  "There is no workflow, so only the App or `stepsync sync` updates the issues. `stepsync init --workflow` adds one.";
 
 const fieldsOf = (value: Value | undefined): Fields => (isFields(value) ? value : {});
 const eventsOf = ({ on }: Fields): string[] => (isFields(on) ? Object.keys(on) : [on].flat().map(String));
@@ -27,7 +31,11 @@ export function findWorkflows(files: Files): string[] {
 export function examineWorkflow(files: Files): Finding[] {
   const path = findWorkflow(files);
   if (!path)
-    return [doubt("No workflow runs stepsync. Unless the App serves this repository, run `stepsync init`.")];
+    return [
+      isSetUp(files)
+        ? fine(NO_WORKFLOW)
+        : doubt("No workflow runs stepsync. Unless the App serves this repository, run `stepsync init`."),
+    ];
   const { value, place } = parseDocument(path, files.read(path) ?? "");
   const workflow = fieldsOf(value);
   const at = (...keys: string[]): string => `${path}:${place(keys).line}`;
@@ -39,7 +47,7 @@ export function examineWorkflow(files: Files): Finding[] {
   );
   if (lacking.length > 0)
     findings.push(doubt(`${at("on")}: It does not run on ${lacking.join(", ")}. Add that to "on".`));
-  findings.push(...examineSchedule(files, events, at("on")));
+  findings.push(...examineSchedule(files, path, events, at("on")));
   if (events.includes("pull_request_target"))
     findings.push(
       fault(`${at("on")}: pull_request_target gives forks' runs a write token. Use pull_request.`),
@@ -80,7 +88,7 @@ export function examineWorkflow(files: Files): Finding[] {
   return findings.length > 0 ? findings : [fine(`${path} has the events and permissions that it needs.`)];
 }
 
-function examineSchedule(files: Files, events: string[], place: string): Finding[] {
+function examineSchedule(files: Files, path: string, events: string[], place: string): Finding[] {
   const upgrade = "`stepsync init` does that for a workflow that you have not changed.";
   if (events.includes("schedule")) {
     const risk = "After 60 idle days in a public repository, its schedule gets the whole workflow disabled.";
@@ -91,7 +99,9 @@ function examineSchedule(files: Files, events: string[], place: string): Finding
       doubt(`${place}: No schedule can run it, so lost work is not made up. Add workflow_call to "on".`),
     ];
   if (files.read(SCHEDULE_PATH) !== undefined) return [];
-  return [doubt(`${SCHEDULE_PATH} is not there, so lost work is not made up. Run \`stepsync init\`.`)];
+  const fix =
+    path === WORKFLOW_PATH ? "Run `stepsync init`." : `Write it, with a schedule that calls ${path}.`;
+  return [doubt(`${SCHEDULE_PATH} is not there, so lost work is not made up. ${fix}`)];
 }
 
 const actionsOf = (job: Value): string[] =>

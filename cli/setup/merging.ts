@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Files } from "../../shared/plan/files.ts";
 import { PLANS_FOLDER } from "../../shared/plan/project-file.ts";
 import { git } from "../git.ts";
 import { giveTo } from "../owned-files.ts";
@@ -12,8 +13,12 @@ const DRIVER =
   "if command -v stepsync >/dev/null; then stepsync merge-driver %O %A %B --marker-size %L; " +
   "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi";
 
+/** Every `init` writes this attribute, and it is committed, so a new clone has it too. */
+export const isSetUp = (files: Files): boolean =>
+  /^[^#\n]*\smerge=stepsync\b/m.test(files.read(".gitattributes") ?? "");
+
 export function addAttributes(scaffold: Scaffold): void {
-  if (/^[^#\n]*\smerge=stepsync\b/m.test(scaffold.files.read(".gitattributes") ?? "")) return;
+  if (isSetUp(scaffold.files)) return;
   scaffold.append(
     ".gitattributes",
     ["yaml", "yml"].map((end) => `${PLANS_FOLDER}/*.${end} merge=stepsync`),

@@ -107,6 +107,35 @@ test("a skill that two agents share through a link is upgraded", async () => {
   expect(repo.read(SKILLS[0])).toBe(SKILL);
 });
 
+test("in a new clone, init sets up the merge driver, and brings back deleted workflows only if asked", async () => {
+  const repo = project();
+  await repo.spawn(["init"]);
+  repo.commit();
+  repo.git("rm", "-rq", ".github");
+  repo.commit();
+  repo.git("config", "--remove-section", "merge.stepsync");
+
+  expect((await repo.spawn(["init"])).out).toMatch(/Set up the merge driver.*init --workflow/s);
+  expect(repo.git("status", "--porcelain")).toBe("");
+  expect((await repo.run("doctor")).out).toContain("✅ There is no workflow");
+
+  await repo.spawn(["init", "--workflow"]);
+  repo.commit();
+  expect(repo.git("diff", "--stat", "HEAD~2")).toBe("");
+});
+
+test("a workflow that was renamed gets no twin, and its copy of the Action is upgraded", async () => {
+  const repo = project();
+  await repo.spawn(["init"]);
+  repo.commit();
+  repo.git("mv", WORKFLOW_PATH, ".github/workflows/plans.yml");
+  repo.write({ ".github/actions/stepsync/index.cjs": "// An older one\n" });
+  expect(JSON.parse((await repo.spawn(["init", "--json"])).out)).toEqual({
+    written: [".github/actions/stepsync/index.cjs"],
+    notes: [],
+  });
+});
+
 test("a changed schedule stays", async () => {
   const hourly = SCHEDULE_TEXT.replace("*/6", "*");
   const repo = project({ [SCHEDULE_PATH]: hourly });
