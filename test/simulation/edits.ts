@@ -104,7 +104,14 @@ export function editing(repo, witness, { onIssue, token, leased, expected }) {
     }
     for (const field of FIELDS) {
       const headline = new RegExp(`^[^\\n]*(Set|Cleared) the ${field} of`, "i");
-      const commits = repo.commits().filter(({ message }) => headline.test(message)).length;
+      // A branch that people rebase and then merge too brings the same pending commit twice.
+      const identity = ({ oid, message }) => (message.includes("Stepsync-Command: ") ? message : oid);
+      const commits = new Set(
+        repo
+          .commits()
+          .filter(({ message }) => headline.test(message))
+          .map(identity),
+      ).size;
       if (commits > made[field]) yield `${made[field]} edits of the ${field} made ${commits} commits.`;
     }
   }
