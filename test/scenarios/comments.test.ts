@@ -235,6 +235,15 @@ test("an unknown command gets the nearest one", async () => {
   expect(await tell(shop, "/project compelte 2")).toEqual([expect.stringContaining("`/project complete`")]);
 });
 
+test("a stranger who waits behind a checkpoint is answered by the same run", async () => {
+  const shop = await synced([{ id: "a", status: "in_progress" }]);
+  const command = shop.repo.as("none-stranger").comment(1, "/project status");
+
+  await shop.say(1, "/project save a --done Half");
+
+  expect(shop.repliesTo(1, command)).toHaveLength(1);
+});
+
 test("a stranger's command, copied markers and forged reply change nothing", async () => {
   const shop = await synced(STEPS);
   const stranger = shop.repo.as("none-stranger");

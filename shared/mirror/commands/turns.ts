@@ -77,13 +77,14 @@ export async function takeTurns(
     ...waiting.flatMap(({ edit }) => edit?.issue.number ?? []),
     ...editedUnseen(first.mirror, seen.mirror),
   ]);
+  // No runner is kept waiting for a stranger, but one who was only behind a checkpoint needs no waiting.
+  const isWorthAPass = waiting.some(({ byStranger }) => !byStranger || hasRoom());
   const served = done.filter(({ byStranger }) => byStranger).map(() => github.now());
   return {
     seen,
     replies,
     unanswered: new Set([...unanswered, ...first.mirror.unanswered]),
-    finished:
-      isKeptUp && own.length === 0 && unanswered.size === 0 && waiting.every(({ byStranger }) => byStranger),
+    finished: isKeptUp && own.length === 0 && unanswered.size === 0 && !isWorthAPass,
     strangers: served.length > 0 ? [...recentAnswers(seen.mirror, github.now()), ...served] : undefined,
   };
 }
