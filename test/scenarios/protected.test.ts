@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { BRANCH, guarded } from "../support/guarded.ts";
+import { killedAt } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 import { runnerFor, WORKFLOWS } from "../support/runner.ts";
 
@@ -299,6 +300,20 @@ test("what is pushed to the branch just after its merge is kept too, and the bra
   await shop.sync();
 
   expect(branches(shop)).toEqual([`refs/heads/stepsync-kept/${oid.slice(0, 7)}`]);
+  await shop.expectSettled();
+});
+
+test("a tip that a killed run was preparing does not stay behind", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project complete a");
+  shop.maintainer.push({ "notes.txt": "Mine\n" }, { branch: BRANCH });
+  await killedAt(shop, () => branches(shop).includes("refs/heads/stepsync-replay/shop"));
+  shop.maintainer.merge(shop.ourPull().number, { method: "merge" });
+  shop.maintainer.deleteBranch(BRANCH);
+
+  await shop.sync();
+
+  expect(branches(shop)).toEqual([]);
   await shop.expectSettled();
 });
 

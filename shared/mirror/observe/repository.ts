@@ -3,7 +3,7 @@ import type { GitHub } from "../../github/client.ts";
 import { listLabelled, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
 import { listLabelsInUse } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
-import { BRANCH_FOLDER } from "../../pending/branch-name.ts";
+import { BRANCH_FOLDER, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
 import { ADOPTED, AWAITED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
 import { printsOf } from "../diff/cursor.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
@@ -66,17 +66,19 @@ export async function observeRepository(
   search: Search,
   { thorough = false, whole = thorough, named = [], thresholds = THRESHOLDS, alongside }: Look = {},
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips, planLabels, adopted, awaited, changedLast] = await Promise.all([
-    readRepository(github),
-    readLease(github),
-    listLabelled(github, TRACKING.name),
-    listBranches(github, BRANCH_FOLDER),
-    listLabelsInUse(github, PLAN),
-    numbersLabelled(github, ADOPTED.name, { most: 100 }),
-    numbersLabelled(github, AWAITED.name),
-    whole ? [] : numbersChangedLast(github, thresholds.overlap),
-    loadApps(github),
-  ]);
+  const [repository, lease, tracking, tips, scraps, planLabels, adopted, awaited, changedLast] =
+    await Promise.all([
+      readRepository(github),
+      readLease(github),
+      listLabelled(github, TRACKING.name),
+      listBranches(github, BRANCH_FOLDER),
+      listBranches(github, SCRATCH_FOLDER),
+      listLabelsInUse(github, PLAN),
+      numbersLabelled(github, ADOPTED.name, { most: 100 }),
+      numbersLabelled(github, AWAITED.name),
+      whole ? [] : numbersChangedLast(github, thresholds.overlap),
+      loadApps(github),
+    ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
   const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
@@ -98,10 +100,8 @@ export async function observeRepository(
     alongside?.(target.oid),
   ]);
   const committedAt = Date.parse(target.committedDate);
-  const seen = await withIssues(
-    { github, repository, main, committedAt, lease, finder, changes, outside, thresholds, pending },
-    search,
-  );
+  const found = { github, repository, main, committedAt, lease, finder, changes, outside, thresholds };
+  const seen = await withIssues({ ...found, pending: { ...pending, scraps } }, search);
   takeOverBudget(github, seen.mirror);
   return seen;
 }

@@ -2,7 +2,7 @@ import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import type { Made, Write } from "../../github/writes.ts";
-import { branchFor } from "../../pending/branch-name.ts";
+import { branchFor, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
 import { type Applied, textsOf } from "../../pending/replay.ts";
 import { type FileChange, throughLinks } from "../../plan/files.ts";
 import { pendingCommitMessage } from "../../render/commit-message.ts";
@@ -16,8 +16,6 @@ import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
 // Every write names the commit that it expects a branch to be at, so none can wipe out a command
 // that another run has just committed.
 
-/** GitHub closes a pull request whose branch is reset to its base, so a new tip is prepared elsewhere. */
-const SCRATCH_FOLDER = "stepsync-replay/";
 const KEPT_FOLDER = "stepsync-kept/";
 
 /** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh as one commit. */

@@ -29,4 +29,6 @@ export function choresOf(pending: Pending, { roots }: Mirror): Chore[] {
 }
 
 export const needsUpkeep = (pending: Pending, mirror: Mirror): boolean =>
-  pending.withdrawn.length > 0 || (!pending.stuck && choresOf(pending, mirror).length > 0);
+  pending.withdrawn.length > 0 ||
+  !!pending.scraps?.length ||
+  (!pending.stuck && choresOf(pending, mirror).length > 0);

@@ -1,4 +1,4 @@
-import type { BranchPull } from "../../github/branches.ts";
+import type { BranchPull, BranchTip } from "../../github/branches.ts";
 import type { Repository } from "../../github/repository.ts";
 import { branchFor } from "../../pending/branch-name.ts";
 import type { Entry } from "../../pending/entry.ts";
@@ -34,6 +34,8 @@ export interface Pending extends Replay {
   closed: Set<string>;
   /** What was withdrawn and has been told so, in this pass. */
   told: Withdrawn[];
+  /** The new tips that runs were preparing when they were cut short. */
+  scraps?: BranchTip[];
   /** Why GitHub would not let this pass bring a branch up to date. */
   stuck?: string;
 }

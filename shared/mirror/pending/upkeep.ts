@@ -25,14 +25,20 @@ export async function keepUp(
   when: "now" | "as room allows",
 ): Promise<Pending> {
   const hasRoom = (): boolean => when === "now" || writer.room.updates >= PER_REQUEST;
-  for (const notice of await withdrawalNotices(seen)) {
+  const { withdrawn, told, scraps = [] } = seen.pending;
+  const sweeps = scraps.map(
+    ({ name, oid }): Write => ({
+      kind: "move-branches",
+      moves: [{ branch: name, from: oid, to: undefined }],
+    }),
+  );
+  for (const write of [...(await withdrawalNotices(seen)), ...sweeps]) {
     if (!hasRoom()) return seen.pending;
-    await writer.add(notice);
+    await writer.add(write);
   }
   // Once a command is off its branch, nothing says that its giver is still to be told.
   await writer.flush();
-  const { withdrawn, told } = seen.pending;
-  let pending: Pending = { ...seen.pending, withdrawn: [], told: [...told, ...withdrawn] };
+  let pending: Pending = { ...seen.pending, withdrawn: [], told: [...told, ...withdrawn], scraps: [] };
   for (const chore of choresOf(pending, seen.mirror)) {
     try {
       if (hasRoom()) pending = await doChore(writer, { ...seen, pending }, chore);
