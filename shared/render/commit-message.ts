@@ -50,6 +50,18 @@ export function pendingCommitMessage(applied: Applied[]): Message {
   return { ...message(gists, trailers), headline: `Apply ${count(applied.length, "command")} to the plan` };
 }
 
+/** GitHub is reported to cut a message at 65,535 characters, which would cost the commands at its end. */
+const MAX_MESSAGE_BYTES = 60_000;
+
+export const fitsOneCommit = (applied: Applied[]): boolean =>
+  Buffer.byteLength(pendingCommitMessage(applied).body) <= MAX_MESSAGE_BYTES;
+
+export function inCommits(applied: Applied[]): Applied[][] {
+  const half = applied.length >> 1;
+  if (half === 0 || fitsOneCommit(applied)) return [applied];
+  return [applied.slice(0, half), applied.slice(half)].flatMap(inCommits);
+}
+
 /** What a commit says that it did for the request `key`, if it was made for that request. */
 export function linesOfCommit(message: string, key: string): Line[] | undefined {
   const rows = message.split(/\r?\n/);

@@ -486,3 +486,19 @@ test("commands that version 0.1.0 left on its branch are carried over", async ()
   expect(shop.ourPull(`${BRANCH}.7`).number).toBe(number);
   await shop.expectSettled();
 });
+
+test("no commit's message is so long that GitHub might cut commands off", async () => {
+  const steps = Array.from({ length: 5 }, (_, at) => ({ id: `s${at}` }));
+  const shop = await guarded(steps);
+  const notes = "The cart rounds each line. ".repeat(700).trim();
+  for (const { id } of steps) await shop.tell(`/project add-comment ${id} ${notes}`);
+  expect(await shop.tell(`/project add-comment s0 ${"@ ".repeat(12_000)}`)).toContain("too long");
+  shop.github.clearLogs();
+
+  await shop.land({ [PLAN]: planText([...steps, { id: "more" }]) });
+
+  const commits = shop.github.writes.filter(({ name }) => name === "createCommitOnBranch");
+  expect(commits.map(({ input }) => input.message.body.length < 65_000)).toEqual([true, true]);
+  await shop.expectSettled();
+  expect(shop.stored("comments", BRANCH).map((all) => all?.length)).toEqual([1, 1, 1, 1, 1, undefined]);
+});

@@ -5,6 +5,7 @@ import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
 import { assemble } from "../../plan/workspace.ts";
+import { fitsOneCommit } from "../../render/commit-message.ts";
 import { withoutNewNumbers } from "../../render/pending.ts";
 import type { Observation } from "../observe/repository.ts";
 import { appliedTo, branchOf, entriesOf } from "../pending/pending.ts";
@@ -82,6 +83,8 @@ async function addPending(
   const replayed = await settle(() => replay(seen.main.workspace, [...entriesOf(seen.pending), entry]));
   const refused = replayed.withdrawn.find((each) => each.entry === entry);
   if (refused) throw new Refusal("That does not go with the commands that await merging.", ...refused.reason);
+  if (!fitsOneCommit(replayed.applied.filter((each) => each.entry === entry)))
+    throw new Refusal("That is too long to wait in a pull request. Put the text in a file, and name that.");
   const dropped = (key: string): boolean => !replayed.applied.some((each) => each.entry.key === key);
   const branches = seen.pending.branches.map((branch) =>
     branch.holds?.keys.some(dropped) ? { ...branch, holds: undefined } : branch,

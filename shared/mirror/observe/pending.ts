@@ -7,12 +7,13 @@ import { grouped } from "../../plan/grouped.ts";
 import { isBroken } from "../../plan/outside.ts";
 import type { Settings } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
+import { inCommits } from "../../render/commit-message.ts";
 import { type CommandBranch, inOrderGiven, isBranchOf, type Pending } from "../pending/pending.ts";
 import { type FoundBranch, readCommandBranch, readPullEntries } from "../pending/read-branches.ts";
 import type { Branch } from "./snapshot.ts";
 import { hasRights, mayChangePlans } from "./trust.ts";
 
-/** A longer branch is written afresh as one commit. */
+/** A branch is written afresh once that would spare so many commits. */
 const MAX_COMMITS = 50;
 
 /**
@@ -110,7 +111,8 @@ function judgeBranch(main: Workspace, { applied }: Replay, found: FoundBranch): 
   const isCurrent =
     files !== undefined &&
     own.length === keys.length &&
-    (ownCommits ?? Number.POSITIVE_INFINITY) <= MAX_COMMITS &&
+    ownCommits !== undefined &&
+    (ownCommits <= MAX_COMMITS || ownCommits < MAX_COMMITS + inCommits(own).length) &&
     !pull?.isBehind &&
     unlike(files.tip, texts).length === 0 &&
     texts.every(({ path }) => files.start.read(path) === main.files.read(path));

@@ -5,7 +5,7 @@ import type { Made, Write } from "../../github/writes.ts";
 import { branchFor, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
 import { type Applied, textsOf } from "../../pending/replay.ts";
 import { type FileChange, throughLinks } from "../../plan/files.ts";
-import { pendingCommitMessage } from "../../render/commit-message.ts";
+import { inCommits, pendingCommitMessage } from "../../render/commit-message.ts";
 import { keptNotice } from "../../render/pending.ts";
 import { ourComment } from "../diff/notes.ts";
 import type { Observation } from "../observe/repository.ts";
@@ -18,7 +18,7 @@ import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
 
 const KEPT_FOLDER = "stepsync-kept/";
 
-/** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh as one commit. */
+/** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh. */
 export async function writeBranch(
   writer: Writer,
   { github, main, pending }: Observation,
@@ -34,21 +34,21 @@ export async function writeBranch(
     pull.autoMerge = false;
   }
 
-  let oid: string;
-  if (old?.holds) {
-    const { keys, texts: before } = old.holds;
-    const added = applied.filter(({ entry }) => !keys.includes(entry.key));
-    ({ oid } = await writer.send(await commit(main, name, old.oid, added, texts, before)));
-  } else {
-    const branch = old ? SCRATCH_FOLDER + name.slice(name.indexOf("/") + 1) : name;
-    const start: Write = old
-      ? { kind: "move-branches", moves: [{ branch, to: main.oid }] }
-      : { kind: "create-branch", branch, oid: main.oid };
-    ({ oid } = lastOf(
-      await writer.sendNow([start, await commit(main, branch, main.oid, applied, texts, [])]),
-    ));
-    if (old) await replaceTip(github, writer, old, oid, [{ branch, to: undefined }]);
+  const held = old?.holds;
+  const isScratch = old && !held;
+  const branch = isScratch ? SCRATCH_FOLDER + name.slice(name.indexOf("/") + 1) : name;
+  const start: Write = old
+    ? { kind: "move-branches", moves: [{ branch, to: main.oid }] }
+    : { kind: "create-branch", branch, oid: main.oid };
+  const first = held ? [] : [start];
+  let [oid, before] = [held ? old.oid : main.oid, held?.texts ?? []];
+  for (const some of inCommits(applied.filter(({ entry }) => !held?.keys.includes(entry.key)))) {
+    const write = await commit(main, branch, oid, some, texts, before);
+    ({ oid } = lastOf(await writer.sendNow([...first.splice(0), write])));
+    // The first commit has all the changes, and any others only carry commands.
+    before = texts;
   }
+  if (isScratch) await replaceTip(github, writer, old, oid, [{ branch, to: undefined }]);
   return { name, oid, pull, holds: { keys: applied.map(({ entry }) => entry.key), texts } };
 }
 
