@@ -13,7 +13,7 @@ export interface Connection {
   graphqlUrl?: string | undefined;
   fetch?: typeof fetch | undefined;
   clock?: Clock;
-  /** Is shown each reply's headers, and the failure if its status is one. */
+  /** Is shown each reply's headers, and its failure, which GraphQL can give with status 200. */
   onReply?(headers: Headers, failure?: GitHubError): void;
 }
 
@@ -43,13 +43,14 @@ const silent = (): void => {};
 const cutShort = (): GitHubError => new GitHubError("uncertain", "GitHub: The reply was cut short.");
 
 /** Fields that can lead to a project or to another repository, which the token may not read. */
-const OUTWARD = ["closer", "parent", "headRef", "blockedBy", "subIssues", "pulls", "closingIssuesReferences"];
+const OUTWARD_LISTS = ["blockedBy", "subIssues", "pulls", "closingIssuesReferences"];
+const OUTWARD = [...OUTWARD_LISTS, "closer", "parent", "headRef", "other"];
 
 function isAbsence({ path, error }: GraphqlReply["errors"][number]): boolean {
   if (error.kind === "not-found") return path.length >= 2;
   // A whole list that is forbidden is not an empty one, so only its items count.
   const last = path.findLastIndex((part) => OUTWARD.includes(String(part)));
-  const isList = !["closer", "parent", "headRef"].includes(String(path[last]));
+  const isList = OUTWARD_LISTS.includes(String(path[last]));
   return error.kind === "forbidden" && last >= 0 && (!isList || path.length > last + 2);
 }
 
@@ -107,16 +108,13 @@ export class Transport {
     const response = await this.octokit.request(`POST ${this.#graphqlUrl}`, { data: { query, variables } });
     const { data, errors }: RawReply = response.data;
     if (!data && !errors?.length) throw cutShort();
-    return {
-      data: data ?? undefined,
-      errors: (errors ?? []).map(({ type, message, path = [], extensions }) => ({
-        path,
-        error: toError(
-          { status: 200, headers: response.headers, type, code: extensions?.code, message },
-          this.now(),
-        ),
-      })),
-    };
+    const { headers } = response;
+    const failures = (errors ?? []).map(({ type, message, path = [], extensions }) => ({
+      path,
+      error: toError({ status: 200, headers, type, code: extensions?.code, message }, this.now()),
+    }));
+    for (const { error } of failures) this.#connection.onReply?.(headers, error);
+    return { data: data ?? undefined, errors: failures };
   }
 
   async #send<Sent extends Reply>(request: () => Promise<Sent>): Promise<Sent> {

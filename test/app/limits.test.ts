@@ -7,27 +7,31 @@ import { hosted, planned, QUEUES, running } from "./support.ts";
 const many = (length) => planned(Array.from({ length }, (_, index) => ({ id: `s${index + 1}` })));
 
 describe.each(QUEUES)("with the queue in $where", ({ env }) => {
-  test("one installation's rate limit holds its other repositories, and no worker", async () => {
-    const { github, maintainer, tracking, repliesTo, start } = await hosted();
-    const [sibling, other] = ["acme/blog", "globex/shop"].map((name) =>
-      github.addRepo(name, { files: planned() }),
-    );
-    const app = await start({ ...env, CONCURRENCY: "1" });
-    await app.idle();
-    github.faults.blockMs = 600_000;
-    github.faults.next("secondary-limit", { shape: "403-retry-after" });
+  const SHAPES = ["403-retry-after", "200"];
+  test.each(SHAPES)(
+    "one installation's limit (%s) holds its other repositories, and no worker",
+    async (shape) => {
+      const { github, maintainer, tracking, repliesTo, start } = await hosted();
+      const [sibling, other] = ["acme/blog", "globex/shop"].map((name) =>
+        github.addRepo(name, { files: planned() }),
+      );
+      const app = await start({ ...env, CONCURRENCY: "1" });
+      await app.idle();
+      github.faults.blockMs = 600_000;
+      github.faults.next("secondary-limit", { shape, match: ({ path }) => path === "/graphql" });
 
-    const held = maintainer.comment(tracking().number, "/project status");
-    await until(() => app.runs().some(({ outcome }) => outcome === "delayed"));
-    github.clearLogs();
-    sibling.as("write-maintainer").comment(1, "/project status");
-    const comment = other.as("write-maintainer").comment(1, "/project status");
-    await until(() => mirrorOf(other).repliesTo(1, comment).length > 0);
+      const held = maintainer.comment(tracking().number, "/project status");
+      await until(() => app.runs().some(({ outcome }) => outcome === "delayed"));
+      github.clearLogs();
+      sibling.as("write-maintainer").comment(1, "/project status");
+      const comment = other.as("write-maintainer").comment(1, "/project status");
+      await until(() => mirrorOf(other).repliesTo(1, comment).length > 0);
 
-    expect(repliesTo(tracking().number, held)).toEqual([]);
-    expect(github.requests.filter(({ query }) => query?.includes('"acme"'))).toEqual([]);
-    expect((await app.load()).delayed).toBe(2);
-  });
+      expect(repliesTo(tracking().number, held)).toEqual([]);
+      expect(github.requests.filter(({ query }) => query?.includes('"acme"'))).toEqual([]);
+      expect((await app.load()).delayed).toBe(2);
+    },
+  );
 
   test("a secondary limit after 20 issues is waited out in the queue, and leaves no twin", async () => {
     const { github, app, clock, maintainer, steps } = await running({ "README.md": "" }, { env });

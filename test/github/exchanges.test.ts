@@ -116,6 +116,7 @@ test.each([
 
 test.each([
   [["f0", "timelineItems", "nodes", 0, "closer"], true],
+  [["f0", "timelineItems", "nodes", 0, "other"], true],
   [["f0", "blockedBy", "nodes", 3], true],
   [["f0", "subIssues"], false],
   [["f0"], false],

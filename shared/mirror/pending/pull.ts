@@ -39,6 +39,7 @@ async function askToMerge(github: GitHub, writer: Writer, pull: BranchPull, head
   const method = await readMergeMethod(github);
   const [outcome] = await writer.sendNow([{ kind: "auto-merge", pull, head, method }]);
   if (!(outcome instanceof GitHubError)) return true;
+  if (failedAs(outcome, "limit", "uncertain")) throw outcome;
   // The rules still decide, and a refusal becomes a warning.
   await writer.add({ kind: "merge-pull", pull, head, method });
   return false;
