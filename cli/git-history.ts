@@ -5,13 +5,8 @@ import { type Git, gitIn, treeFiles } from "./git.ts";
 /** Git reads each commit that it passes, so recent history ends this many back. */
 const RECENT_COMMITS = 300;
 
-const DEFAULT_BRANCHES = [
-  "remotes/origin/HEAD",
-  "remotes/origin/main",
-  "remotes/origin/master",
-  "heads/main",
-  "heads/master",
-];
+/** A remote's HEAD names its default branch. Not every clone has one, so the usual names follow. */
+export const DEFAULT_BRANCHES = ["HEAD", "main", "master", "trunk"];
 
 /** Puts each question to git only once. */
 function asker(run: Git): (...args: string[]) => string | undefined {
@@ -73,7 +68,9 @@ export function gitHistory(run: Git, revision: string, aboutCommits = run): Hist
     at,
     head: () => commitOf(revision),
     branchStart() {
-      const refs = DEFAULT_BRANCHES.map((name) => `refs/${name}`);
+      const refs = ["remotes/origin", "heads"].flatMap((place) =>
+        DEFAULT_BRANCHES.map((name) => `refs/${place}/${name}`),
+      );
       const known = askBranches("for-each-ref", "--format=%(refname) %(symref)", ...refs)?.split("\n") ?? [];
       const [ref, target] =
         refs.flatMap((name) => known.find((row) => row.startsWith(`${name} `)) ?? [])[0]?.split(" ") ?? [];

@@ -1,15 +1,14 @@
 import manifest from "../../package.json" with { type: "json" };
 import { openBase } from "../../shared/formats/open-workspace.ts";
 import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
-import { type Entry, entriesIn } from "../../shared/pending/entry.ts";
+import { type Entry, entriesIn, TRAILER } from "../../shared/pending/entry.ts";
 import { type Advance, type Progress, progressBetween } from "../../shared/pending/overlay.ts";
 import { replay } from "../../shared/pending/replay.ts";
 import { git } from "../git.ts";
-import { commitFiles } from "../git-history.ts";
+import { commitFiles, DEFAULT_BRANCHES } from "../git-history.ts";
 import { readState, writeState } from "../state-files.ts";
 
 const CACHE = "pending.json";
-const DEFAULT_BRANCHES = ["HEAD", "main", "master", "trunk"];
 
 interface Cached {
   /** The commits that it was worked out from. */
@@ -52,9 +51,7 @@ export async function readProgress(root: string, isThere: (branch: string) => bo
 /** A squash or a rebase leaves the commits on the branch, but takes their trailers along. */
 function unmergedEntries(root: string, main: string, tip: string): Entry[] {
   const entriesOf = (range: string): Entry[] =>
-    entriesIn(
-      git(root, "log", "--format=%B", "--fixed-strings", "--grep=Stepsync-Command", range, "--") ?? "",
-    );
+    entriesIn(git(root, "log", "--format=%B", "--fixed-strings", `--grep=${TRAILER}`, range, "--") ?? "");
   const merged = new Set(entriesOf(`${tip}..${main}`).map(({ key }) => key));
   return entriesOf(`${main}..${tip}`).filter(({ key }) => !merged.has(key));
 }

@@ -1,6 +1,6 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { evidenceType } from "../plan/evidence/record.ts";
-import { LOOP_MARK } from "../plan/model.ts";
+import { rowsNotByLoop } from "../plan/model.ts";
 import { ownedByAnother } from "../plan/next.ts";
 import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
@@ -113,8 +113,7 @@ function alreadyDone(draft: Draft, step: StepView, summary: string | undefined):
 
 /** The decisions in a checkpoint's notes outlast it, since later steps build on them. */
 export function withNotes(summary: string, { checkpoint }: Pick<StepView, "checkpoint">): string {
-  const notes = (checkpoint?.notes.split("\n") ?? []).filter((row) => !row.startsWith(LOOP_MARK));
-  return addLines(summary, notes.join("\n")).trim();
+  return addLines(summary, rowsNotByLoop(checkpoint).join("\n")).trim();
 }
 
 export const start = defineCommand({

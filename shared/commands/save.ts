@@ -1,7 +1,7 @@
 import { type Edit, setFields } from "../plan/edit.ts";
 import type { Checkpoint } from "../plan/model.ts";
 import { ownedByAnother } from "../plan/next.ts";
-import { LOOP_MARK } from "../plan/step-parts.ts";
+import { rowsNotByLoop } from "../plan/step-parts.ts";
 import { stepWord } from "../render/command-words.ts";
 import { CHECKPOINT_PARTS } from "../render/steps.ts";
 import { code, type Line, line, shorten } from "../render/text.ts";
@@ -81,8 +81,7 @@ export const save = defineCommand({
 
 /** Progress is meant to be replaced, but a decision that goes would never reach the later steps. */
 function lostNotes(before: Checkpoint | undefined, after: Checkpoint | undefined): Line[] {
-  const own = before?.notes?.split("\n").filter((row) => !row.startsWith(LOOP_MARK));
-  const lost = quoteErased(`checkpoint's "notes"`, own, after);
+  const lost = quoteErased(`checkpoint's "notes"`, rowsNotByLoop(before), after);
   return lost.length > 0 ? [...lost, line`If that still holds, save it again with ${code("--merge")}.`] : [];
 }
 

@@ -61,7 +61,7 @@ const toTip = ({ name, target, associatedPullRequests }: RawRef): BranchTip => (
     .map(toPull),
 });
 
-/** A read by number is always fresh, unlike a branch's list. */
+/** A read by number does not lag for minutes, as a branch's list can. */
 export async function readBranchPull(github: GitHub, number: number): Promise<BranchPull[]> {
   const raw = await github.read<RawPull | null>(`pullRequest(number: ${number}) { ${PULL} }`);
   return raw ? [toPull(raw)] : [];

@@ -85,7 +85,7 @@ const toIssue = (raw: RawIssue): Issue => ({
     .map(({ number }) => number),
 });
 
-/** A read by number is always fresh, unlike a list. `null` if nothing has the number; `undefined` for a pull request. */
+/** A read by number does not lag for minutes, as a list can. `null` if nothing has the number; `undefined` for a pull request. */
 export async function readIssue(github: GitHub, number: number): Promise<Issue | null | undefined> {
   const raw = await github.read<RawIssue | { id?: undefined } | null>(
     `issueOrPullRequest(number: ${number}) { __typename ... on Issue { ${issueFields(github)} } }`,

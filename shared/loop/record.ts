@@ -1,7 +1,7 @@
 import type { Draft } from "../commands/draft.ts";
 import { addLines } from "../commands/lists.ts";
 import { setFields } from "../plan/edit.ts";
-import { type Checkpoint, LOOP_MARK, type Step } from "../plan/model.ts";
+import { type Checkpoint, LOOP_MARK, rowsNotByLoop, type Step } from "../plan/model.ts";
 import type { StepView } from "../plan/state.ts";
 import { shorten } from "../render/text.ts";
 
@@ -30,7 +30,7 @@ export function sendBack(
   reasons: string[],
 ): void {
   const notes = [
-    ...(saved?.notes.split("\n") ?? []).filter((row) => !row.startsWith(LOOP_MARK)),
+    ...rowsNotByLoop(saved),
     ...reasons.flatMap((reason) => reason.trim().split(/[\r\n]+/)).map((row) => LOOP_MARK + row),
   ];
   const parts = Object.entries({ ...saved, notes: notes.join("\n").trim() }).filter(([, text]) => text);

@@ -2,9 +2,9 @@ import { findAttempts } from "../commands/comment.ts";
 import { CHECK_NAME } from "../github/checks.ts";
 import type { Delivery, Payload } from "../github/events.ts";
 import { queueEntryOf } from "../github/merge-queue.ts";
-import { isOutsider } from "../github/people.ts";
+import { actorNamed, isOutsider } from "../github/people.ts";
 import { distinctBy } from "../plan/grouped.ts";
-import { AWAITED } from "../render/labels.ts";
+import { AWAITED, PLAN } from "../render/labels.ts";
 import { commentMarkerOf, hasMarker } from "../render/marker.ts";
 import type { Announced } from "./commands/request.ts";
 import type { Push } from "./review/subjects.ts";
@@ -75,7 +75,7 @@ function issueJob({ action, issue: { number, body, labels }, sender }: Payload<"
   const matters = ISSUE_ACTIONS.includes(action) || (EDIT_ACTIONS.includes(action) && sender.type !== "Bot");
   const ours =
     hasMarker(body ?? "") ||
-    labels?.some((label) => label?.name.startsWith("plan:") || label?.name === AWAITED.name);
+    labels?.some((label) => label?.name.startsWith(PLAN) || label?.name === AWAITED.name);
   return matters && ours ? { ...NO_JOB, mirror: true, issues: [number] } : undefined;
 }
 
@@ -118,7 +118,7 @@ function commentJob({ issue, comment, repository }: Payload<"issue_comment">): J
   const { node_id: id, id: number, body, created_at, user } = comment;
   const isBot = user?.type === "Bot";
   const author = {
-    login: user?.login.replace(/\[bot\]$/, "") ?? "",
+    login: actorNamed(user?.login ?? "").login,
     isBot,
     id: isBot ? undefined : user?.node_id,
   };

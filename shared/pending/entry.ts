@@ -48,7 +48,7 @@ export const replacing = (step: Pick<Step, Replaced["field"]>, field: Replaced["
   print: fingerprint(JSON.stringify(step[field])),
 });
 
-const TRAILER = "Stepsync-Command: ";
+export const TRAILER = "Stepsync-Command: ";
 /** What GitHub would act on in a commit message: mentions, references and `[skip ci]`. */
 const ACTIVE = /[@#[\u2028\u2029]|(?<=gh)-|(?<=issues|pull|discussions)\//gi;
 

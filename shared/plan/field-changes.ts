@@ -7,19 +7,8 @@ const WORK_FIELDS = FIELDS.filter(({ about }) => about === "work");
 export const equal = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** All that says what a plan's work is. */
-const workOf = ({
-  name,
-  title,
-  created,
-  context,
-  locked,
-  maxInProgress,
-  order,
-  setup,
-  protect,
-  steps,
-}: Plan): unknown[] => [
-  [name, title, created, context, locked, maxInProgress, order, setup, protect],
+const workOf = ({ path: _path, sessions: _sessions, steps, ...rest }: Plan): unknown[] => [
+  rest,
   ...steps.map((step) => WORK_FIELDS.map((field) => step[field.name])),
 ];
 

@@ -2,6 +2,7 @@ import { isAtDefault, withoutDefaults } from "./merge-defaults.ts";
 import { mergeFaults } from "./merge-faults.ts";
 import { UnreadableFile } from "./problem.ts";
 import { parseProjectFile } from "./project-file.ts";
+import { lineEndOf } from "./spelling.ts";
 import { parseDocument } from "./yaml/document.ts";
 import { HEAD, type Piece, type Split, splitPiece, textOf } from "./yaml/pieces.ts";
 import { underFormerKeys } from "./yaml/renames.ts";
@@ -53,8 +54,6 @@ export function mergePlans(texts: Versions<string>, mergeLines: LineMerge): Merg
   });
   return { text: withLineEnd(merged.text, lineEndOf(texts.ours)) + text, clean: false };
 }
-
-const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";
 
 const withLineEnd = (text: string, lineEnd: string): string =>
   text === "" || text.endsWith("\n") ? text : text + lineEnd;

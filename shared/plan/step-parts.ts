@@ -25,6 +25,9 @@ export interface Checkpoint {
 /** Starts each line that the loop writes into a checkpoint's notes, which tells them from an agent's. */
 export const LOOP_MARK = "[loop] ";
 
+export const rowsNotByLoop = (checkpoint: Checkpoint | undefined): string[] =>
+  checkpoint?.notes?.split("\n").filter((row) => !row.startsWith(LOOP_MARK)) ?? [];
+
 export interface StepComment {
   date: string;
   author: string;

@@ -17,6 +17,7 @@ const MAX_PLANNED = 30;
 export const SIGNATURE = " (stepsync)";
 export const NEEDS = "needs:";
 export const PLAN = "plan:";
+export const APP = "stepsync:app:";
 
 /** GitHub ignores letter case in a label's name, and does not say what it makes of accents and widths. */
 const folded = (name: string): string =>
@@ -61,7 +62,7 @@ export const UNINSTALLED: LabelSpec = {
 
 /** Whether we made a label for our own use. People have labels such as `needs:triage` too. */
 export const isOurs = ({ name, description }: { name: string; description: string | null }): boolean =>
-  name.startsWith("stepsync:app:") ||
+  name.startsWith(APP) ||
   (/^(project|plan|needs):/.test(name) && (description?.endsWith(SIGNATURE) ?? false));
 
 export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING, ADOPTED];

@@ -1,5 +1,5 @@
-import { fingerprint } from "../../plan/names.ts";
 import type { PlanView, StepView } from "../../plan/state.ts";
+import { adoptedKey, groupKey, stepKey } from "../../render/child-keys.ts";
 import type { Marker } from "../../render/marker.ts";
 import { isLive, type OurIssue, type State } from "./state.ts";
 import { buildTree, type Node } from "./tree.ts";
@@ -9,7 +9,7 @@ export const trackingOf = (issues: State["issues"], { name }: PlanView): OurIssu
     (issue) => issue.marker.kind === "plan" && issue.marker.plan === name && isLive(issue),
   );
 
-const keysOf = (step: StepView): string[] => [`a:${step.issue}`, fingerprint(step.id)];
+const keysOf = (step: StepView): string[] => [adoptedKey(step.issue), stepKey(step.id)];
 
 /**
  * The plans' trees when only some issues have been read. No step has come, gone or moved since the
@@ -18,7 +18,7 @@ const keysOf = (step: StepView): string[] => [`a:${step.issue}`, fingerprint(ste
 export function matchListed({ workspace, issues }: State, parents: ReadonlyMap<number, Marker>): Node[] {
   function place(parent: Node, listed: Marker["children"] = {}): void {
     for (const node of parent.children) {
-      const key = node.step ? keysOf(node.step).find((each) => listed[each]) : `g:${node.id}`;
+      const key = node.step ? keysOf(node.step).find((each) => listed[each]) : groupKey(node.id);
       const number = key && listed[key];
       if (!number) continue;
       node.issue = issues.get(number);

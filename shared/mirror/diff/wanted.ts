@@ -6,6 +6,7 @@ import { isBroken } from "../../plan/outside.ts";
 import { isClosed, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
+import { adoptedKey, groupKey, stepKey } from "../../render/child-keys.ts";
 import {
   ADOPTED,
   type LabelSpec,
@@ -162,8 +163,8 @@ const groupRow = (node: Node): GroupRow => ({
 /** A child's key in its parent's marker. */
 export function childKey({ kind, id, issue, unread }: Node): string {
   if (unread) return unread.key;
-  if (issue?.adoption) return `a:${issue.number}`;
-  return kind === "group" ? `g:${id}` : fingerprint(id);
+  if (issue?.adoption) return adoptedKey(issue.number);
+  return kind === "group" ? groupKey(id) : stepKey(id);
 }
 
 /** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */

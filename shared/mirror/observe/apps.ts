@@ -1,13 +1,11 @@
 import type { GitHub } from "../../github/client.ts";
 import { ignoring } from "../../github/errors.ts";
 import { listLabelNames, readLabel } from "../../github/labels.ts";
+import { APP } from "../../render/labels.ts";
 import type { Writer } from "../write/writer.ts";
 
-/**
- * Anyone's App can open issues and comment in a public repository, and the permission API knows
- * nothing of Apps. So before it writes, ours makes a label with its name, which takes write access.
- */
-const PREFIX = "stepsync:app:";
+// Anyone's App can open issues and comment in a public repository, and the permission API knows
+// nothing of Apps. So before it writes, ours makes a label with its name, which takes write access.
 
 export const WORKFLOW_BOT = "github-actions";
 
@@ -17,8 +15,8 @@ const known = (github: GitHub): Promise<Record<"labelled" | "vouched", Set<strin
 
 /** Send it with the reads whose authors will be asked about, and it spares a request. */
 export async function loadApps(github: GitHub): Promise<void> {
-  const [names, { labelled }] = await Promise.all([listLabelNames(github, PREFIX), known(github)]);
-  for (const name of names) labelled.add(name.slice(PREFIX.length));
+  const [names, { labelled }] = await Promise.all([listLabelNames(github, APP), known(github)]);
+  for (const name of names) labelled.add(name.slice(APP.length));
 }
 
 export async function vouchForApps(github: GitHub, logins: string[]): Promise<void> {
@@ -35,7 +33,7 @@ export async function knownApps(github: GitHub): Promise<string[] | undefined> {
 export async function isRegisteredApp(github: GitHub, login: string): Promise<boolean> {
   const { labelled, vouched } = await known(github);
   if (vouched.has(login) || labelled.has(login)) return true;
-  if (await readLabel(github, PREFIX + login)) labelled.add(login);
+  if (await readLabel(github, APP + login)) labelled.add(login);
   return labelled.has(login);
 }
 
@@ -45,7 +43,7 @@ export async function registerApp(github: GitHub, writer: Writer): Promise<void>
   if (!viewerIsBot || viewer === WORKFLOW_BOT || (await known(github)).labelled.has(viewer)) return;
   const description = "Lets stepsync's other hosts trust what this App writes. Keep it.";
   await writer
-    .send({ kind: "create-label", name: PREFIX + viewer, color: "ededed", description })
+    .send({ kind: "create-label", name: APP + viewer, color: "ededed", description })
     .catch(ignoring("taken"));
   await vouchForApps(github, [viewer]);
 }

@@ -13,10 +13,10 @@ import {
   readSubIssues,
 } from "../../github/issues.ts";
 import type { Label } from "../../github/labels.ts";
-import { fingerprint } from "../../plan/names.ts";
 import { PLANS_FOLDER } from "../../plan/project-file.ts";
 import { SETTINGS_PATH } from "../../plan/settings.ts";
 import type { Workspace } from "../../plan/workspace.ts";
+import { groupOfKey, isAdoptedKey, stepKey } from "../../render/child-keys.ts";
 import { ADOPTED, labelKey, planLabel, TRACKING } from "../../render/labels.ts";
 import { hasMarker, type Marker, parseBody } from "../../render/marker.ts";
 import { hasLabel } from "../diff/labels.ts";
@@ -232,8 +232,8 @@ export class IssueFinder {
   async #expand(parent: OurIssue, workspace: Workspace): Promise<void> {
     this.#expanded.add(parent.number);
     const children = Object.entries(parent.marker.children ?? {});
-    const listed = children.filter(([key]) => !key.startsWith("a:"));
-    const adopted = children.flatMap(([key, number]) => (key.startsWith("a:") ? number : []));
+    const listed = children.filter(([key]) => !isAdoptedKey(key));
+    const adopted = children.flatMap(([key, number]) => (isAdoptedKey(key) ? number : []));
     const { kind, plan } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
     const [subIssues, newest] = await Promise.all([
@@ -252,10 +252,9 @@ export class IssueFinder {
       if (!issue || this.#issues.has(number)) continue;
       const step = workspace.plans
         .find(({ name }) => name === plan)
-        ?.steps.find(({ id }) => fingerprint(id) === key);
-      const guess = key.startsWith("g:")
-        ? ({ kind: "group", id: key.slice(2) } as const)
-        : ({ kind: "step", id: step?.id ?? key } as const);
+        ?.steps.find(({ id }) => stepKey(id) === key);
+      const group = groupOfKey(key);
+      const guess = { kind: group === undefined ? "step" : "group", id: group ?? step?.id ?? key } as const;
       this.#keep(
         issue,
         parseBody(issue.body).marker ?? { ...guess, plan, by: issue.author.login, closed: !!issue.closure },
