@@ -14,6 +14,7 @@ import { parseProjectFile } from "../../shared/plan/project-file.ts";
 import type { PlanView } from "../../shared/plan/state.ts";
 import { isArchived, planFileNamed } from "../../shared/plan/workspace.ts";
 import { emitDocument } from "../../shared/plan/yaml/emit.ts";
+import { quoted } from "../../shared/render/command-words.ts";
 import { code, count, line, series } from "../../shared/render/text.ts";
 import { keepChoice } from "../chosen-plan.ts";
 import { findFile } from "../given-file.ts";
@@ -46,14 +47,16 @@ export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<
   const text = source.asYaml ?? emitDocument(storedPlan({ ...source.plan, title: titleOf(source, name) }));
 
   const root = findRoot(terminal.cwd);
-  const { plan, next, chosen } = await changePlans(root, terminal, (draft) => {
+  const { plan, next, chosen, isMeant } = await changePlans(root, terminal, (draft) => {
     const old = fileToReplace(draft, name, args.replace);
     const path = old?.path ?? newPlanPath(name);
     checkSize(path, Buffer.byteLength(text));
     const plan = install(draft, old, parseProjectFile(path, text));
     // As after `new`, since the work on it is about to begin.
     if (fromPlanMode && draft.workspace.planFiles.length > 1) draft.chosen = plan.name;
-    return { plan, next: draft.hint("status", plan), chosen: draft.chosen };
+    const { chosen, context, workspace } = draft;
+    const isMeant = workspace.planFiles.length === 1 || (chosen ?? context.here?.plan) === plan.name;
+    return { plan, next: draft.hint("status", plan), chosen, isMeant };
   });
   if (chosen) keepChoice(root, chosen);
 
@@ -70,6 +73,11 @@ export async function importPlan(args: ImportArgs, terminal: Terminal): Promise<
       ...problems.map((problem) => [formatProblem(problem)]),
       ...(leftOut.length > 0 ? [line`Not carried over: ${series(leftOut, 40)}.`] : []),
       line`See it with ${next}.`,
+      ...(isMeant
+        ? []
+        : [
+            line`There are several plans. To have commands mean this one, use ${code(`stepsync switch ${quoted(plan.name)}`)}.`,
+          ]),
     ],
     data: () => ({
       plan: plan.name,

@@ -20,6 +20,7 @@ export function choosePlan(
   workspace: Workspace,
   named: string | undefined,
   implied: string | undefined,
+  canSwitch = false,
 ): PlanView {
   const names = workspace.planFiles.map(({ name }) => name);
   const find = (wanted: string): string | undefined =>
@@ -47,5 +48,9 @@ export function choosePlan(
       ...(workspace.remarks ?? []).map(formatProblem),
     );
   const cause = named === undefined ? "There are several plans." : `There is no plan "${named}".`;
-  throw new UsageError(line`${cause} Choose one with ${code("--plan NAME")}: ${series(names.map(code))}.`);
+  const forGood =
+    canSwitch && named === undefined ? line`, or for all commands with ${code("stepsync switch NAME")}` : "";
+  throw new UsageError(
+    line`${cause} Choose one with ${code("--plan NAME")}${forGood}: ${series(names.map(code))}.`,
+  );
 }

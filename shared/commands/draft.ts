@@ -77,7 +77,8 @@ export class Draft {
 
   /** The plan that the running command is about. */
   plan(): PlanView {
-    return choosePlan(this.workspace, this.planOption, this.chosen ?? this.context.here?.plan);
+    const { here, prefix } = this.context;
+    return choosePlan(this.workspace, this.planOption, this.chosen ?? here?.plan, prefix === "stepsync");
   }
 
   /** A command that the reader could give next. */

@@ -44,6 +44,9 @@ function lookUp(draft: Draft, written: string): StepView {
   const named = stepByFullId(draft.workspace, written) ?? stepByFullId(draft.workspace, word);
   if (named) return named;
 
+  const inAnyPlan = onlyStepWithId(draft.workspace, word);
+  if (inAnyPlan && !(draft.planOption ?? draft.chosen ?? draft.context.here)) return inAnyPlan;
+
   const plan = draft.plan();
   const identified = stepById(plan, written) ?? stepById(plan, word);
   const positioned = /^\d+$/.test(word) && !plan.byNumber ? plan.steps[Number(word) - 1] : undefined;
@@ -55,9 +58,20 @@ function lookUp(draft: Draft, written: string): StepView {
   }
   const step = identified ?? positioned;
   if (step) return step;
-  const meant = /^\d+$/.test(word) ? undefined : nearest(word, plan.byId.keys());
+  const meant = inAnyPlan
+    ? fullId(inAnyPlan)
+    : /^\d+$/.test(word)
+      ? undefined
+      : nearest(word, plan.byId.keys());
   const hint = meant ? line`Did you mean ${code(meant)}?` : `It has ${count(plan.steps.length, "step")}.`;
   throw new UsageError(line`There is no step ${code(written)} in "${plan.name}". ${hint}`);
+}
+
+/** With several plans, an id that just one of them has. A number may be a position, and an invalid plan may have any id. */
+function onlyStepWithId({ plans, invalid }: Workspace, word: string): StepView | undefined {
+  if (plans.length < 2 || invalid.length > 0 || /^[\d.]+$/.test(word)) return undefined;
+  const [step, another] = plans.flatMap((plan) => stepById(plan, word) ?? []);
+  return another ? undefined : step;
 }
 
 export const stepById = (plan: PlanView, written: string): StepView | undefined =>

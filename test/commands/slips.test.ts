@@ -83,6 +83,26 @@ test("the loop's agent need not name its plan", async () => {
   expect((await repo.states("--plan", "shop")).docs).toBe("done");
 });
 
+test("after an import, switch is offered, and an id that only one plan has needs no plan", async () => {
+  const repo = shop();
+  repo.write({ "TODO.md": "- [ ] Report\n- [ ] Docs\n" });
+  expect((await repo.run("import", "TODO.md")).out).toContain("`stepsync switch TODO`");
+
+  for (const words of ["brief", "next", "start docs", "start 1"])
+    expect(await repo.run(...words.split(" "))).toMatchObject({
+      code: 2,
+      err: expect.stringContaining("`stepsync switch NAME`: `TODO`, `shop`"),
+    });
+  await repo.run("start", "report");
+  expect(await repo.states("--plan", "todo")).toEqual({ report: "in_progress", docs: "ready" });
+
+  await repo.run("switch", "todo");
+  expect(await repo.run("start", "ship")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("Did you mean `shop/ship`?"),
+  });
+});
+
 test("another tool's file is offered by doctor, and named in its brief's command", async () => {
   const repo = project({ "feature_list.json": '[{"title": "Cart", "passes": false}]' });
 
