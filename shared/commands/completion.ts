@@ -1,12 +1,12 @@
 import { assess, UNCHANGED, withVerifyPassed } from "../plan/evidence/assess.ts";
-import type { Evidence } from "../plan/evidence/record.ts";
+import { type Evidence, NO_EVIDENCE } from "../plan/evidence/record.ts";
 import type { StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { type Line, line, type Span } from "../render/text.ts";
 import { forceFlag } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { obstaclesToComplete } from "./obstacles.ts";
-import { Refusal, UsageError } from "./refusal.ts";
+import { Refusal } from "./refusal.ts";
 
 export const COMPLETION_FLAGS = {
   verify: { kind: "flag", help: "Run its verify command first. Only a terminal can." },
@@ -15,6 +15,8 @@ export const COMPLETION_FLAGS = {
 } as const;
 
 export type CompletionFlags = Partial<Record<keyof typeof COMPLETION_FLAGS, boolean>>;
+
+const VERIFY_FAILED = "Its verify command failed.";
 
 /** What completing a step puts on record. */
 export interface Completion {
@@ -25,7 +27,6 @@ export interface Completion {
 
 /** Applies the rule for "done". Throws a `Refusal` that says what is lacking. */
 export function judgeCompletion(draft: Draft, step: StepView, flags: CompletionFlags): Completion {
-  if (flags.verify && flags["no-verify"]) throw new UsageError("Give --verify or --no-verify, not both.");
   const found = assess(draft.workspace, step);
   const obstacles = obstaclesToComplete(draft.files, step, found);
   const lacksWork = found.faults.length > 0 || found.unchanged;
@@ -43,7 +44,7 @@ export function judgeCompletion(draft: Draft, step: StepView, flags: CompletionF
   if (step.verify.length > 0 && flags.verify && verifier) {
     const failure = verifier(step);
     if (failure && !flags.force) throw refusal([`Its verify command ${failure.trimEnd()}`]);
-    if (failure) overridden.push("Its verify command failed.");
+    if (failure) overridden.push(VERIFY_FAILED);
     else evidence = withVerifyPassed(evidence, step);
     forced ||= failure !== undefined;
   } else if (
@@ -60,6 +61,18 @@ export function judgeCompletion(draft: Draft, step: StepView, flags: CompletionF
   }
   if (forced) evidence = { ...evidence, level: "forced", notes: [...overridden, ...evidence.notes] };
   return { evidence, waived: found.faults.map(({ path }) => path) };
+}
+
+/** The record of a step that is done already, after its `verify` has run. Throws a `Refusal` on a `failure`. */
+export function judgeVerify(draft: Draft, step: StepView, failure: string | undefined): Evidence {
+  if (failure)
+    throw new Refusal(
+      line`Cannot verify ${step}.`,
+      [`Its verify command ${failure.trimEnd()}`],
+      line`It is still marked done. Make that pass, or use ${draft.hint(`reopen ${stepWord(step)}`, step.plan)}.`,
+    );
+  const record = step.evidence ?? NO_EVIDENCE;
+  return withVerifyPassed({ ...record, notes: record.notes.filter((note) => note !== VERIFY_FAILED) }, step);
 }
 
 function wayToComplete(draft: Draft, step: StepView, lacksWork: boolean): Line {

@@ -6,10 +6,16 @@ import { idFrom, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { evidenceLine } from "../render/evidence.ts";
 import { checkpointLines, labelled, progressText } from "../render/steps.ts";
-import { code, line, series } from "../render/text.ts";
+import { code, type Line, line, series } from "../render/text.ts";
 import { starterOf } from "./caller.ts";
 import { defineCommand, forceFlag, onceDone, type Report, STEP } from "./command.ts";
-import { COMPLETION_FLAGS, type Completion, type CompletionFlags, judgeCompletion } from "./completion.ts";
+import {
+  COMPLETION_FLAGS,
+  type Completion,
+  type CompletionFlags,
+  judgeCompletion,
+  judgeVerify,
+} from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { erasedLines } from "./erased.ts";
 import { stepById } from "./find-step.ts";
@@ -58,7 +64,8 @@ export function completeStep(
   summary: string | undefined,
   flags: CompletionFlags,
 ): Report {
-  if (step.status === "done") return alreadyDone(draft, step, summary?.trim());
+  if (flags.verify && flags["no-verify"]) throw new UsageError("Give --verify or --no-verify, not both.");
+  if (step.status === "done") return alreadyDone(draft, step, summary?.trim(), flags);
   return recordCompletion(draft, step, summary, judgeCompletion(draft, step, flags));
 }
 
@@ -102,13 +109,29 @@ export function recordCompletion(
   return stepReport(draft, done, lines, { freed: ids, waived: missing, evidence: evidence.level });
 }
 
-function alreadyDone(draft: Draft, step: StepView, summary: string | undefined): Report {
-  const lines = [line`Nothing to do: ${step} is already done.`];
+function alreadyDone(
+  draft: Draft,
+  step: StepView,
+  summary: string | undefined,
+  flags: CompletionFlags,
+): Report {
+  const lines = flags.verify ? verifyDone(draft, step) : [line`Nothing to do: ${step} is already done.`];
   if (summary && !step.summary.includes(summary)) {
     const instead = draft.hint(`add-comment ${stepWord(step)} TEXT`, step.plan);
     lines.push(line`This summary is not saved. To add to the step, use ${instead}.`);
   }
   return stepReport(draft, step, lines, { freed: [] });
+}
+
+function verifyDone(draft: Draft, step: StepView): Line[] {
+  const { verifier } = draft.context;
+  if (step.verify.length === 0)
+    return [line`Nothing to do: ${step} is already done, and has no verify command.`];
+  if (!verifier) return [line`Nothing to do: ${step} is already done, and only a terminal can verify it.`];
+  const evidence = evidenceType.write(judgeVerify(draft, step, verifier(step)));
+  const passed = line`The verify command of ${step} passed.`;
+  if (step.plan.file.takes) return [passed, line`That is not saved: ${step.plan.path} has no place for it.`];
+  return [passed, evidenceLine(draft.editStep(step, [setFields(step, { evidence })]))];
 }
 
 /** The decisions in a checkpoint's notes outlast it, since later steps build on them. */

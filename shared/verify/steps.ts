@@ -20,9 +20,11 @@ export async function failedVerifies(steps: StepView[], shell: Shell): Promise<M
   return failures;
 }
 
+export const isVerifiable = ({ status, verify }: StepView): boolean => status === "done" && verify.length > 0;
+
 /** Verifies the done steps among `steps`. */
 export async function verifySteps(steps: StepView[], shell: Shell): Promise<Problem[]> {
-  const done = steps.filter(({ status }) => status === "done");
+  const done = steps.filter(isVerifiable);
   return [...(await failedVerifies(done, shell))].map(([step, failure]) =>
     error(
       placeOf(step, "verify"),

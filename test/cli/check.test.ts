@@ -88,3 +88,14 @@ test("verify commands run only when asked for, and with --base only for newly do
   const all = await repo.run("check", "--verify");
   expect(all).toMatchObject({ code: 1, out: expect.stringContaining("exit code 3:\nbroken") });
 });
+
+test("check --verify says whether any command ran", async () => {
+  const steps = [
+    { id: "cart", status: "done", verify: "true" },
+    { id: "pay", verify: "false" },
+  ];
+  const repo = changed(planText(steps), planText(steps));
+  expect((await repo.run("check", "--verify")).out).toContain("Ran the verify commands of 1 done step.");
+  expect((await repo.json("check", "--verify")).verifyRan).toEqual(["shop/cart"]);
+  expect((await check(repo, "--verify")).out).toContain("No verify command ran: no newly done step has one.");
+});

@@ -166,3 +166,32 @@ test.each([
   expect(repo.read()).toBe(before);
   expect((await repo.run("add", "More")).code).toBe(0);
 });
+
+test("complete --verify runs the command of a step that is done, and records that it passed", async () => {
+  const repo = project({ [PLAN]: planText([{ id: "cart", outputs: ["cart.ts"], verify: "test -f ok" }]) });
+  repo.commit();
+  repo.write({ "cart.ts": "export {};\n" });
+  await repo.run("complete", "cart", "Totals", "--no-verify");
+  const before = repo.read();
+
+  expect(await repo.run("complete", "cart", "--verify")).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("still marked done"),
+  });
+  expect(repo.read()).toBe(before);
+
+  repo.write({ ok: "" });
+  expect((await repo.run("complete", "cart", "--verify")).out).toContain("Evidence: verified.");
+  const [[old], [now]] = [before, repo.read()].map((text) => parse(text).steps);
+  expect(now).toEqual({ ...old, evidence: { ...old.evidence, level: "verified", ran: "test -f ok" } });
+  expect((await repo.run("status")).out).not.toContain("not verified");
+});
+
+test("a forced step stays forced when its command passes later", async () => {
+  const repo = project({ [PLAN]: planText([{ id: "cart", verify: "test -f ok" }]) });
+  await repo.run("complete", "cart", "--verify", "--force");
+  repo.write({ ok: "" });
+  expect((await repo.run("complete", "cart", "--verify")).out).toContain(
+    "Evidence: forced. Ran `test -f ok`.\n",
+  );
+});
