@@ -18,6 +18,8 @@ export interface RunOptions {
   /** The simulation lowers these, so that short plans have cursors. */
   thresholds?: Thresholds | undefined;
   dryRun?: boolean;
+  /** The repository's id, if the caller has just carried out a command there. */
+  workIn?: string | undefined;
 }
 
 /** What the passes of one run share. */
@@ -28,6 +30,8 @@ export interface RunContext {
   whole: boolean;
   issues: number[];
   thresholds: Thresholds | undefined;
+  /** The caller's own command is yet to show in the issues. */
+  commanded: boolean;
   /** This run's name in the lease. */
   holder: string;
   journal: Journal;
@@ -42,7 +46,15 @@ export interface RunContext {
 
 export const openRun = (
   github: GitHub,
-  { announced = [], thorough = false, whole = thorough, issues = [], thresholds, dryRun = false }: RunOptions,
+  {
+    announced = [],
+    thorough = false,
+    whole = thorough,
+    issues = [],
+    thresholds,
+    dryRun = false,
+    workIn,
+  }: RunOptions,
 ): RunContext => ({
   github,
   announced,
@@ -50,6 +62,7 @@ export const openRun = (
   whole,
   issues,
   thresholds,
+  commanded: workIn !== undefined,
   holder: newHolder(),
   journal: openJournal(dryRun),
   acknowledged: new Set(),

@@ -12,7 +12,7 @@ import { type Observation, Unavailable } from "./observe/repository.ts";
 import { needsUpkeep } from "./pending/chores.ts";
 import { reconcile } from "./reconcile.ts";
 import { Busy, type Claim, isHeld, isLeaseWrite, waitForLease } from "./write/lease.ts";
-import { LEAST_USEFUL, paceFor } from "./write/limits.ts";
+import { LEAST_USEFUL, paceFor, urgencyOf } from "./write/limits.ts";
 import { Backoff } from "./write/retry.ts";
 import { Writer } from "./write/writer.ts";
 
@@ -26,8 +26,6 @@ const EARLY_REACTIONS = 3;
 export interface ReconcileOptions extends RunOptions {
   /** The longest that it will wait at a stretch. Past that it stops, and says when to go on. */
   patienceMs: number;
-  /** The repository's id, if the caller knows that there is work. */
-  workIn?: string | undefined;
   onProgress?(progress: { written: number; left: number; waitMs: number }): void;
 }
 
@@ -122,7 +120,7 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
   const hasWork =
     isBehind(seen.mirror) || dueOwnCommands(seen).length > 0 || needsUpkeep(seen.pending, seen.mirror);
   if (requests.length === 0 && !seen.lease && !hasWork) return { warnings: [] };
-  const pace = paceFor(seen.main.workspace.settings, requests);
+  const pace = paceFor(seen.main.workspace.settings, urgencyOf(seen.mirror, requests, run.commanded));
   if (github.budget.left(github.now(), pace) >= LEAST_USEFUL)
     return pass(run, seen.repository.id, seen.lease);
   // No runner is kept waiting for a stranger.
@@ -140,6 +138,7 @@ async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"])
     .slice(0, EARLY_REACTIONS)
     .flatMap(({ comment }) => acknowledge(run, comment.id));
   const unfinished = await reconcile(run, writer, { holder: run.holder, dead, beside });
+  run.commanded = false;
   const warnings = writer.refusals
     .filter(({ write }) => !isLeaseWrite(write) && write.kind !== "react")
     .map(({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`);

@@ -8,7 +8,7 @@ import { registerApp } from "./observe/apps.ts";
 import { observeState } from "./observe/details.ts";
 import { observe } from "./observe/observe.ts";
 import { type Claim, withLease } from "./write/lease.ts";
-import { bulkPace, mirrorLimits } from "./write/limits.ts";
+import { mirrorLimits, paceFor, urgencyOf } from "./write/limits.ts";
 import type { Writer } from "./write/writer.ts";
 
 /**
@@ -24,7 +24,8 @@ export function reconcile(run: RunContext, unleased: Writer, claim: Claim): Prom
 
     const turns = await takeTurns(run, leased.within({ pace: settings }), seen, requests);
 
-    const writer = leased.within(mirrorLimits(turns.seen.mirror, requests, turns.replies.length));
+    const urgency = urgencyOf(turns.seen.mirror, requests, run.commanded);
+    const writer = leased.within(mirrorLimits(turns.seen.mirror, urgency, turns.replies.length));
     let state = await observeState(run, observed, turns, writer);
     for (let changes = diff(state); changes.length > 0; changes = diff(state))
       state = await apply(writer, state, changes);
@@ -32,6 +33,6 @@ export function reconcile(run: RunContext, unleased: Writer, claim: Claim): Prom
 
     for (const reply of turns.replies) await writer.add(reply);
     if (!turns.finished) return settings;
-    return state.room.backlog === 0 && isBehind(state) ? bulkPace(settings) : undefined;
+    return state.room.backlog === 0 && isBehind(state) ? paceFor(settings, "bulk") : undefined;
   });
 }

@@ -121,7 +121,7 @@ function nextList(site: Site, plan: PlanView, tracking: Tracking): string {
       pullNote(tracking, step),
   );
   return items.length > 0
-    ? rows(items, tracking.groups.length > 0 ? 30 : Math.max(5, underWay(plan).length))
+    ? rows(items, plan.steps.length > 100 ? 30 : Math.max(5, underWay(plan).length))
     : "Nothing is ready to start.";
 }
 

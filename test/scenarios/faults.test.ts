@@ -112,11 +112,11 @@ test.each([
   const shop = hub({ [PLAN]: planText(many(60)) });
   const match = () => shop.repo.issues().length > 20;
   shop.github.faults.next("secondary-limit", { match, shape: "403-retry-after" });
-  const started = shop.github.clock.now();
 
   const { unfinished } = (await shop.sync({ patienceMs })).reconciled;
 
-  expect(unfinished).toEqual(patienceMs > 60_000 ? undefined : { resumeAt: started + 60_000, left: 41 });
+  const resumeAt = shop.github.requests.find(({ status }) => status === 403).at + 60_000;
+  expect(unfinished).toEqual(patienceMs > 60_000 ? undefined : { resumeAt, left: 41 });
   if (unfinished) await shop.github.clock.sleep(60_000);
   await shop.sync();
   expect(shop.repo.issues()).toHaveLength(61);

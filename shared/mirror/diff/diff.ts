@@ -5,7 +5,7 @@ import { diffIssue, diffLeftover, diffNotice, withLook } from "./issue.ts";
 import { deleteSpentLabels, labelsToCreate } from "./labels.ts";
 import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
 import { type Mirror, mirrorOf, missingNodes } from "./mirror.ts";
-import { newIssues, newTrackingIssues } from "./new-issues.ts";
+import { firstIssues, newIssues, newTrackingIssues } from "./new-issues.ts";
 import { diffAwaited } from "./outside.ts";
 import { diffTracking } from "./spending.ts";
 import { type Change, roomFor, type State } from "./state.ts";
@@ -13,6 +13,8 @@ import { mostUsefulFirst, type Node } from "./tree.ts";
 
 /** So few new issues, links or moves are taken for a command's doing, and go out at its pace. */
 const SHORT_BACKLOG = 10;
+/** Bulk work leaves so many of each minute's writes: enough to complete a step and free two others. */
+export const KEPT_FOR_COMMANDS = 18;
 
 /**
  * Each stage needs the results of those before it. In this order, a run that dies after any write
@@ -20,6 +22,7 @@ const SHORT_BACKLOG = 10;
  */
 const STAGES: ((mirror: Mirror) => Change[])[] = [
   (mirror) => newTrackingIssues(mirror).slice(0, mirror.room.updates),
+  (mirror) => firstIssues(mirror).slice(0, mirror.room.updates),
   (mirror) => updates(mirror).slice(0, mirror.room.updates),
   (mirror) => newIssues(mirror, roomForBacklog(mirror, missingNodes(mirror))),
   (mirror) => affordable(mirror, [...diffLinks(mirror, stepsOf(mirror)), ...diffParents(mirror)]),
@@ -50,6 +53,11 @@ const canVouch = (mirror: Mirror): boolean =>
   mirror.unanswered.size === 0 &&
   STAGES.slice(0, -1).every((stage) => stage({ ...mirror, room: roomFor(1) }).length === 0);
 
+/** Whether there is more to do than a command or a small push would bring. */
+export const isFarBehind = (mirror: Mirror): boolean =>
+  missingNodes(mirror).length > SHORT_BACKLOG ||
+  STAGES.some((stage) => stage({ ...mirror, room: roomFor(SHORT_BACKLOG + 1) }).length > SHORT_BACKLOG);
+
 /** Changes to the issues that there are. */
 function updates(mirror: Mirror): Change[] {
   // A plan's issues are found through its tracking issue, so that takes a new name first.
@@ -70,11 +78,12 @@ function updates(mirror: Mirror): Change[] {
   ];
 }
 
-const roomForBacklog = ({ room }: Mirror, backlog: unknown[]): number =>
-  backlog.length > SHORT_BACKLOG ? room.backlog : room.updates;
+const roomForBacklog = ({ room }: Mirror, backlog: unknown[], kept = 0): number =>
+  backlog.length > SHORT_BACKLOG ? room.backlog : Math.max(room.backlog, room.updates - kept);
 
+/** Even a few links and moves may be the end of a long mirror, so they leave enough for the next command. */
 const affordable = (mirror: Mirror, changes: Change[]): Change[] =>
-  changes.slice(0, roomForBacklog(mirror, changes));
+  changes.slice(0, roomForBacklog(mirror, changes, KEPT_FOR_COMMANDS));
 
 const diffNodes = (mirror: Mirror, nodes: Node[]): Change[] =>
   nodes.flatMap((node) => diffIssue(mirror, node));

@@ -1,6 +1,9 @@
 import type { Pace } from "../../github/budget.ts";
+import { DEFAULT_SETTINGS } from "../../plan/settings.ts";
 import type { Request } from "../commands/request.ts";
+import { isFarBehind, KEPT_FOR_COMMANDS } from "../diff/diff.ts";
 import type { Mirror } from "../diff/mirror.ts";
+import { firstNodes } from "../diff/new-issues.ts";
 
 /** How long a host with no queue waits: enough for a minute's budget to return, or a dead run's lease to lapse. */
 export const PATIENCE_MS = 150_000;
@@ -14,29 +17,49 @@ export const PER_REQUEST = 9;
 /** Room is kept for so many tracking issues at the end of a pass. Any others may wait for the next. */
 const TRACKED_PER_PASS = 3;
 
+/** GitHub advises this long between requests that write. */
+const ADVISED_GAP_MS = 1000;
+
+/** Who waits for a pass: a member who gave a command, whoever made a small change, or nobody. */
+export type Urgency = "command" | "change" | "bulk";
+
 export interface Limits {
   pace: Pace;
   /** When the lease can no longer be relied on. */
   deadline: number;
   /** The writes that are kept back to end the pass: for tracking issues, and then for replies and the release. */
   reserve: { tracking: number; closing: number };
+  /** Whether a long backlog may be worked on. A command's reply would have to wait for it. */
+  takesBacklog?: boolean;
+  /** The pause between its requests. */
+  gapMs?: number;
 }
 
-/** Mirroring in bulk leaves a little of the budget, so that commands are still answered. */
-export const bulkPace = ({ writesPerMinute, writesPerHour }: Pace): Pace => ({
-  writesPerMinute: writesPerMinute - 2,
-  writesPerHour: Math.floor(writesPerHour * 0.9),
-});
+export function urgencyOf(mirror: Mirror, requests: Request[], commanded: boolean): Urgency {
+  if (commanded || requests.some(({ byStranger }) => !byStranger)) return "command";
+  return requests.length > 0 || isFarBehind(mirror) ? "bulk" : "change";
+}
 
-/** Only a pass that a member is waiting for may use the whole budget. */
-export const paceFor = (settings: Pace, requests: Request[]): Pace =>
-  requests.some(({ byStranger }) => !byStranger) ? settings : bulkPace(settings);
+/** Only commands may use the whole budget. A minute that is set low is still mostly bulk work's. */
+export function paceFor(settings: Pace, urgency: Urgency): Pace {
+  if (urgency === "command") return settings;
+  const { writesPerMinute, writesPerHour } = settings;
+  const kept = urgency === "bulk" ? Math.min(KEPT_FOR_COMMANDS, Math.floor(writesPerMinute / 3)) : 2;
+  return { writesPerMinute: writesPerMinute - kept, writesPerHour: Math.floor(writesPerHour * 0.9) };
+}
 
-export const mirrorLimits = (
-  { workspace, roots }: Mirror,
-  requests: Request[],
-  replies: number,
-): Partial<Limits> => ({
-  pace: paceFor(workspace.settings, requests),
-  reserve: { tracking: Math.min(roots.length, TRACKED_PER_PASS), closing: replies + 1 },
-});
+export function mirrorLimits(mirror: Mirror, urgency: Urgency, replies: number): Partial<Limits> {
+  const { settings } = mirror.workspace;
+  // Whoever raises the pace has a server that takes more.
+  const haste = Math.max(1, settings.writesPerMinute / DEFAULT_SETTINGS.writesPerMinute);
+  // A plan's first steps can lie so deep that their parents need the commands' share too.
+  const liesDeep =
+    urgency === "bulk" &&
+    firstNodes(mirror).length + LEAST_USEFUL > paceFor(settings, "bulk").writesPerMinute;
+  return {
+    pace: paceFor(settings, liesDeep ? "change" : urgency),
+    reserve: { tracking: Math.min(mirror.roots.length, TRACKED_PER_PASS), closing: replies + 1 },
+    takesBacklog: urgency !== "command",
+    gapMs: urgency === "bulk" ? Math.floor(ADVISED_GAP_MS / haste) : 0,
+  };
+}

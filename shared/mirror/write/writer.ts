@@ -4,7 +4,7 @@ import { failedAs, GitHubError } from "../../github/errors.ts";
 import { becomeReadable, NEW_FOR_MS } from "../../github/new-objects.ts";
 import { type Made, sendWrites, type Write } from "../../github/writes.ts";
 import { type Room, roomFor, type Spending } from "../diff/state.ts";
-import { bulkPace, type Limits } from "./limits.ts";
+import { type Limits, paceFor } from "./limits.ts";
 
 /** The lease has run out, so no more may be written under it. */
 export class OutOfTime extends Error {}
@@ -36,6 +36,10 @@ interface Outbox {
   count: number;
   /** Writes have been sent twice, so the budget may not cover what the pass has planned. */
   hasResent: boolean;
+  /** When its last request was answered. */
+  sentAt: number;
+  /** The nodes that GitHub has found for a write. */
+  found: Set<unknown>;
   queue: Receipt[];
   refusals: { write: Write; error: GitHubError }[];
 }
@@ -47,7 +51,7 @@ const MAX_NODES = 100;
 const WIND_UP_MS = 30_000;
 /** How long a batch that timed out may go on landing. */
 const LANDING_MS = 5000;
-/** A pass that writes this much records its count, even if nothing else in the tracking issue has changed. */
+/** A pass that writes this much, or into the commands' share, records its count even if nothing else has changed. */
 const WORTH_RECORDING = 10;
 
 export const openJournal = (dryRun: boolean): Journal => ({
@@ -81,6 +85,8 @@ export class Writer {
       burst: budget.open(github.now()),
       count: 0,
       hasResent: false,
+      sentAt: 0,
+      found: new Set(),
       queue: [],
       refusals: [],
     };
@@ -100,13 +106,13 @@ export class Writer {
 
   get room(): Room {
     if (this.#outbox.journal.dryRun) return roomFor(Number.POSITIVE_INFINITY);
-    const [{ budget }, { pace, deadline, reserve }] = [this.#github, this.#limits];
-    const [now, bulk] = [this.#github.now(), bulkPace(budget.pace)];
+    const [{ budget }, { pace, deadline, reserve, takesBacklog }] = [this.#github, this.#limits];
+    const [now, bulkPace] = [this.#github.now(), paceFor(budget.pace, "bulk")];
     const kept = now > deadline - WIND_UP_MS ? Number.POSITIVE_INFINITY : reserve.tracking + reserve.closing;
     return {
       updates: Math.max(0, budget.left(now, pace) - kept),
-      backlog: Math.max(0, budget.left(now, bulk) - kept),
-      backlogThisHour: budget.leftThisHour(now, bulk),
+      backlog: takesBacklog ? Math.max(0, budget.left(now, bulkPace) - kept) : 0,
+      backlogThisHour: budget.leftThisHour(now, bulkPace),
       tracking: Math.max(0, budget.left(now, budget.pace) - reserve.closing),
     };
   }
@@ -115,8 +121,9 @@ export class Writer {
   get spending(): Spending {
     const [{ burst, count }, { reserve }, now] = [this.#outbox, this.#limits, this.#github.now()];
     const writes = count + reserve.tracking + reserve.closing;
-    const earlier = this.#github.budget.recent(now).filter(([start]) => start !== burst);
-    const worthRecording = writes >= WORTH_RECORDING;
+    const { budget } = this.#github;
+    const earlier = budget.recent(now).filter(([start]) => start !== burst);
+    const worthRecording = writes >= WORTH_RECORDING || budget.left(now, paceFor(budget.pace, "bulk")) <= 0;
     return { bursts: [...earlier, [burst, now, writes]], sinceMs: countedSince(now), worthRecording };
   }
 
@@ -125,6 +132,7 @@ export class Writer {
     const { queue, journal } = this.#outbox;
     const weight = queue.reduce((sum, queued) => sum + weightOf(queued.write), weightOf(write));
     if (weight > journal.batchSize) await this.flush();
+    await this.#pause();
     if (this.#outbox.hasResent) this.#insistOn(1);
     const receipt = { write, made: undefined };
     queue.push(receipt);
@@ -165,12 +173,18 @@ export class Writer {
 
   /** Waits until the issues just made can be read, since whoever missed one would make it again. It never throws. */
   async awaitNewIssues(mayAsk = true): Promise<void> {
-    const { newNodes } = this.#outbox.journal;
-    const ids = this.#newIds().filter((id) => newNodes.get(id)?.isIssue);
+    const [{ found }, { newNodes }] = [this.#outbox, this.#outbox.journal];
+    const ids = this.#newIds().filter((id) => newNodes.get(id)?.isIssue && !found.has(id));
     if (ids.length === 0) return;
     const sitOut = (): Promise<void> => this.#github.sleep(NEW_FOR_MS);
     await (mayAsk ? becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(sitOut) : sitOut());
     for (const id of ids) newNodes.delete(id);
+  }
+
+  /** Keeps the requests of bulk work apart. */
+  async #pause(): Promise<void> {
+    const waitMs = this.#outbox.sentAt + (this.#limits.gapMs ?? 0) - this.#github.now();
+    if (waitMs > 0) await this.#github.sleep(waitMs);
   }
 
   #newIds(): string[] {
@@ -221,13 +235,17 @@ export class Writer {
   }
 
   async #post(writes: Write[]): Promise<(Made | GitHubError)[]> {
-    const { journal, repositoryId } = this.#outbox;
+    const { journal, repositoryId, found } = this.#outbox;
     // GitHub's window for these writes starts when they have landed, so the burst is dated again then.
     const outcomes = await sendWrites(this.#github, repositoryId, writes).finally(() => this.#spend(0));
+    this.#outbox.sentAt = this.#github.now();
     for (const [index, write] of writes.entries()) {
       const made = outcomes[index];
       if (made instanceof GitHubError) continue;
       journal.written.push(write);
+      if ("issue" in write) found.add(write.issue.id);
+      if ("parent" in write) found.add(write.parent?.id);
+      if ("blocker" in write) found.add(write.blocker.id);
       if (made?.id)
         journal.newNodes.set(made.id, { at: this.#github.now(), isIssue: write.kind === "create" });
     }
