@@ -1,9 +1,15 @@
-import { strictEqual } from "node:assert";
-import { virtualClock } from "../stand-in/index.ts";
-import { LATENCY_MS, mirror, standInWithPlan } from "./mirrored.ts";
-import { number, printTable, target } from "./report.ts";
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { jobFor } from "../../shared/mirror/job.ts";
+import { createStandIn, virtualClock } from "../stand-in/index.ts";
+import { SHAPES, secondsToReply, secondsToUsable } from "../support/first-mirror.ts";
+import { LATENCY_MS, mirror, runAs, standInWithPlan } from "./mirrored.ts";
+import { generateSteps, PLAN, planText } from "./plans.ts";
+import { number, printTable, target, worstTarget } from "./report.ts";
 
 const SIZES = [10, 50, 100, 1000];
+const USABLE_SIZES = [20, 100, 2000, 10_000];
+const PLANS = 10;
+const SIMULATED = `in simulated time (${LATENCY_MS} ms a request, and every pause; computing takes none)`;
 
 /**
  * One mutation makes an issue with its labels and parent, and GitHub has none that makes it closed or
@@ -26,12 +32,10 @@ function leastSeconds(writes, { contentPerMinute, contentPerHour }) {
   return hours * 3600 + Math.floor((writes - 1 - hours * contentPerHour) / contentPerMinute) * 60;
 }
 
+const virtual = () => ({ clock: virtualClock(), latencyMs: LATENCY_MS });
+
 async function firstMirror(seed, size) {
-  const { github, steps } = standInWithPlan(seed, size, {
-    paced: true,
-    clock: virtualClock(),
-    latencyMs: LATENCY_MS,
-  });
+  const { github, steps } = standInWithPlan(seed, size, { paced: true, ...virtual() });
   const started = github.clock.now();
   await mirror(github);
   const seconds = (github.clock.now() - started) / 1000;
@@ -47,7 +51,66 @@ async function firstMirror(seed, size) {
   return { size, requests, writes, parts, least, seconds, leastWait };
 }
 
+async function untilUsable(seed) {
+  const shapes = { generated: (size) => generateSteps(seed, size), ...SHAPES };
+  const [rows, figures] = [[], []];
+  for (const [shape, stepsOf] of Object.entries(shapes)) {
+    const row = [shape];
+    for (const size of USABLE_SIZES) {
+      const steps = stepsOf(size);
+      const github = createStandIn({ files: { [PLAN]: planText(steps) }, openapi: false, ...virtual() });
+      // With no patience it stops after its first pass.
+      const seconds = await secondsToUsable(github, steps, () => runAs(github, undefined, 0));
+      row.push(number(seconds, 1));
+      figures.push([`${shape}, ${number(size)} steps`, seconds]);
+    }
+    rows.push(row);
+  }
+  const what = "until the tracking issue and the first 10 steps are usable";
+  printTable(
+    `Seconds ${what}, ${SIMULATED}`,
+    ["Plan", ...USABLE_SIZES.map((size) => `${number(size)} steps`)],
+    rows,
+  );
+  worstTarget(`Simulated seconds ${what}`, figures, 30, 1);
+}
+
+/** The wait for a command that is given `atMs` into a first mirror of 20 steps, or else at its end. */
+async function commandWait(seed, atMs?) {
+  const { github, steps } = standInWithPlan(seed, 20, { paced: true, ...virtual() });
+  const runs = [mirror(github)];
+  await (atMs ? github.clock.sleep(atMs) : runs[0]);
+  const { id } = steps.find(({ status }) => status !== "done");
+  const hear = ({ name, workflowPayload }) => runs.push(runAs(github, jobFor(name, workflowPayload)));
+  const seconds = await secondsToReply(github, `/project complete ${id}`, hear);
+  await Promise.all(runs);
+  deepStrictEqual(github.brokenLimits, []);
+  return seconds;
+}
+
+async function commandsBeside(seed) {
+  const [after, during] = [[], []];
+  for (let plan = 0; plan < PLANS; plan++) after.push(await commandWait(seed + plan));
+  for (let atMs = 3000; atMs <= 15_000; atMs += 500) during.push(await commandWait(seed, atMs));
+  printTable(
+    `Seconds until \`complete\` is answered beside a first mirror of 20 steps, ${SIMULATED}`,
+    [
+      `Just after it, worst of ${PLANS} plans`,
+      "30 s into it",
+      `While it is writing, worst of ${during.length} moments`,
+    ],
+    [
+      [Math.max(...after), await commandWait(seed, 30_000), Math.max(...during)].map((each) =>
+        number(each, 1),
+      ),
+    ],
+  );
+  target("Simulated seconds for a command just after a first mirror of 20 steps", Math.max(...after), 5, 1);
+}
+
 export async function firstMirrors({ seed }) {
+  await commandsBeside(seed);
+  await untilUsable(seed);
   const runs = [];
   for (const size of SIZES) runs.push(await firstMirror(seed, size));
   printTable(

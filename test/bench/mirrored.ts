@@ -16,11 +16,15 @@ export function standInWithPlan(seed, size, { paced, ...options }) {
   return { steps, github: createStandIn({ files, openapi: false, limits: paced ? {} : false, ...options }) };
 }
 
-/** Mirrors in this process, waiting as long as it takes. */
-export async function mirror(github) {
+/** Runs a job in this process as the Action does, with a client of its own. */
+export function runAs(github, job = { ...NO_JOB, mirror: true }, patienceMs = Number.POSITIVE_INFINITY) {
   const { url: apiUrl, fetch, clock } = github;
   const client = new GitHub({ repo: "acme/shop", token: "actions", apiUrl, fetch, clock });
-  const options = { comment: true, patienceMs: Number.POSITIVE_INFINITY };
-  const { reconciled } = await runJob(client, { ...NO_JOB, mirror: true }, options);
+  return runJob(client, job, { comment: true, patienceMs });
+}
+
+/** Mirrors, waiting as long as it takes. */
+export async function mirror(github) {
+  const { reconciled } = await runAs(github);
   deepStrictEqual([reconciled.unfinished, reconciled.warnings, github.brokenLimits], [undefined, [], []]);
 }
