@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { findNamed } from "../plan/names.ts";
 import { ARCHIVE_FOLDER, PLANS_FOLDER, parseProjectFile } from "../plan/project-file.ts";
+import { isClosed } from "../plan/state.ts";
 import { quoted } from "../render/command-words.ts";
 import { code, count, line, series } from "../render/text.ts";
 import { invalidLines } from "./choose-plan.ts";
@@ -27,10 +28,12 @@ export const archive = defineCommand({
     const taken = draft.workspace.archive.get(plan.name);
     if (taken) throw new Refusal(`${taken.path} exists already. Rename one of the two.`);
     refuseWeakening(plan, undefined);
-    if (plan.done < plan.total && !force) {
+    const unfinished = plan.steps.filter((step) => !isClosed(step));
+    if (unfinished.length > 0 && !force) {
       const anyway = draft.hint(`archive ${quoted(plan.name)} --force`);
       throw new Refusal(
-        line`"${plan.name}" has ${count(plan.total - plan.done, "unfinished step")}. To archive it all the same, use ${anyway}.`,
+        line`"${plan.name}" has ${count(unfinished.length, "unfinished step")}: ${series(unfinished, 10)}.`,
+        line`To archive it all the same, use ${anyway}.`,
       );
     }
     const path = `${ARCHIVE_FOLDER}/${posix.basename(plan.path)}`;

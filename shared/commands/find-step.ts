@@ -2,7 +2,7 @@ import { findNamed } from "../plan/names.ts";
 import { nearest } from "../plan/problem.ts";
 import { foreignId, fullId, type PlanView, type StepView } from "../plan/state.ts";
 import type { Workspace } from "../plan/workspace.ts";
-import { code, count, line } from "../render/text.ts";
+import { code, count, line, series } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import { Draft } from "./draft.ts";
 import { findAgain, nameOfStep, type StepName } from "./given.ts";
@@ -58,13 +58,23 @@ function lookUp(draft: Draft, written: string): StepView {
   }
   const step = identified ?? positioned;
   if (step) return step;
-  const meant = inAnyPlan
-    ? fullId(inAnyPlan)
-    : /^\d+$/.test(word)
-      ? undefined
-      : nearest(word, plan.byId.keys());
-  const hint = meant ? line`Did you mean ${code(meant)}?` : `It has ${count(plan.steps.length, "step")}.`;
+  const meant = inAnyPlan ? [fullId(inAnyPlan)] : likelyIds(plan, word);
+  const hint =
+    meant.length > 0
+      ? line`Did you mean ${series(meant.map(code), 5)}?`
+      : `It has ${count(plan.steps.length, "step")}.`;
   throw new UsageError(line`There is no step ${code(written)} in "${plan.name}". ${hint}`);
+}
+
+/** The step that has `word` as its name, or else an id that is nearly it, or else those whose id or name holds it. */
+function likelyIds({ steps, byId }: PlanView, word: string): string[] {
+  if (/^\d+$/.test(word)) return [];
+  const likeliest = findNamed(steps, ({ name }) => name, word)?.id ?? nearest(word, byId.keys());
+  if (likeliest) return [likeliest];
+  const part = word.toLowerCase();
+  return part.length < 3
+    ? []
+    : steps.filter(({ id, name }) => `${id}\n${name}`.toLowerCase().includes(part)).map(({ id }) => id);
 }
 
 /** With several plans, an id that just one of them has. A number may be a position, and an invalid plan may have any id. */

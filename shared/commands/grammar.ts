@@ -7,6 +7,24 @@ import { UsageError } from "./refusal.ts";
 const OPTION = /^--([a-z][a-z-]*)(?:=(.*))?$/is;
 const TRUE_OR_FALSE = /^(true|false)$/i;
 
+/** The commands that the CLI adds to the table. Comments and MCP know only their names. */
+const TERMINAL_TOOLS = [
+  "check",
+  "sync",
+  "uninstall",
+  "import",
+  "export",
+  "emit-update-plan",
+  "hook",
+  "mcp",
+  "run",
+  "dispatch",
+  "serve",
+  "init",
+  "doctor",
+  "merge-driver",
+];
+
 const isPositional = ({ kind }: Param): boolean => kind !== "option" && kind !== "flag";
 
 export const positionals = ({ params }: Grammar): [string, Param][] =>
@@ -26,6 +44,8 @@ export function findCommand<C extends Grammar>(table: C[], word: string, prefix:
   const namesOf = (command: C): string[] => [command.name, ...(command.aliases ?? [])];
   const found = table.find((command) => namesOf(command).includes(name));
   if (found) return found;
+  if (TERMINAL_TOOLS.includes(name))
+    throw new UsageError(line`${code(name)} works only in a terminal, as ${code(`stepsync ${name}`)}.`);
   if (name === "undo")
     throw new UsageError(
       line`There is no command ${code(word)}. Give the command that the reply offers under "To undo this", or restore the plan file with git.`,

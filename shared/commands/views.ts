@@ -116,6 +116,10 @@ function nextReport(draft: Draft, start: boolean, given: string | undefined): Re
 
 function whyNone(draft: Draft, plan: PlanView): Line[] {
   if (plan.complete) return [["All steps are done. 🎉"]];
+  if (plan.total === 0) {
+    const cause = plan.canceled > 0 ? "Every step is canceled." : "The plan has no steps yet.";
+    return [plan.file.takes ? [cause] : line`${cause} Add one with ${draft.hint("add NAME", plan)}.`];
+  }
   const others = inState(plan, "ready");
   if (!others[0]) return [["No step is ready: the rest are taken, blocked, held or deferred."]];
   const whose = others.map((step) => line`${step} belongs to ${step.owner}`);

@@ -65,11 +65,19 @@ function dangling(
     return warning(place, `${subject}, whose plan cannot be read.`, `It waits until "${other}" is mended.`);
   }
   const others = suggest ? [...step.plan.byId.keys()].filter((each) => each !== step.id) : [];
-  const meant = others.find((each) => id.includes(",") && id.startsWith(`${each},`))
-    ? `[${id}]`
-    : nearest(id, others);
-  const fix = meant ? `Change it to "${meant}".` : "Add that step, or remove it from deps.";
-  return error(place, `${subject}, which is not in ${other ? "any" : "this"} plan.`, fix);
+  return error(
+    place,
+    `${subject}, which is not in ${other ? "any" : "this"} plan.`,
+    danglingFix(step, id, others),
+  );
+}
+
+function danglingFix({ deps }: StepView, id: string, others: string[]): string {
+  // No quotes or full stop may touch the list, since people paste it.
+  if (id.includes(",") && others.some((each) => id.startsWith(`${each},`)))
+    return deps.length === 1 ? `Write deps: [${id}] to make it a list.` : "Make each id an item of its own.";
+  const meant = nearest(id, others);
+  return meant ? `Change it to "${meant}".` : "Add that step, or remove it from deps.";
 }
 
 /** One problem for each plan that a cycle passes through. */

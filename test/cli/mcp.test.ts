@@ -4,6 +4,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished, test } from "vitest";
+import { TOOLS } from "../../cli/tools.ts";
 import { CLI, ENV, PLAN, planText, project, scratchFolder } from "../support/project.ts";
 
 const shop = () =>
@@ -70,7 +71,10 @@ test("bad calls are explained, and change nothing", async () => {
   expect(await call("start", { id: 1 })).toContain('no argument "id"');
   expect(await call("complete", { step: 1, force: "false" })).toContain("true or false");
   expect(await call("command", { args: "status" })).toContain("list of words");
-  expect(await call("command", { args: ["check", "--verify"] })).toContain("There is no command");
+  for (const { name } of TOOLS)
+    expect(await call("command", { args: [name, "--verify"] })).toContain(
+      `Error: \`${name}\` works only in a terminal`,
+    );
   expect(await call("start", { step: 1, cwd: "gone" })).toContain("folder that exists");
   expect(await call("start", { step: 1, cwd: shop().root })).toContain(
     "not in a work tree of the repository",

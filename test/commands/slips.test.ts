@@ -53,6 +53,35 @@ test.each([
   expect([docs.status, ship.status, ship.summary]).toEqual([...statuses, summary]);
 });
 
+const PARSERS = [
+  { id: "read", name: "Parse CSV" },
+  { id: "parse-dates", name: "Calendar" },
+  { id: "old", status: "canceled" },
+];
+
+test.each([
+  [["start", "dates"], PARSERS, "Did you mean `parse-dates`?"],
+  [["start", "Parse CSV"], PARSERS, "Did you mean `read`?"],
+  [["start", "parse"], PARSERS, "Did you mean `read`, `parse-dates`?"],
+  [["start", "payment"], PARSERS, "It has 3 steps."],
+  [["archive"], PARSERS, "2 unfinished steps: step 1 (Parse CSV), step 2 (Calendar)."],
+  [["next"], [], "no steps yet. Add one with `stepsync add NAME`."],
+  [["next"], PARSERS.slice(2), "Every step is canceled."],
+])("%j says what to do instead (%#)", async (argv, steps, said) => {
+  const repo = shop(steps);
+  const { out, err } = await repo.run(...argv);
+  expect(out + err).toContain(said);
+  expect(repo.read()).toBe(planText(steps));
+});
+
+test("the fix for deps without brackets can be pasted", async () => {
+  const text = planText([{ id: "cli" }, { id: "docs" }, { id: "ship", deps: "cli, docs" }]);
+  const repo = project({ [PLAN]: text });
+  const [, fix] = /Write (.*) to make it a list/.exec((await repo.run("check")).out);
+  repo.write({ [PLAN]: text.replace("deps: cli, docs", fix) });
+  expect(await repo.states()).toEqual({ cli: "ready", docs: "ready", ship: "blocked" });
+});
+
 test("outputs that the shell has expanded stay separate", async () => {
   const repo = shop();
   await repo.run("set-outputs", "2", "a.md", "my notes.md");
