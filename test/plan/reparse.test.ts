@@ -49,12 +49,17 @@ const PIECES = [
   ],
 ];
 
-/** Takes some characters out of a text, and puts a piece in: anywhere, or at the end of a line. */
+/** Takes some characters out of a text, and puts a piece in: anywhere, or at the end or start of a line. */
 const slip = fc
-  .tuple(fc.noBias(fc.nat(10_000)), fc.boolean(), fc.constantFrom(0, 0, 1, 3, 40), fc.constantFrom(...PIECES))
-  .map(([place, atLineEnd, length, piece]) => (text) => {
+  .tuple(
+    fc.noBias(fc.nat(10_000)),
+    fc.constantFrom(/(?:)/, /$/m, /(?<=\n)|$/),
+    fc.constantFrom(0, 0, 1, 3, 40),
+    fc.constantFrom(...PIECES),
+  )
+  .map(([place, spot, length, piece]) => (text) => {
     const near = place % (text.length + 1);
-    const at = atLineEnd ? near + text.slice(near).search(/$/m) : near;
+    const at = near + text.slice(near).search(spot);
     return text.slice(0, at) + piece + text.slice(at + length);
   });
 
@@ -93,4 +98,22 @@ test("a change to an anchored value reaches the steps that name it", () => {
     `steps:\n  - id: a\n    notes: &same ${notes}\n  - id: b\n  - id: c\n    notes: *same\n`;
   const { plan } = read(text("New"), read(text("Old"), undefined)).reading;
   expect(plan.steps.map(({ notes }) => notes)).toEqual(["New", "", "New"]);
+});
+
+test("the steps before an added one are not parsed again, although sessions follow", () => {
+  const text = (more) => `steps:\n  - id: a\n  - id: b\n${more}sessions:\n  - summary: Began\n`;
+  const earlier = read(text(""), undefined);
+  const helped = read(text("  - id: c\n"), earlier);
+  expect(helped.document.value.steps[0]).toBe(earlier.document.value.steps[0]);
+  expect(helped.seen).toEqual(read(text("  - id: c\n"), undefined).seen);
+});
+
+test.each([
+  ["a byte-order mark", "steps:\n- id: a\n- id: b\n\uFEFF  n: >\n    t\n\nsessions: []\n", "id: b", "? d: b"],
+  ["an empty key", "steps:\n  - id: a\n  - id: b\n? ", "b\n", "b\n    deps: [\n    ]\n"],
+])("places stay right after a change before %s", (_, text, old, now) => {
+  const changed = text.replace(old, now);
+  expect(parseDocument("shop.yaml", changed, parseDocument("shop.yaml", text)).root).toEqual(
+    parseDocument("shop.yaml", changed).root,
+  );
 });

@@ -13,12 +13,14 @@ export interface Parsed {
  * of the others. The result is that of parsing it all. There is none where that is not certain, or `text` is invalid.
  *
  * In block style, the parser is in the same state at each item's dash. So if the changed lines begin at one dash
- * and lead up to another, they bear on nothing around them, unless through an alias.
+ * and lead up to another, or to the next key, they bear on nothing around them, unless through an alias.
  */
 export function reparse({ text: old, root, value }: Parsed, text: string): Parsed | undefined {
   if (root?.kind !== "map" || !isFields(value)) return undefined;
+  // A byte-order mark inside the text can shift the offsets of what follows it.
+  if (old.includes("\uFEFF", 1) || text.includes("\uFEFF", 1)) return undefined;
   const changed = changedRange(old, text);
-  const { name = "", value: list } = entries(root).findLast(({ key }) => key.start <= changed.start) ?? {};
+  const { name = "", value: list } = entries(root).findLast(({ key }) => key.start < changed.start) ?? {};
   const values = value[name];
   if (list?.kind !== "list" || list.flow || !Array.isArray(values)) return undefined;
 
@@ -26,13 +28,19 @@ export function reparse({ text: old, root, value }: Parsed, text: string): Parse
   const next = list.children.findIndex(({ start }, at) => at > first && lineStart(old, start) >= changed.end);
   const [firstItem, nextItem] = [list.children[first], list.children[next]];
   const from = firstItem && dashLine(old, firstItem);
-  const to = nextItem ? dashLine(old, nextItem) : list === root.children.at(-1) ? old.length : undefined;
-  if (from === undefined || to === undefined) return undefined;
+  const nextKey = root.children[root.children.indexOf(list) + 1];
+  const to = nextItem ? dashLine(old, nextItem) : nextKey ? keyLine(old, nextKey) : old.length;
+  if (from === undefined || to === undefined || to < changed.end) return undefined;
 
   try {
     refuseCrowded(text);
     const growth = text.length - old.length;
-    const items = parseItems(text, from, to + growth, nextItem && old.slice(to, nextItem.start));
+    const items = parseItems(
+      text,
+      from,
+      to + growth,
+      nextItem ? old.slice(to, nextItem.start) : nextKey && NEXT_KEY,
+    );
     if (!items) return undefined;
     const replaced = <Item>(all: Item[], fresh: Item[], later: (item: Item) => Item): Item[] => [
       ...all.slice(0, first),
@@ -79,18 +87,26 @@ function dashLine(text: string, { start }: Node): number | undefined {
   return /^ *- +$/.test(text.slice(line, start)) ? line : undefined;
 }
 
-/** The maps that a part of `text` lists. An empty item after `nextDash` shows that they leave nothing open. */
+/** The start of a key's line, if it is a word and nothing comes before it there. */
+const keyLine = (text: string, { start }: Node): number | undefined =>
+  /\n\w/.test(text.slice(start - 1, start + 1)) ? start : undefined;
+
+const NEXT_KEY = "next: ";
+
+/** The maps that a part of `text` lists. An empty value after the `sequel`, a dash or a key, shows that they leave nothing open. */
 function parseItems(
   text: string,
   from: number,
   to: number,
-  nextDash: string | undefined,
+  sequel: string | undefined,
 ): { nodes: Node[]; values: Value[] } | undefined {
+  if (sequel && !"\r\n".includes(text.charAt(to - 1))) return undefined;
   const key = "items:\n";
-  const part = key + text.slice(from, to) + (nextDash ? `${nextDash}~` : "");
-  const [, list, ...otherKeys] = (parseTree(part) as Collection).children;
-  if (list?.kind !== "list" || otherKeys.length > 0) return undefined;
-  if (nextDash && list.children.pop()?.start !== part.length - 1) return undefined;
+  const part = key + text.slice(from, to) + (sequel ? `${sequel}~` : "");
+  const [, list, otherKey] = (parseTree(part) as Collection).children;
+  const keyStart = sequel === NEXT_KEY ? key.length + to - from : undefined;
+  if (list?.kind !== "list" || otherKey?.start !== keyStart) return undefined;
+  if (sequel && !otherKey && list.children.pop()?.start !== part.length - 1) return undefined;
   if (list.children.some(({ kind }) => kind !== "map")) return undefined;
   const nodes = list.children.map((item) => moved(item, from - key.length));
   // As deep as in the whole file, which has the same limit.
