@@ -33,7 +33,7 @@ const uninstall = defineTool({
   summary: "Leave the issues as ordinary ones, and remove the labels and set-up",
   params: {
     repo: REPO,
-    local: { kind: "flag", help: "Change only this clone, and nothing on GitHub" },
+    local: { kind: "flag", help: "Remove the set-up files and merge driver; leave GitHub alone" },
     "dry-run": { kind: "flag", help: "List the changes" },
   },
   launch: async (args, terminal) => (await import("./commands/uninstall.ts")).uninstall(args, terminal),

@@ -64,7 +64,7 @@ export async function uninstall(args: UninstallArgs, terminal: Terminal): Promis
 async function leaveGitHub(args: UninstallArgs, terminal: Terminal): Promise<Departure | undefined> {
   if (!findToken(terminal))
     throw new UsageError(
-      line`There is no GitHub token to free the issues with. Set GITHUB_TOKEN, or add ${code("--local")} to change only this clone.`,
+      line`There is no GitHub token to free the issues with. Set GITHUB_TOKEN, or add ${code("--local")} to remove only the set-up files and the merge driver.`,
     );
   const github = connect(terminal, args.repo);
   try {
