@@ -26,6 +26,9 @@ function change(draft: Draft, step: StepView, verb: string, fields: StepFields):
     return stepReport(draft, step, [
       line`Nothing to do: ${step} is ${stateName(step.state)}.`,
       ...sharedFrom(step),
+      ...(step.status === "in_progress"
+        ? [line`To undo its start, use ${draft.hint(`set-status ${stepWord(step)} pending`, step.plan)}.`]
+        : []),
     ]);
   const lines: Line[] = [line`${verb} ${after}.`, ...erasedLines(step, after)];
   if (after.state === "ready" || after.state === "blocked")

@@ -82,6 +82,14 @@ test("the fix for deps without brackets can be pasted", async () => {
   expect(await repo.states()).toEqual({ cli: "ready", docs: "ready", ship: "blocked" });
 });
 
+test.each(["reopen", "release"])("%s on a step in progress says how to undo its start", async (command) => {
+  const repo = shop();
+  await repo.run("start", "docs");
+  const [, words] = /To undo its start, use `stepsync (.*)`/.exec((await repo.run(command, "docs")).out);
+  await repo.run(...words.split(" "));
+  expect((await repo.states()).docs).toBe("ready");
+});
+
 test("outputs that the shell has expanded stay separate", async () => {
   const repo = shop();
   await repo.run("set-outputs", "2", "a.md", "my notes.md");
