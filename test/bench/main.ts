@@ -15,6 +15,7 @@ const SECTIONS = {
   mcp: async () => (await import("./mcp.ts")).mcpCalls,
   corpus: async () => (await import("./corpus.ts")).corpusFiles,
   mirror: async () => (await import("./first-mirror.ts")).firstMirrors,
+  requests: async () => (await import("./requests.ts")).requests,
   hosts: async () => (await import("./hosts.ts")).hosts,
   comments: async () => (await import("./hosts.ts")).comments,
   loop: async () => (await import("./loop.ts")).loop,

@@ -3,16 +3,16 @@ import { GitHub } from "../../shared/github/client.ts";
 import { NO_JOB } from "../../shared/mirror/job.ts";
 import { runJob } from "../../shared/mirror/run-job.ts";
 import { createStandIn } from "../stand-in/index.ts";
-import { generateSteps, PLAN, planText } from "./plans.ts";
+import { shopFiles } from "./plans.ts";
 
 export const LATENCY_MS = 100;
 
 const UNPACED = { ".github/stepsync.yml": "writes_per_minute: 1000000\nwrites_per_hour: 1000000\n" };
 
 /** A stand-in that holds a generated plan. Unless `paced`, neither it nor stepsync keeps to GitHub's rate limits. */
-export function standInWithPlan(seed, size, { paced, ...options }) {
-  const steps = generateSteps(seed, size);
-  const files = { [PLAN]: planText(steps), ...(!paced && UNPACED) };
+export function standInWithPlan(seed, size, { paced, detailed = false, ...options }) {
+  const { steps, files: plan } = shopFiles(seed, size, detailed);
+  const files = { ...plan, ...(!paced && UNPACED) };
   return { steps, github: createStandIn({ files, openapi: false, limits: paced ? {} : false, ...options }) };
 }
 

@@ -83,20 +83,23 @@ const inDetail = (step, index) => ({
   ...(step.status === "done" && { owner: "maintainer", finished: "2026-01-01", summary: step.notes }),
 });
 
-/** A repository with a generated plan. If its steps have outputs, the first open one's is made and not yet committed. */
-export function shop({ seed, scratch }, { size, detailed = false }, moreFiles = (_steps) => ({})) {
+export const workOf = (steps) =>
+  Object.fromEntries(
+    steps.flatMap(({ id, outputs = [] }) => outputs.map((path) => [path, `export default "${id}";\n`])),
+  );
+
+/** A generated plan, and the outputs of the steps that are done. */
+export function shopFiles(seed, size, detailed = false) {
   const plain = generateSteps(seed, size);
   const steps = detailed ? plain.map(inDetail) : plain;
-  const workOf = (some) =>
-    Object.fromEntries(
-      some.flatMap(({ id, outputs = [] }) => outputs.map((path) => [path, `export default "${id}";\n`])),
-    );
   const done = steps.filter(({ status }) => status === "done");
-  const { root, reset } = repository(scratch, {
-    [PLAN]: planText(steps),
-    ...workOf(done),
-    ...moreFiles(steps),
-  });
+  return { steps, files: { [PLAN]: planText(steps), ...workOf(done) } };
+}
+
+/** A repository with a generated plan. If its steps have outputs, the first open one's is made and not yet committed. */
+export function shop({ seed, scratch }, { size, detailed = false }, moreFiles = (_steps) => ({})) {
+  const { steps, files } = shopFiles(seed, size, detailed);
+  const { root, reset } = repository(scratch, { ...files, ...moreFiles(steps) });
   return {
     steps,
     root,
