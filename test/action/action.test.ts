@@ -56,6 +56,20 @@ test.each([".github/actions/stepsync/index.cjs", ".github/workflows/stepsync.yml
   },
 );
 
+test("a push with nothing to change takes one more request if the plan is too long for a query", async () => {
+  const shop = await served({
+    [PLAN]: `# ${"x".repeat(78)}\n`.repeat(7000) + planText(STEPS),
+    "src/types.ts": "x",
+  });
+  await shop.action(SCHEDULE);
+  shop.maintainer.push({ "other.txt": "x" });
+  shop.github.clearLogs();
+
+  await shop.action("push");
+
+  expect(shop.github.requests).toHaveLength(3);
+});
+
 test("a command is carried out and mirrored in one run, and a schedule finds one that was missed", async () => {
   const shop = await served({ [PLAN]: planText(STEPS), "src/types.ts": "export {};" });
   await shop.action(SCHEDULE);

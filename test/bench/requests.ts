@@ -68,5 +68,6 @@ export async function requests({ seed }) {
     }).map(([name, figure]) => [name, ...columns.map((column) => column[figure])]),
   );
   worstTarget("Requests for a push with nothing to change", each("push"), 3, 0);
-  worstTarget("Requests for `/project complete`", each("complete"), 12, 0);
+  worstTarget("Requests for `/project complete`", each("complete").slice(0, SIZES.length), 12, 0);
+  worstTarget("The same with outputs, whose history is read", each("complete").slice(SIZES.length), 12, 0);
 }

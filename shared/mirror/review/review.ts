@@ -3,7 +3,7 @@ import { readCheckKey } from "../../github/checks.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { Missing } from "../../github/new-objects.ts";
-import { type Pull, readPullsMergedBy } from "../../github/pulls.ts";
+import type { Pull } from "../../github/pulls.ts";
 import { withProgress } from "../../pending/overlay.ts";
 import { dayOf } from "../../plan/dates.ts";
 import { NO_EVIDENCE } from "../../plan/evidence/record.ts";
@@ -55,13 +55,12 @@ export async function review(
 ): Promise<Review | undefined> {
   const [subject, backdrop] = await Promise.all([finding, readBackdrop(github)]);
   if (!subject) return undefined;
-  const { kind, oid, baseOid, pulls } = subject;
-  const [head, base, checked, { pending, progress }, landed] = await Promise.all([
+  const { kind, oid, baseOid, pulls, landed } = subject;
+  const [head, base, checked, { pending, progress }] = await Promise.all([
     readPlans(github, oid),
     baseOid === undefined ? undefined : readPlans(github, baseOid),
     checkRuns ? readCheckKey(github, oid) : undefined,
     readProgress(github, backdrop),
-    kind === "default branch" ? readPullsMergedBy(github, baseOid, oid) : undefined,
   ]);
   if (!head) throw new Missing(`the commit ${oid}`);
   const main = async (): Promise<Workspace> => (await openMain(github, backdrop)).workspace;

@@ -4,7 +4,7 @@ import { readCommit } from "../../github/commit-files.ts";
 import { ignoring } from "../../github/errors.ts";
 import { type QueueEntry, queueEntryOf, readQueuedPulls } from "../../github/merge-queue.ts";
 import { Missing, untilFound } from "../../github/new-objects.ts";
-import { findPullAt, type Pull, readPull } from "../../github/pulls.ts";
+import { findPullAt, type MergedPull, type Pull, readPull, readPullsMergedBy } from "../../github/pulls.ts";
 
 export interface Push {
   branch: string;
@@ -25,6 +25,8 @@ export interface Subject {
   divergence?: Divergence | undefined;
   /** The pull requests whose work it holds. */
   pulls: Pull[];
+  /** Those that a push to the default branch has merged. */
+  landed?: MergedPull[];
 }
 
 /** On the default branch, against the commit before. Elsewhere, as its pull request or as one would be. */
@@ -35,7 +37,12 @@ export async function subjectOfPush(github: GitHub, push: Push): Promise<Subject
   // The event does not name a fork's pull request, and its branch could be taken for one of ours.
   const rechecked = push.rerun && (await findPullAt(github, oid));
   if (rechecked) return subjectOfPull(github, rechecked);
-  if (branch === defaultBranch) return { kind: "default branch", oid, baseOid: before, pulls: [] };
+  if (branch === defaultBranch) {
+    // The event names both commits, so they can come with the run's first request.
+    const commits = [oid, before].map((each) => each && readCommit(github, each));
+    const [landed] = await Promise.all([readPullsMergedBy(github, before, oid), ...commits]);
+    return { kind: "default branch", oid, baseOid: before, pulls: [], landed };
+  }
   const number = (await readBranch(github, branch))?.pulls.find(({ state }) => state === "OPEN")?.number;
   if (number) return subjectOfPull(github, number);
   return { kind: "branch", pulls: [], ...(await against(github, defaultBranch, oid)) };
