@@ -91,7 +91,7 @@ test("repositories that are pushed together stay within their installation's lim
 });
 
 test("check runs wait for the budget too", async () => {
-  const { github, app, maintainer, repo } = await running(many(55), { limits: {} });
+  const { github, app, maintainer, repo } = await running(many(52), { limits: {} });
   const branches = Array.from({ length: 25 }, (_, index) => `topic-${index}`);
 
   for (const branch of branches)
