@@ -1,22 +1,13 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
 import type { Announced } from "./commands/request.ts";
-import type { Thresholds } from "./observe/changes.ts";
-import type { Observation } from "./observe/repository.ts";
+import type { Look, Observation } from "./observe/repository.ts";
 import { newHolder } from "./write/lease.ts";
 import { type Journal, openJournal } from "./write/writer.ts";
 
-export interface RunOptions {
+export interface RunOptions extends Look {
   /** Comments that events have told of. */
   announced?: Announced[];
-  /** Look for unanswered commands in every thread of the last week, not only in those that changed last. */
-  thorough?: boolean;
-  /** Compare every issue, whatever the cursors say. A thorough run always does. */
-  whole?: boolean;
-  /** Issues that events have told of. */
-  issues?: number[] | undefined;
-  /** The simulation lowers these, so that short plans have cursors. */
-  thresholds?: Thresholds | undefined;
   dryRun?: boolean;
   /** The repository's id, if the caller has just carried out a command there. */
   workIn?: string | undefined;
@@ -26,10 +17,7 @@ export interface RunOptions {
 export interface RunContext {
   github: GitHub;
   announced: Announced[];
-  thorough: boolean;
-  whole: boolean;
-  issues: number[];
-  thresholds: Thresholds | undefined;
+  look: Look;
   /** The caller's own command is yet to show in the issues. */
   commanded: boolean;
   /** This run's name in the lease. */
@@ -46,22 +34,11 @@ export interface RunContext {
 
 export const openRun = (
   github: GitHub,
-  {
-    announced = [],
-    thorough = false,
-    whole = thorough,
-    issues = [],
-    thresholds,
-    dryRun = false,
-    workIn,
-  }: RunOptions,
+  { announced = [], dryRun = false, workIn, ...look }: RunOptions,
 ): RunContext => ({
   github,
   announced,
-  thorough,
-  whole,
-  issues,
-  thresholds,
+  look,
   commanded: workIn !== undefined,
   holder: newHolder(),
   journal: openJournal(dryRun),

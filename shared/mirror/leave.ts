@@ -1,6 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import { type Label, listLabels, readLabel } from "../github/labels.ts";
-import { describeWrite, type Write } from "../github/writes.ts";
+import type { Write } from "../github/writes.ts";
 import { isOurs, PLAN, UNINSTALLED } from "../render/labels.ts";
 import { formatBody } from "../render/marker.ts";
 import { isMarked, ordinaryBody } from "../render/ordinary.ts";
@@ -8,22 +8,15 @@ import { removeSection } from "./diff/adopted.ts";
 import { MAX_BURSTS } from "./diff/spending.ts";
 import type { OurIssue } from "./diff/state.ts";
 import { observeRepository, withIssues } from "./observe/repository.ts";
+import type { Reconciled, ReconcileOptions } from "./passes.ts";
 import { isLeaseWrite, newHolder, withLease } from "./write/lease.ts";
 import { LEAST_USEFUL } from "./write/limits.ts";
 import { persist } from "./write/retry.ts";
-import { type Journal, openJournal, Writer } from "./write/writer.ts";
+import { type Journal, openJournal, refusalText, Writer } from "./write/writer.ts";
 
-export interface LeaveOptions {
-  dryRun: boolean;
-  /** The longest that it will wait at a stretch. */
-  patienceMs: number;
-  onProgress?(progress: { written: number; left: number; waitMs: number }): void;
-}
+type LeaveOptions = Pick<ReconcileOptions, "dryRun" | "patienceMs" | "onProgress">;
 
-export interface Departure {
-  writes: Write[];
-  /** Set if it stopped short: when to go on, and how many writes are left. */
-  unfinished?: { resumeAt: number; left: number };
+export interface Departure extends Pick<Reconciled, "writes" | "unfinished"> {
   /** What GitHub refused. */
   refusals: string[];
   /** Whether the label that keeps every host away is still needed. */
@@ -34,7 +27,7 @@ export interface Departure {
 
 /** Turns our issues into ordinary ones, and deletes our labels. Safe to repeat, and to stop at any point. */
 export async function leave(github: GitHub, options: LeaveOptions): Promise<Departure> {
-  const { dryRun, patienceMs, onProgress } = options;
+  const { dryRun = false, patienceMs, onProgress } = options;
   const [journal, holder] = [openJournal(dryRun), newHolder()];
   for (;;) {
     const { left, ...rest } = await persist(github, patienceMs, () => leaveSome(github, journal, holder));
@@ -103,9 +96,7 @@ async function leaveSome(
   return {
     left,
     staysFenced,
-    refusals: writer.refusals.map(
-      ({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`,
-    ),
+    refusals: writer.refusals.map(refusalText),
     branches: seen.pending.branches.map(({ name }) => name),
   };
 }

@@ -1,7 +1,7 @@
 import type { Pace } from "../github/budget.ts";
 import type { GitHub } from "../github/client.ts";
 import { failedAs, type GitHubError } from "../github/errors.ts";
-import { describeWrite, type Write } from "../github/writes.ts";
+import type { Write } from "../github/writes.ts";
 import { count } from "../render/text.ts";
 import { forecast } from "./apply/forecast.ts";
 import { dueOwnCommands } from "./commands/own-commands.ts";
@@ -14,7 +14,7 @@ import { reconcile } from "./reconcile.ts";
 import { Busy, type Claim, isHeld, isLeaseWrite, waitForLease } from "./write/lease.ts";
 import { LEAST_USEFUL, paceFor, urgencyOf } from "./write/limits.ts";
 import { Backoff } from "./write/retry.ts";
-import { Writer } from "./write/writer.ts";
+import { refusalText, Writer } from "./write/writer.ts";
 
 /** After so many passes in a row that got nowhere, the rest is left to a later run. */
 const MAX_IDLE_PASSES = 20;
@@ -132,7 +132,7 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
 
 async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"]): Promise<PassResult> {
   // A run that died may have written anything.
-  if (dead) run.whole = true;
+  if (dead) run.look.whole = true;
   const writer = Writer.open(run.github, repositoryId, run.journal);
   const beside = expectedCommands(run)
     .slice(0, EARLY_REACTIONS)
@@ -141,7 +141,7 @@ async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"])
   run.commanded = false;
   const warnings = writer.refusals
     .filter(({ write }) => !isLeaseWrite(write) && write.kind !== "react")
-    .map(({ write, error }) => `Could not ${describeWrite(write)}. ${error.message}`);
+    .map(refusalText);
   const stuck = run.latest?.seen.pending.stuck;
   return {
     unfinished,

@@ -121,7 +121,7 @@ async function mirror(github: GitHub, job: Job, options: JobOptions): Promise<Re
   const comments = announced.map(({ comment }) => comment);
   if (job.forComments && !(await persist(github, patienceMs, () => deserveRun(github, comments))))
     return undefined;
-  return reconcileFully(github, { ...options, announced, thorough: job.thorough, issues: job.issues });
+  return reconcileFully(github, { ...options, announced, thorough: job.thorough, named: job.issues });
 }
 
 /** `part` has one push or one pull request. */

@@ -2,6 +2,7 @@ import { findAttempts, findCommands } from "../../commands/comment.ts";
 import type { GitHub } from "../../github/client.ts";
 import { untilFound } from "../../github/new-objects.ts";
 import { type Comment, listRecentThreads, readThread, type Thread } from "../../github/threads.ts";
+import { distinctBy } from "../../plan/grouped.ts";
 import type { Settings } from "../../plan/settings.ts";
 import { linesOfCommit } from "../../render/commit-message.ts";
 import { commentMarkerOf } from "../../render/marker.ts";
@@ -20,7 +21,7 @@ const HORIZON_MS = 7 * 24 * 3_600_000;
 export async function readThreads(
   github: GitHub,
   announced: Announced[],
-  thorough: boolean,
+  thorough = false,
 ): Promise<Thread[]> {
   const since = github.now() - HORIZON_MS;
   const earliest = Math.min(since, ...announced.map(({ comment }) => comment.createdAt));
@@ -31,7 +32,7 @@ export async function readThreads(
     ),
   ]);
   const threads = [...recent, ...named].filter((thread) => thread !== undefined);
-  return [...new Map(threads.map((thread) => [thread.number, thread])).values()];
+  return distinctBy(threads, ({ number }) => number);
 }
 
 /**
@@ -125,16 +126,14 @@ function commentRequests(
       const read = thread.comments.find(({ number }) => number === comment.number);
       return { ...comment, id: read?.id ?? comment.id, verdicts: read?.verdicts ?? [] };
     });
-  return [...new Map([...listed, ...told].map((comment) => [comment.id, comment])).values()].flatMap(
-    (comment) => {
-      const { id: key, createdAt: at, author, body } = comment;
-      const heard = !commentMarkerOf(body) && (!author.isBot || isNamedBot(settings, author));
-      // A hint is of use only at once.
-      const find = told.includes(comment) ? findAttempts : findCommands;
-      const commands = heard ? find(body) : [];
-      return commands.length > 0 ? { key, at, author, thread, commands, comment } : [];
-    },
-  );
+  return distinctBy([...listed, ...told], ({ id }) => id).flatMap((comment) => {
+    const { id: key, createdAt: at, author, body } = comment;
+    const heard = !commentMarkerOf(body) && (!author.isBot || isNamedBot(settings, author));
+    // A hint is of use only at once.
+    const find = told.includes(comment) ? findAttempts : findCommands;
+    const commands = heard ? find(body) : [];
+    return commands.length > 0 ? { key, at, author, thread, commands, comment } : [];
+  });
 }
 
 /** Times stop at whole seconds, but comments are numbered in order. A closing follows the comment that came with it. */

@@ -6,7 +6,7 @@ import { Hierarchy } from "./hierarchy.ts";
 import { newBody, newNotice } from "./issue.ts";
 import { type Mirror, missingNodes } from "./mirror.ts";
 import type { Change } from "./state.ts";
-import { mostUsefulFirst, type Node, stepOf } from "./tree.ts";
+import { mostUsefulFirst, type Node } from "./tree.ts";
 import { closureOf, wantedLabels } from "./wanted.ts";
 
 /** A first mirror begins with so many of the steps that can be worked on. */
@@ -88,10 +88,8 @@ function within(mirror: Mirror, nodes: Node[], room: number): Node[] {
 }
 
 /** GitHub cannot make an issue closed, with a comment, or listing its children, so those take further writes. */
-function writesToMake(node: Node): number {
-  const step = stepOf(node);
-  return 1 + ((step && closureOf(step)) || node.children.length > 0 ? 1 : 0) + (step?.checkpoint ? 2 : 0);
-}
+const writesToMake = ({ step, children }: Node): number =>
+  1 + ((step && closureOf(step)) || children.length > 0 ? 1 : 0) + (step?.checkpoint ? 2 : 0);
 
 function create(mirror: Mirror, nodes: Node[]): Change[] {
   if (nodes.length === 0) return [];
@@ -99,11 +97,10 @@ function create(mirror: Mirror, nodes: Node[]): Change[] {
   return nodes.map((node, index) => {
     const above = mirror.features.subIssues ? node.parent?.issue : undefined;
     const labels: LabelSpec[] = mirror.labelsSingly ? [] : wantedLabels(mirror.workspace, node);
-    const step = stepOf(node);
     return {
       kind: "create",
       ...newBody(mirror, node),
-      assignee: step && ownerOf(mirror, step, undefined),
+      assignee: node.step && ownerOf(mirror, node.step, undefined),
       labels,
       parent: above && hierarchy.tryAttach(`new ${index}`, above) ? above : undefined,
     };

@@ -37,9 +37,6 @@ function node(plan: PlanView, kind: Node["kind"], id: string, title: string, chi
   return made;
 }
 
-export const stepOf = ({ kind, steps }: Node): StepView | undefined =>
-  kind === "step" ? steps[0] : undefined;
-
 export const issueNumber = ({ issue, unread }: Node): number | undefined => (issue ?? unread)?.number;
 
 const USEFULNESS: State[] = ["in_progress", "ready", "held", "blocked", "deferred", "done", "canceled"];

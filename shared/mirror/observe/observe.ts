@@ -18,15 +18,15 @@ export interface Observed {
 
 /** Observes the repository, and finds what people have asked for. Throws `Unavailable` if it takes no issues. */
 export async function observe(run: RunContext, search: Search): Promise<Observed> {
-  const { github, announced, thorough, whole, thresholds } = run;
-  const named = [...run.issues, ...announced.map(({ thread }) => thread)];
+  const { github, announced, look } = run;
+  const named = [...(look.named ?? []), ...announced.map(({ thread }) => thread)];
   // A command will need these commits, and reading them now saves a request.
   const alongside = (head: string): Promise<unknown> =>
     Promise.all(announced.map(({ comment }) => recentCommits(github, head, comment.createdAt)));
   const [uninstalled, seen, threads] = await Promise.all([
     readLabel(github, UNINSTALLED.name),
-    observeRepository(github, search, { thorough, whole, named, thresholds, alongside }),
-    readThreads(github, announced, thorough),
+    observeRepository(github, search, { ...look, named }, alongside),
+    readThreads(github, announced, look.thorough),
   ]);
   const { name, isArchived, hasIssues } = seen.repository;
   if (uninstalled)

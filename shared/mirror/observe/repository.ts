@@ -40,15 +40,14 @@ export interface Observation {
 }
 
 export interface Look {
-  /** Also look at other repositories' issues. */
+  /** Also look at other repositories' issues, and for unanswered commands in every thread of the last week. */
   thorough?: boolean;
-  /** Read every issue, whatever the cursors say. */
+  /** Read every issue, whatever the cursors say. A thorough look always does. */
   whole?: boolean;
   /** Issues that events have told of, which lists may not show as changed yet. */
-  named?: number[];
+  named?: number[] | undefined;
+  /** The simulation lowers these, so that short plans have cursors. */
   thresholds?: Thresholds | undefined;
-  /** Adds reads to the second request. */
-  alongside?(head: string): Promise<unknown>;
 }
 
 /**
@@ -64,7 +63,9 @@ export class Unavailable extends Error {}
 export async function observeRepository(
   github: GitHub,
   search: Search,
-  { thorough = false, whole = thorough, named = [], thresholds = THRESHOLDS, alongside }: Look = {},
+  { thorough = false, whole = thorough, named = [], thresholds = THRESHOLDS }: Look = {},
+  /** Adds reads to the second request. */
+  alongside?: (head: string) => Promise<unknown>,
 ): Promise<Observation> {
   const [repository, lease, tracking, tips, scraps, planLabels, adopted, awaited, changedLast] =
     await Promise.all([

@@ -2,7 +2,7 @@ import { countedSince } from "../../github/budget.ts";
 import type { GitHub } from "../../github/client.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import { becomeReadable, NEW_FOR_MS } from "../../github/new-objects.ts";
-import { type Made, sendWrites, type Write } from "../../github/writes.ts";
+import { describeWrite, type Made, sendWrites, type Write } from "../../github/writes.ts";
 import { type Room, roomFor, type Spending } from "../diff/state.ts";
 import { type Limits, paceFor } from "./limits.ts";
 
@@ -61,6 +61,9 @@ export const openJournal = (dryRun: boolean): Journal => ({
   labelRefused: false,
   newNodes: new Map(),
 });
+
+export const refusalText = ({ write, error }: Outbox["refusals"][number]): string =>
+  `Could not ${describeWrite(write)}. ${error.message}`;
 
 /** Making an issue is the slowest write, and a request has ten seconds. */
 const weightOf = (write: Write): number => (write.kind === "create" ? 4 : 1);
