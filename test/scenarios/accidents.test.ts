@@ -157,3 +157,17 @@ test("a force push that undoes commands takes the issues back with it, and runs 
   expect(shop.step("ads").stateReason).toBe("not_planned");
   await shop.expectSettled();
 });
+
+test("a command whose event was lost is answered, though every older issue has been deleted", async () => {
+  const shop = await synced([{ id: "a" }]);
+  await shop.github.clock.sleep(2000);
+  const { number } = shop.maintainer.openIssue({ title: "Totals are wrong" });
+  const command = shop.maintainer.comment(number, "/project status");
+  await shop.github.clock.sleep(2000);
+  for (const issue of [shop.step("a"), shop.tracking()])
+    shop.repo.as("admin-owner").deleteIssue(issue.number);
+
+  await shop.push({ "README.md": "The shop\n" });
+
+  expect(shop.repliesTo(number, command)).toHaveLength(1);
+});

@@ -46,16 +46,11 @@ export async function findRequests(
   announced: Announced[],
   edits: Request[],
 ): Promise<{ requests: Request[]; postponed: Set<number> }> {
-  const { mirror, committedAt } = seen;
-  const { workspace, issues } = mirror;
-  // Before stepsync came, `/project` may have meant something else here.
-  const arrival = [...issues.values()].reduce(
-    (earliest, { createdAt, adoption }) =>
-      Math.min(earliest, adoption ? (adoption.since ?? earliest) : createdAt),
-    workspace.planFiles.length > 0 ? committedAt : Number.POSITIVE_INFINITY,
+  const { mirror } = seen;
+  const since = Math.max(github.now() - HORIZON_MS, arrivalIn(seen));
+  const comments = threads.flatMap((thread) =>
+    commentRequests(thread, announced, since, mirror.workspace.settings),
   );
-  const since = Math.max(github.now() - HORIZON_MS, arrival);
-  const comments = threads.flatMap((thread) => commentRequests(thread, announced, since, workspace.settings));
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
   const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
@@ -93,6 +88,14 @@ export async function findRequests(
     postponed: new Set([...authors].slice(share).map(({ thread }) => thread.number)),
   };
 }
+
+/** Before stepsync came, `/project` may have meant something else here. Its label outlasts any issue. */
+const arrivalIn = ({ mirror: { workspace, issues }, committedAt, labelledAt }: Observation): number =>
+  [...issues.values()].reduce(
+    (earliest, { createdAt, adoption }) =>
+      Math.min(earliest, adoption ? (adoption.since ?? earliest) : createdAt),
+    Math.min(labelledAt, workspace.planFiles.length > 0 ? committedAt : Number.POSITIVE_INFINITY),
+  );
 
 /** A command that has just been committed has no other sign of its reply, which may be too new to be listed. */
 async function findReply(

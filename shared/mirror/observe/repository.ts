@@ -1,10 +1,10 @@
 import { listBranches } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { listLabelled, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
-import { listLabelsInUse } from "../../github/labels.ts";
+import { listLabelsInUse, readLabel } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
-import { ADOPTED, AWAITED, labelKey, PLAN, SIGNATURE, TRACKING } from "../../render/labels.ts";
+import { ADOPTED, AWAITED, isOurs, labelKey, PLAN, TRACKING } from "../../render/labels.ts";
 import { printsOf } from "../diff/cursor.ts";
 import { type Mirror, mirrorOf, missingNodes } from "../diff/mirror.ts";
 import { roomFor, type State } from "../diff/state.ts";
@@ -28,6 +28,8 @@ export interface Observation {
   repository: Repository;
   main: Branch;
   committedAt: number;
+  /** When we made the label of tracking issues. Infinity if that is not known. */
+  labelledAt: number;
   lease: Lease | undefined;
   pending: Pending;
   /** The plans that people see, which have the pending progress, beside their issues. */
@@ -67,10 +69,11 @@ export async function observeRepository(
   /** Adds reads to the second request. */
   alongside?: (head: string) => Promise<unknown>,
 ): Promise<Observation> {
-  const [repository, lease, tracking, tips, scraps, planLabels, adopted, awaited, changedLast] =
+  const [repository, lease, label, tracking, tips, scraps, planLabels, adopted, awaited, changedLast] =
     await Promise.all([
       readRepository(github),
       readLease(github),
+      readLabel(github, TRACKING.name),
       listLabelled(github, TRACKING.name),
       listBranches(github, BRANCH_FOLDER),
       listBranches(github, SCRATCH_FOLDER),
@@ -82,7 +85,7 @@ export async function observeRepository(
     ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
-  const ours = planLabels.filter(({ description }) => description?.endsWith(SIGNATURE));
+  const ours = planLabels.filter(isOurs);
   const finder = new IssueFinder(github, repository.id, target.oid, { adopted, planLabels: ours });
   const changes = new ChangeFinder(github, finder);
   const outside = new OutsideFinder(github, repository, awaited, thorough);
@@ -101,8 +104,13 @@ export async function observeRepository(
     alongside?.(target.oid),
   ]);
   const committedAt = Date.parse(target.committedDate);
-  const found = { github, repository, main, committedAt, lease, finder, changes, outside, thresholds };
-  const seen = await withIssues({ ...found, pending: { ...pending, scraps } }, search);
+  const labelledAt =
+    label?.createdAt && isOurs(label) ? Date.parse(label.createdAt) : Number.POSITIVE_INFINITY;
+  const found = { github, repository, main, lease, finder, changes, outside, thresholds };
+  const seen = await withIssues(
+    { ...found, committedAt, labelledAt, pending: { ...pending, scraps } },
+    search,
+  );
   takeOverBudget(github, seen.mirror);
   return seen;
 }
