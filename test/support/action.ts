@@ -21,7 +21,7 @@ export async function runAction(
     GITHUB_REPOSITORY: event.workflowPayload.repository?.full_name ?? "acme/shop",
     GITHUB_WORKSPACE: workspace ?? folder,
     // GitHub gives a pull request's trial merge, for which its head stands here.
-    GITHUB_SHA: event.workflowPayload.pull_request?.head.sha ?? github.repo.head(),
+    GITHUB_SHA: event.workflowPayload.pull_request?.head.sha,
     GITHUB_EVENT_NAME: event.name,
     GITHUB_EVENT_PATH: file("event.json", JSON.stringify(event.workflowPayload)),
     GITHUB_OUTPUT: file("output"),
