@@ -45,10 +45,12 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
   pulls?: Nodes<{ number: number; state: string; repository: { id: string } }>;
 }
 
+export const VERSIONS_LISTED = 5;
+
 const issueFields = ({ features }: GitHub): string => `
   id number title body state stateReason locked createdAt repository { id } author ${ACTOR}
   labels(first: 100) { nodes { ${LABEL} } } assignees(first: 10) { nodes { id login } }
-  userContentEdits(first: 5) { nodes { id editor ${ACTOR} } }
+  userContentEdits(first: ${VERSIONS_LISTED}) { nodes { id editor ${ACTOR} } }
   ${features.subIssues ? "parent { id number repository { id } }" : ""}
   ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
   ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;

@@ -299,6 +299,22 @@ test("a box that is ticked while the run for the one before is writing counts to
   expect(shop.github.requests).toHaveLength(2);
 });
 
+test("text that a run wrote over comes back after many more edits", async () => {
+  const shop = await synced(SHOP);
+  duringRun(shop, () => retype(shop, "<!-- stepsync:v1", "Ask Ben\n\n<!-- stepsync:v1"));
+  await shop.push(withCart({ status: "in_progress" }));
+  for (let left = 6; left > 0; left--)
+    shop.maintainer.edit(CART, { body: `${shop.step("cart").body}\nMore` });
+  expect(shop.step("cart").body).not.toContain("Ask Ben");
+
+  await shop.sync();
+
+  expect(shop.step("cart").body).toMatch(/^Ask Ben[\s\S]*(\nMore){6}$/);
+  shop.github.clearLogs();
+  await shop.expectSettled();
+  expect(shop.github.requests).toHaveLength(2);
+});
+
 test.each([
   ["above our part", "<!-- stepsync:v1", "Ask Ben\n\n<!-- stepsync:v1"],
   ["inside it", "<sub>Step", "Ask Ben\n\n<sub>Step"],

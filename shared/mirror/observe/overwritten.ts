@@ -1,5 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import { readVersions, type Version } from "../../github/edits.ts";
+import { VERSIONS_LISTED } from "../../github/issues.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { type Body, parseBody } from "../../render/marker.ts";
 import type { OurIssue } from "../diff/state.ts";
@@ -29,12 +30,15 @@ function sinceLook<Item extends Pick<Version, "id" | "actor">>(versions: Item[],
 
 type Look = NonNullable<OurIssue["marker"]["look"]>;
 
-const mayHaveLost = ({ marker: { look, retired }, versions }: OurIssue): boolean =>
-  !!look &&
-  !retired &&
-  sinceLook(versions, look)
-    .slice(0, -1)
-    .some(({ actor }) => actor.login !== look.by);
+function mayHaveLost({ marker: { look, retired }, versions }: OurIssue): boolean {
+  if (!look || retired) return false;
+  // Later edits can push the version that we saw off the list, and our write with it.
+  const isCut =
+    versions.length >= VERSIONS_LISTED && !versions.some(({ id }) => fingerprint(id) === look.saw);
+  return (isCut ? versions : sinceLook(versions, look).slice(0, -1)).some(
+    ({ actor }) => actor.login !== look.by,
+  );
+}
 
 async function restore(github: GitHub, issue: OurIssue): Promise<OurIssue> {
   const look = issue.marker.look as Look;
