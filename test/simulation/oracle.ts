@@ -198,7 +198,7 @@ function* ofCommands(repo, all, witness, expected) {
     const overtaken =
       comment?.body.includes("/project save") &&
       expected.guard.isOn &&
-      expected.everFinished.has(comment.body.split(/\s/)[2]);
+      expected.everFinished.has(expected.firstId(comment.body.split(/\s/)[2]));
     if (token && effects.length === 0 && (accepted || refused === false) && !withdrawn && !overtaken)
       yield `${name} was accepted, and took no effect.`;
   }

@@ -12,6 +12,7 @@ const pick = (items, index) => items[index % items.length];
 /** What people do in a history. It keeps a record of what they may expect for it. */
 export function people({ repo }, hosts, witness, story) {
   const maintainer = repo.as("admin-maintainer");
+  const firstIds = new Map();
   const expected = {
     commands: [],
     /** People's work on issues, each with a test of whether it is still there. */
@@ -26,6 +27,8 @@ export function people({ repo }, hosts, witness, story) {
     linkedByHand: new Set(),
     /** Steps that someone has marked done, which leaves a pending checkpoint nothing to do. */
     everFinished: new Set(),
+    /** A step is the same one under a new id. */
+    firstId: (id) => firstIds.get(id) ?? id,
   };
   const contested = new Set();
   let tokens = 0;
@@ -89,7 +92,7 @@ export function people({ repo }, hosts, witness, story) {
           `/project ${text.replaceAll("\n/", `${naming()}\n/project `)}${naming()}`,
         );
         if (/^(start|reopen|complete)/.test(text)) contest(id);
-        if (text.startsWith("complete")) expected.everFinished.add(id);
+        if (text.startsWith("complete")) expected.everFinished.add(expected.firstId(id));
         expected.commands.push({
           comment,
           token: text.includes(signed) && signed,
@@ -110,7 +113,7 @@ export function people({ repo }, hosts, witness, story) {
       ({ number, body }) => {
         const { kind, id, closed, retired } = markerOf(body);
         maintainer.close(number, reason);
-        if (reason === "completed") expected.everFinished.add(id);
+        if (reason === "completed") expected.everFinished.add(expected.firstId(id));
         for (const entry of expected.merged) if (entry.number === number) expected.merged.delete(entry);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
         if (kind === "step" && reason === "not_planned" && uncontested) expected.canceled.add({ id, number });
@@ -147,6 +150,7 @@ export function people({ repo }, hosts, witness, story) {
       const [old, { id }] = [step.id, newStep([])];
       contest(old);
       contest(id);
+      firstIds.set(id, expected.firstId(old));
       step.id = id;
       for (const other of steps) other.deps = other.deps?.map((dep) => (dep === old ? id : dep));
     }),
@@ -162,7 +166,7 @@ export function people({ repo }, hosts, witness, story) {
     "push status": pushStep((step, _, b) => {
       contest(step.id);
       step.status = pick(STATUSES, b);
-      if (step.status === "done") expected.everFinished.add(step.id);
+      if (step.status === "done") expected.everFinished.add(expected.firstId(step.id));
       if (isClosed(step)) step.checkpoint = undefined;
     }),
     "push invalid": () => pushFirst(() => {}, FLAW),
@@ -255,7 +259,7 @@ export function people({ repo }, hosts, witness, story) {
         const { id, closed, retired } = markerOf(body);
         const uncontested = !contested.has(id) && !contested.has("all") && !closed && !retired;
         guard.merge({ "README.md": token() }, pick(METHODS, b), `Closes #${number}`);
-        expected.everFinished.add(id);
+        expected.everFinished.add(expected.firstId(id));
         contest(id);
         if (uncontested) expected.merged.add({ id, number });
       },
