@@ -27,15 +27,16 @@ export class Account {
   #login: string | undefined;
 
   static async of(probot: ProbotOctokit): Promise<Account> {
-    const sign = (): Promise<Credential> => probot.auth({ type: "app" }) as Promise<Credential>;
-    return new Account(probot, (await sign()).appId, async () => (await sign()).token);
+    return new Account(probot, ((await probot.auth({ type: "app" })) as Credential).appId);
   }
 
-  private constructor(probot: ProbotOctokit, appId: number | undefined, jwt: () => Promise<string>) {
+  private constructor(probot: ProbotOctokit, appId: number | undefined) {
     const { baseUrl, request } = probot.request.endpoint.DEFAULTS;
     this.appId = appId;
     this.#server = { apiUrl: baseUrl, fetch: request?.fetch };
-    this.#asApp = new Transport({ ...this.#server, token: jwt }).octokit;
+    // Probot's hook signs a request as the App, and signs it anew if GitHub's answer shows that our clock is wrong.
+    const { hook } = probot.auth as { hook?: unknown };
+    this.#asApp = new Transport({ ...this.#server, token: { hook } }).octokit;
     // This shares Probot's cache of tokens. Asked directly, Probot's own would ignore `baseUrl` and go to github.com.
     this.#tokens = new (probot.constructor as typeof ProbotOctokit)({
       auth: { request: this.#asApp.request },

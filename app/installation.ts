@@ -36,7 +36,7 @@ export class Installation {
 
   constructor(appId: number | undefined, connection: Connection) {
     this.#appId = appId;
-    this.connection = { ...connection, onReply: (headers, failure) => this.#noteLimits(headers, failure) };
+    this.connection = { ...connection, onReply: (...reply) => this.#noteLimits(...reply) };
   }
 
   client(repo: string): GitHub {
@@ -69,12 +69,12 @@ export class Installation {
   }
 
   /** A limit that one repository runs into holds for the others too, and GitHub may ban an App that keeps asking. */
-  #noteLimits(headers: Headers, failure: GitHubError | undefined): void {
-    const [left, resetAt] = [
-      Number(headers["x-ratelimit-remaining"]),
-      Number(headers["x-ratelimit-reset"]) * 1000,
-    ];
-    if (failure?.kind === "limit") this.hold("all", failure.retryAt ?? Date.now() + LIMIT_WAIT_MS);
+  #noteLimits(headers: Headers, now: number, failure?: GitHubError): void {
+    // A limit ends by GitHub's clock, and the queue goes by ours.
+    const localTime = (time: number): number => time - now + Date.now();
+    const left = Number(headers["x-ratelimit-remaining"]);
+    const resetAt = localTime(Number(headers["x-ratelimit-reset"]) * 1000);
+    if (failure?.kind === "limit") this.hold("all", localTime(failure.retryAt ?? now + LIMIT_WAIT_MS));
     if (left === 0) this.hold("all", resetAt);
     if (left < Number(headers["x-ratelimit-limit"]) * RESERVE) this.hold("background", resetAt);
   }

@@ -7,14 +7,17 @@ export interface Clock {
 }
 
 export interface Connection {
-  /** A function is asked before each request, and told when the last token was turned down. */
-  token: string | ((refresh: boolean) => Promise<string>);
+  /**
+   * A function is asked before each request, and told when the last token was turned down.
+   * An object is one of Octokit's own ways to authenticate, whose hook signs each request.
+   */
+  token: string | ((refresh: boolean) => Promise<string>) | { hook: unknown };
   apiUrl?: string | undefined;
   graphqlUrl?: string | undefined;
   fetch?: typeof fetch | undefined;
   clock?: Clock;
-  /** Is shown each reply's headers, and its failure, which GraphQL can give with status 200. */
-  onReply?(headers: Headers, failure?: GitHubError): void;
+  /** Is shown each reply's headers, GitHub's time, and the failure, which GraphQL can give with status 200. */
+  onReply?(headers: Headers, now: number, failure?: GitHubError): void;
 }
 
 export interface GraphqlReply {
@@ -72,14 +75,16 @@ export class Transport {
     this.#connection = connection;
     this.#clock = connection.clock ?? systemClock;
     this.#graphqlUrl = connection.graphqlUrl || `${baseUrl.replace(/\/v3$/, "")}/graphql`;
+    const { token, fetch } = connection;
     this.octokit = new Octokit({
+      ...(typeof token === "object" && { authStrategy: () => token }),
       baseUrl,
       userAgent: "stepsync",
       log: { debug: silent, info: silent, warn: silent, error: silent },
     });
     this.octokit.hook.wrap("request", async (request, options) => {
-      const { token, fetch } = connection;
-      options.headers.authorization = `Bearer ${typeof token === "string" ? token : await token(this.#turnedDown)}`;
+      if (typeof token !== "object")
+        options.headers.authorization = `Bearer ${typeof token === "string" ? token : await token(this.#turnedDown)}`;
       options.request = { fetch, signal: AbortSignal.timeout(TIMEOUT_MS) };
       return this.#send(async () => request(options));
     });
@@ -113,7 +118,7 @@ export class Transport {
       path,
       error: toError({ status: 200, headers, type, code: extensions?.code, message }, this.now()),
     }));
-    for (const { error } of failures) this.#connection.onReply?.(headers, error);
+    for (const { error } of failures) this.#connection.onReply?.(headers, this.now(), error);
     return { data: data ?? undefined, errors: failures };
   }
 
@@ -123,16 +128,22 @@ export class Transport {
     const reply = await request().catch(({ status = 500, message, response }: RequestFailure) => {
       this.#turnedDown ||= status === 401;
       const headers = response?.headers ?? {};
+      this.#noteTime(headers);
       const failure = toError({ status, message, headers }, this.now());
-      this.#connection.onReply?.(headers, failure);
+      this.#connection.onReply?.(headers, this.now(), failure);
       throw failure;
     });
-    this.#connection.onReply?.(reply.headers);
-    // The header stops at whole seconds, so only a clear difference is worth correcting.
-    const skewMs = Date.parse(String(reply.headers.date)) - this.#clock.now();
-    this.#skewMs = Math.abs(skewMs) > 10_000 ? skewMs : 0;
+    this.#noteTime(reply.headers);
+    this.#connection.onReply?.(reply.headers, this.now());
     // Octokit hands over a reply that was cut short as text, which must not pass for an empty answer.
     if (typeof reply.data !== "object" && reply.status !== NO_CONTENT) throw cutShort();
     return reply;
+  }
+
+  /** The header stops at whole seconds, so only a clear difference is worth correcting. */
+  #noteTime({ date }: Headers): void {
+    if (date === undefined) return;
+    const skewMs = Date.parse(String(date)) - this.#clock.now();
+    this.#skewMs = Math.abs(skewMs) > 10_000 ? skewMs : 0;
   }
 }
