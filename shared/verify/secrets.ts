@@ -17,10 +17,15 @@ const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]+@/;
 const OPAQUE = /^(?=.*\d)(?=.*[a-z])[a-z\d+_=-]{32,}$/i;
 const PUBLIC_NAME = /(SHA1?|COMMIT|REVISION|HASH|_ID|NAME|BRANCH|REF|VERSION|^STEPSYNC_STEP)$/i;
 
+/** What follows the first row of a private key. */
+const REST_OF_KEY = /[a-zA-Z\d+/=\s\\]*-----END [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----/.source;
+
 /** Tokens whose makers gave them a recognisable form. */
 const TOKEN = new RegExp(
   [
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n){1,20}[\w+/:, -]{20,}/,
+    new RegExp(
+      String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n){1,20}[\w+/:, -]{20,}(?:${REST_OF_KEY})?`,
+    ),
     /\bgh[pousr]_[A-Za-z\d]{36,}/,
     /\bgithub_pat_\w{60,}/,
     /\bglpat-[\w-]{20,}/,
@@ -79,10 +84,14 @@ export const secretsIn = (text: string, known: string[]): string[] => [
 
 /** `text` without the secrets that were not already in what `before` gives. */
 export function redacted(text: string, known: string[], before = (): string => ""): string {
-  const found = secretsIn(text, known);
+  // One secret may hold another, and would not be found once that is gone.
+  const found = secretsIn(text, known).sort((a, b) => b.length - a.length);
   const old = found.length > 0 ? before() : "";
   return found.reduce(
     (rest, secret) => (old.includes(secret) ? rest : rest.replaceAll(secret, "REDACTED")),
     text,
   );
 }
+
+/** The end of some output may begin inside a private key, which has then lost the row that it is known by. */
+export const withoutCutKey = (end: string): string => end.replace(new RegExp(`^${REST_OF_KEY}`), "REDACTED");

@@ -5,7 +5,7 @@ import { WORKTREES_FOLDER } from "../loop/schedule.ts";
 import { quoted } from "../render/command-words.ts";
 import { count } from "../render/text.ts";
 import { type Surroundings, startGuarded } from "./guard.ts";
-import { redacted } from "./secrets.ts";
+import { redacted, withoutCutKey } from "./secrets.ts";
 
 export interface Shell extends Surroundings {
   /** Ends the running command. */
@@ -33,7 +33,9 @@ export interface Ending {
   output: string;
 }
 
-const KEPT_CHARACTERS = 1500;
+/** More is kept than is shown, since a secret that is cut in two can no longer be found. */
+const KEPT_CHARACTERS = 20_000;
+const SHOWN_CHARACTERS = 1500;
 /** A daemon that the command left behind may hold its output open for ever. */
 const DRAIN_MS = 500;
 
@@ -74,7 +76,7 @@ export async function runShell(script: Script, shell: Shell): Promise<Ending> {
 
   const { exitCode, signalCode } = child;
   const failure = exitCode === 0 ? undefined : `ended with ${signalCode ?? `exit code ${exitCode}`}`;
-  const text = stripVTControlCharacters(output).replace(/^[\uDC00-\uDFFF]/, "");
+  const text = stripVTControlCharacters(output);
   return { failure: cutShort ?? failure, exitCode, cut: cutShort !== undefined, output: text.trim() };
 }
 
@@ -88,7 +90,7 @@ export async function runCheck(command: string, shell: Shell, input = ""): Promi
   return failure && (output ? `${failure}:\n${fitToPublish(output, shell)}\n` : `${failure}.`);
 }
 
-/** What a command printed may be committed, so it loses its secrets and the paths of this machine. */
+/** What a command printed may be committed, so only its end stays, without secrets or this machine's paths. */
 export function fitToPublish(output: string, { cwd, env, secrets = [] }: Shell): string {
   const without = (text: string, folder: string | undefined, mark: string): string =>
     folder && folder.length > 1
@@ -96,7 +98,10 @@ export function fitToPublish(output: string, { cwd, env, secrets = [] }: Shell):
       : text;
   // A worktree's path begins with the main checkout's.
   const main = cwd.split(`/${WORKTREES_FOLDER}/`)[0];
-  return without(without(without(redacted(output, secrets), cwd, "."), main, "../.."), env.HOME, "~");
+  const safe = withoutCutKey(redacted(output, secrets));
+  return without(without(without(safe, cwd, "."), main, "../.."), env.HOME, "~")
+    .slice(-SHOWN_CHARACTERS)
+    .replace(/^[\uDC00-\uDFFF]/, "");
 }
 
 const duration = (ms: number): string =>

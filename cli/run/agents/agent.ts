@@ -56,7 +56,7 @@ export async function runAgent(loop: Loop, assignment: Assignment): Promise<Agen
   const published = (text: string): string => fitToPublish(text, loop.checkShell(folder));
 
   loop.say(`Run ${number}: ${step ?? "writing the plan"}`);
-  const watcher = new Watcher(input, !options.agent.custom, `${stem}.log`, (text) =>
+  const watcher = new Watcher(input, !options.agent.custom, `${stem}.log`, loop.secrets, (text) =>
     loop.say(`  ${name} › ${shorten(oneLine(published(text)), 120)}`),
   );
   const command = options.agent.command({

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Transcript } from "../../../shared/loop/transcript.ts";
+import { redacted } from "../../../shared/verify/secrets.ts";
 
 const MAX_LOG_CHARACTERS = 20_000_000;
 const MAX_LINE_CHARACTERS = 2_000_000;
@@ -11,15 +12,23 @@ const PLAIN_INTERVAL_MS = 5000;
 export class Watcher {
   readonly transcript: Transcript;
   readonly #log: string;
+  readonly #secrets: string[];
   readonly #show: (text: string) => void;
   /** The unfinished line of each stream. */
   readonly #partial = new Map<string, string>();
   #logged = 0;
   #shown = { text: "", atMs: 0 };
 
-  constructor(prompt: string, printsEvents: boolean, log: string, show: (text: string) => void) {
+  constructor(
+    prompt: string,
+    printsEvents: boolean,
+    log: string,
+    secrets: string[],
+    show: (text: string) => void,
+  ) {
     this.transcript = new Transcript(prompt, printsEvents);
     this.#log = log;
+    this.#secrets = secrets;
     this.#show = show;
     this.#append(`${prompt}\n${"-".repeat(80)}\n`);
   }
@@ -36,7 +45,8 @@ export class Watcher {
   }
 
   #read(line: string): void {
-    const text = this.transcript.read(line);
+    // The transcript cuts long lines, and a secret that is cut in two can no longer be found.
+    const text = this.transcript.read(redacted(line, this.#secrets));
     const due = this.transcript.structured || Date.now() - this.#shown.atMs > PLAIN_INTERVAL_MS;
     if (!text || !due || text === this.#shown.text) return;
     this.#shown = { text, atMs: Date.now() };
