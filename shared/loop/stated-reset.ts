@@ -40,6 +40,8 @@ function clockTime(words: string, nowMs: number): number | undefined {
   const wall = new Date(nowMs + offsetMs);
   const monthIndex = MONTHS.indexOf(month.toLowerCase());
   if (monthIndex >= 0) wall.setUTCFullYear(Number(year ?? wall.getUTCFullYear()), monthIndex, Number(day));
+  // In December, January is next year's.
+  if (!year && wall.getTime() < nowMs - 300 * DAY_MS) wall.setUTCFullYear(wall.getUTCFullYear() + 1);
   const resetMs = wall.setUTCHours(hours, Number(minute), 0, 0) - offsetMs;
   // A time that has only just passed is a late reset, and not tomorrow's.
   return monthIndex < 0 && resetMs < nowMs - HOUR_MS ? resetMs + DAY_MS : resetMs;

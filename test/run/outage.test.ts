@@ -176,3 +176,9 @@ test.each([
 ])("at noon UTC, %j means %s", (words, wanted) => {
   expect(statedReset(words, Date.parse("2027-01-02T12:00Z"))).toBe(wanted && Date.parse(wanted));
 });
+
+test("in December, a reset in January is next year's", () => {
+  const words = "Weekly limit reached, resets Jan 2, 5pm (UTC)";
+  expect(statedReset(words, Date.parse("2026-12-30T12:00Z"))).toBe(Date.parse("2027-01-02T17:00Z"));
+  expect(statedReset(words, Date.parse("2027-01-03T12:00Z"))).toBeUndefined();
+});
