@@ -1,7 +1,7 @@
 import { type StepFields, setFields } from "../plan/edit.ts";
 import { evidenceType, rejecting } from "../plan/evidence/record.ts";
 import { NO } from "../plan/field-types.ts";
-import { parseStatus, type Status } from "../plan/model.ts";
+import { parseStatus, type Status, type Step } from "../plan/model.ts";
 import { ancestorsOf } from "../plan/nesting.ts";
 import { unknownStatus } from "../plan/read.ts";
 import { isClosed, type StepView } from "../plan/state.ts";
@@ -58,16 +58,19 @@ function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: St
 }
 
 /** Evidence and waivers hold for one completion only. */
-export const backTo = (step: StepView, status: Status): StepFields => ({
+export const backTo = (step: Step, status: Status): StepFields => ({
   status,
   ...(step.status === "done" ? { waived: undefined, evidence: undefined } : {}),
 });
 
-function reopenStep(draft: Draft, step: StepView): Report {
-  const fields = isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {};
-  if (step.status === "done") fields.evidence = evidenceType.write(rejecting(step.evidence));
-  return change(draft, step, "Reopened", fields);
-}
+/** To reopen a done step is to reject its work. Merely setting its status, as an undo does, is not. */
+export const reopened = (step: Step): StepFields => ({
+  ...backTo(step, "pending"),
+  ...(step.status === "done" && { evidence: evidenceType.write(rejecting(step.evidence)) }),
+});
+
+const reopenStep = (draft: Draft, step: StepView): Report =>
+  change(draft, step, "Reopened", isClosed(step) || step.status === "deferred" ? reopened(step) : {});
 
 function deferStep(draft: Draft, step: StepView): Report {
   refuseIfClosed(draft, step, "defer");

@@ -1,5 +1,6 @@
 import type { Draft } from "../commands/draft.ts";
 import { addLines } from "../commands/lists.ts";
+import { backTo } from "../commands/status-changes.ts";
 import { setFields } from "../plan/edit.ts";
 import { type Checkpoint, LOOP_MARK, rowsNotByLoop, type Step } from "../plan/model.ts";
 import type { StepView } from "../plan/state.ts";
@@ -35,7 +36,7 @@ export function sendBack(
   ];
   const parts = Object.entries({ ...saved, notes: notes.join("\n").trim() }).filter(([, text]) => text);
   draft.editStep(step, [
-    setFields(step, { status: "in_progress", checkpoint: undefined }),
+    setFields(step, { ...backTo(step, "in_progress"), checkpoint: undefined }),
     setFields(step, { checkpoint: Object.fromEntries(parts) }),
   ]);
 }

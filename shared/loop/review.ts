@@ -35,7 +35,7 @@ const COMMENT = /(?<=^|\s)#.*\S/gm;
 const KEY = /(?<=^[ -]*|[{,] *)[^\s#:,{}-][^\s:,{}]*:(?=\s)/gm;
 /** The verdict decides what becomes of these. */
 const JUDGED_KEYS =
-  /^(status|summary|hold|owner|started|finished|checkpoint|done|remaining|notes|waived|evidence|level|since|changed|more|ran):/;
+  /^(status|summary|hold|owner|started|finished|checkpoint|done|remaining|notes|waived|evidence|level|since|changed|more|ran|rejected):/;
 
 /** What the agent's file has that means nothing to stepsync, and so is not carried over. */
 function untaken(text: string, steps: { id: string }[], before: PlanView, taken: PlanView): string[] {

@@ -156,3 +156,22 @@ test("an agent that only looks busy is held after ten runs", async () => {
   expect((await repo.loop("echo $RUN > busy.txt")).code).toBe(1);
   expect(repo.step("cart").hold).toContain("Not done after 10 runs");
 });
+
+test("a step that an agent reopens gets no credit for the same work", async () => {
+  const repo = night([step("cart"), step("pay")]);
+
+  const { code, out } = await repo.loop("honest; [ $STEP = cart ] || stepsync reopen cart");
+
+  expect([code, repo.runs()]).toEqual([0, ["cart", "pay", "cart"]]);
+  expect(repo.step("cart").evidence.notes).toContain("Its outputs are as they were when it was reopened.");
+  expect(out).not.toContain("Not taken into the plan");
+});
+
+test("a step that the last check reopens keeps no evidence", async () => {
+  const repo = night([step("cart"), step("pay")]);
+
+  await repo.loop("honest; [ $STEP = cart ] || echo broken > cart.txt", "--max-runs=2");
+
+  expect(repo.step("cart").status).toBe("in_progress");
+  expect(repo.step("cart").evidence).toBeUndefined();
+});
