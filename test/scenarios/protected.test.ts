@@ -260,6 +260,19 @@ test.each([false, true])(
   },
 );
 
+test("closing our pull request is told of, though its branch and the tracking label have been deleted", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project add Ads");
+  shop.maintainer.close(shop.ourPull().number);
+  shop.maintainer.deleteBranch(BRANCH);
+  shop.maintainer.deleteLabel("project:tracking");
+
+  await shop.sync();
+
+  expect(withdrawals(shop.tracking())).toEqual([expect.stringContaining("add ads")]);
+  await shop.expectSettled();
+});
+
 test("commands that undo each other leave no pull request", async () => {
   const shop = await guarded(STEPS);
 

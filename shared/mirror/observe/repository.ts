@@ -96,8 +96,13 @@ export async function observeRepository(
   const readIssues = async (): Promise<unknown> =>
     (!whole && (await changes.begin(main.workspace, [...named, ...changedLast]))) ||
     finder.readAll(main.workspace);
+  const readPending = async (): Promise<Pending> => ({
+    ...(await observePending(github, main, tips, recordedPulls(finder))),
+    scraps,
+  });
+  const pullsKnown = recordedPulls(finder).size;
   const [pending] = await Promise.all([
-    observePending(github, main, tips, recordedPulls(finder.found())),
+    readPending(),
     loadOutputs(main.workspace),
     readIssues(),
     outside.readHere(main.workspace),
@@ -107,17 +112,17 @@ export async function observeRepository(
   const labelledAt =
     label?.createdAt && isOurs(label) ? Date.parse(label.createdAt) : Number.POSITIVE_INFINITY;
   const found = { github, repository, main, lease, finder, changes, outside, thresholds };
-  const seen = await withIssues(
-    { ...found, committedAt, labelledAt, pending: { ...pending, scraps } },
-    search,
-  );
+  let seen = await withIssues({ ...found, committedAt, labelledAt, pending }, search);
+  // A tracking issue that its label did not lead to may know of a pull request whose branch has gone.
+  if (recordedPulls(finder).size > pullsKnown)
+    seen = await withIssues({ ...seen, pending: await readPending() }, search);
   takeOverBudget(github, seen.mirror);
   return seen;
 }
 
-const recordedPulls = (issues: Mirror["issues"]): Map<string, number> =>
+const recordedPulls = (finder: IssueFinder): Map<string, number> =>
   new Map(
-    [...issues.values()].flatMap(({ marker }) =>
+    [...finder.found().values()].flatMap(({ marker }) =>
       marker.pull && !marker.retired ? [[marker.plan, marker.pull]] : [],
     ),
   );
