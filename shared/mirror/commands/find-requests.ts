@@ -40,13 +40,12 @@ export async function readThreads(
  * `postponed` are the issues that a stranger closed or reopened past that share.
  */
 export async function findRequests(
-  github: GitHub,
   seen: Observation,
   threads: Thread[],
   announced: Announced[],
   edits: Request[],
 ): Promise<{ requests: Request[]; postponed: Set<number> }> {
-  const { mirror } = seen;
+  const { github, mirror } = seen;
   const since = Math.max(github.now() - HORIZON_MS, arrivalIn(seen));
   const comments = threads.flatMap((thread) =>
     commentRequests(thread, announced, since, mirror.workspace.settings),
@@ -55,7 +54,7 @@ export async function findRequests(
   const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
   const replies = new Map(
-    await Promise.all(all.map(async (each) => [each, await findReply(github, seen, each)] as const)),
+    await Promise.all(all.map(async (each) => [each, await findReply(seen, each)] as const)),
   );
   const unreplied = all.filter((request) => !replies.get(request));
   const strangers = await strangersAmong(
@@ -72,17 +71,10 @@ export async function findRequests(
   const answeredAt = outside.flatMap((request) => replies.get(request)?.createdAt ?? []);
   const share = answersLeft(mirror, github.now(), answeredAt);
 
-  const [first, last] = await Promise.all([
-    withoutVerdicts(
-      github,
-      unreplied.filter((request) => !byStranger(request)),
-    ),
-    withoutVerdicts(
-      github,
-      share > 0 ? unreplied.filter((request) => byStranger(request) && latest.has(request)) : [],
-    ),
-  ]);
-  const served = [...authors, ...last].slice(0, share);
+  const isDue = (request: Request): boolean => !byStranger(request) || (share > 0 && latest.has(request));
+  const due = await withoutVerdicts(github, unreplied.filter(isDue));
+  const first = due.filter((request) => !byStranger(request));
+  const served = [...authors, ...due.filter(byStranger)].slice(0, share);
   return {
     requests: [...first, ...served.map((request) => ({ ...request, byStranger: true }))],
     postponed: new Set([...authors].slice(share).map(({ thread }) => thread.number)),
@@ -99,8 +91,7 @@ const arrivalIn = ({ mirror: { workspace, issues }, committedAt, labelledAt }: O
 
 /** A command that has just been committed has no other sign of its reply, which may be too new to be listed. */
 async function findReply(
-  github: GitHub,
-  { main, committedAt }: Observation,
+  { github, main, committedAt }: Observation,
   { key, at, thread, comment }: Request,
 ): Promise<Comment | undefined> {
   const listed = await findOurComment(github, thread.comments, key);

@@ -117,15 +117,15 @@ function diffState(
 }
 
 /** Closes an issue that mirrors nothing any more, and says why. Work that was completed stays completed. */
-export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
-  const { issue, original, root } = leftover;
+export function diffLeftover(mirror: Mirror, { issue, original, root }: Leftover): Change[] {
   if (issue.adoption) return letGo(mirror, issue);
   const parent = root && ourIssue(mirror, issue.parent);
   const detach: Change[] = parent ? [{ kind: "detach", issue, parent }] : [];
   if (issue.marker.retired) return detach;
   const marker: Marker = { ...issue.marker, retired: original ? "twin" : "gone", closed: true };
   const parts = withTypedTextKept(issue.parts);
-  const blocks = [retiredNote(whyRetired(mirror, leftover)), parts.content];
+  const fateOfPlan = mirror.workspace.archive.has(marker.plan) ? "archived" : "plan";
+  const blocks = [retiredNote(original?.number ?? (root ? "step" : fateOfPlan)), parts.content];
   const body = (): string => bodyWith(mirror, parts, marker, blocks, root?.plan.path ?? "");
   const kept = [planLabel(marker.plan)].filter((spec) => hasLabel(issue, spec));
   const reason = marker.kind === "step" || !root ? "not_planned" : "completed";
@@ -135,13 +135,4 @@ export function diffLeftover(mirror: Mirror, leftover: Leftover): Change[] {
     ...diffState(mirror, issue, issue.title, body, closure, original),
     ...detach,
   ];
-}
-
-function whyRetired(
-  { workspace }: Mirror,
-  { issue, original, root }: Leftover,
-): Parameters<typeof retiredNote>[0] {
-  if (original) return original.number;
-  if (root) return "step";
-  return workspace.archive.has(issue.marker.plan) ? "archived" : "plan";
 }

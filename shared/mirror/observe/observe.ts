@@ -37,7 +37,7 @@ export async function observe(run: RunContext, search: Search): Promise<Observed
   if (!hasIssues) throw new Unavailable(`${name} has its issues turned off, so nothing is mirrored.`);
   remember(run, seen);
   const edits = await editRequests(github, seen.mirror);
-  const { requests, postponed } = await findRequests(github, seen, threads, announced, edits);
+  const { requests, postponed } = await findRequests(seen, threads, announced, edits);
   const mirror = { ...seen.mirror, unanswered: postponed };
   return { seen: { ...seen, mirror }, requests, asked: edits.flatMap(({ edit }) => edit ?? []) };
 }

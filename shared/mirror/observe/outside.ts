@@ -62,7 +62,8 @@ export class OutsideFinder {
   async #standing({ byNumber, workspace }: Mirror, number: number): Promise<Standing> {
     // One of our own issues follows its plan, whoever closes it meanwhile.
     const node = byNumber.get(number);
-    if (node) return BY_CLOSURE[wantedClosure(node) ?? "open"];
+    const closure = node && (wantedClosure(node) ?? "open");
+    if (closure) return closure === "open" || closure === "completed" ? closure : "dropped";
     const issue = this.#here.get(number);
     if (issue?.state !== "completed") return issue?.state ?? "unreadable";
     const byWriter =
@@ -88,13 +89,6 @@ export class OutsideFinder {
     return standings;
   }
 }
-
-const BY_CLOSURE = {
-  open: "open",
-  completed: "completed",
-  not_planned: "dropped",
-  duplicate: "dropped",
-} as const;
 
 /** Only those who can push to a repository may ask for permissions there. But to close another's issue takes a role. */
 function standingElsewhere(issue: OutsideIssue | undefined): Standing {

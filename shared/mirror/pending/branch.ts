@@ -52,10 +52,6 @@ export async function writeBranch(
   return { name, oid, pull, holds: { keys: applied.map(({ entry }) => entry.key), texts } };
 }
 
-/** GitHub closes its pull request with it. */
-export const deleteBranch = (github: GitHub, writer: Writer, branch: CommandBranch): Promise<void> =>
-  replaceTip(github, writer, branch, undefined, []);
-
 async function commit(
   main: Branch,
   branch: string,
@@ -76,13 +72,13 @@ async function commit(
   return { kind: "commit", repo: main.repo, branch, head, files: changes, ...pendingCommitMessage(entries) };
 }
 
-/** Moves a branch or deletes it. Commits that people have pushed to it get a branch of their own. */
-async function replaceTip(
+/** Moves a branch, or deletes it and so closes its pull request. People's commits on it get a branch of their own. */
+export async function replaceTip(
   github: GitHub,
   writer: Writer,
   { name, oid, pull, hasForeignWork }: CommandBranch,
   to: string | undefined,
-  alongside: (Write & { kind: "move-branches" })["moves"],
+  alongside: (Write & { kind: "move-branches" })["moves"] = [],
 ): Promise<void> {
   const kept = KEPT_FOLDER + oid.slice(0, 7);
   const moves = [

@@ -10,7 +10,7 @@ import type { Observation } from "../observe/repository.ts";
 import { findOurComment } from "../observe/trust.ts";
 import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
-import { deleteBranch, writeBranch } from "./branch.ts";
+import { replaceTip, writeBranch } from "./branch.ts";
 import { type Chore, choresOf } from "./chores.ts";
 import { branchOf, type Pending } from "./pending.ts";
 import { offerPull } from "./pull.ts";
@@ -56,7 +56,7 @@ async function doChore(writer: Writer, seen: Observation, chore: Chore): Promise
   const old = chore.kind === "delete" ? chore.branch : branchOf(pending, chore.plan);
   const others = pending.branches.filter((branch) => branch !== old);
   if (chore.kind === "delete") {
-    await deleteBranch(github, writer, chore.branch);
+    await replaceTip(github, writer, chore.branch, undefined);
     const closed = mirror.roots.filter(({ issue }) => old?.pull && issue?.marker.pull === old.pull.number);
     return {
       ...pending,
