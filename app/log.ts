@@ -11,7 +11,8 @@ export function describeError(thrown: unknown): object {
   if (!(thrown instanceof Error)) return { type: typeof thrown };
   const message = forLog(thrown.message);
   if (thrown instanceof GitHubError) return { type: thrown.kind, message };
-  return { type: thrown.name, message, stack: thrown.stack?.split(thrown.message).at(-1) };
+  const stack = thrown.message ? thrown.stack?.split(thrown.message).at(-1) : thrown.stack;
+  return { type: thrown.name, message, stack };
 }
 
 export async function openLog({ LOG_LEVEL, LOG_FORMAT, NODE_ENV }: Settings): Promise<Logger> {
