@@ -1,4 +1,4 @@
-import { fullId, type StepView } from "../plan/state.ts";
+import { dependenciesFirst, fullId, type StepView } from "../plan/state.ts";
 import { stepWord } from "../render/command-words.ts";
 import { code, line } from "../render/text.ts";
 import type { Invocation } from "./command.ts";
@@ -41,7 +41,7 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
         ? { ...invocation, words: [words[0]?.slice(0, -1) ?? "", ...words.slice(1)] }
         : invocation,
     ];
-  return blockersFirst(steps).map((step) => ({ ...invocation, words: [fullId(step), ...rest] }));
+  return dependenciesFirst(steps).map((step) => ({ ...invocation, words: [fullId(step), ...rest] }));
 }
 
 interface StepList {
@@ -77,15 +77,4 @@ function leadingSteps(draft: Draft, words: string[], textIsDue: boolean): StepLi
       list = { steps: [...new Set(steps)], rest: words.slice(taken), joined };
   }
   return list;
-}
-
-function blockersFirst(steps: StepView[]): StepView[] {
-  const left = new Set(steps);
-  return steps.map(() => {
-    const all = [...left];
-    const next =
-      all.find(({ waitsOn }) => !waitsOn.some(({ step }) => step && left.has(step))) ?? (all[0] as StepView);
-    left.delete(next);
-    return next;
-  });
 }
