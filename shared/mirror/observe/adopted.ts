@@ -1,7 +1,7 @@
 import type { GitHub } from "../../github/client.ts";
-import { type Post, readPosts } from "../../github/existing-issues.ts";
 import { filterTogether } from "../../github/filter-together.ts";
 import { type Issue, readIssue } from "../../github/issues.ts";
+import { type Post, readPosts } from "../../github/posts.ts";
 import { adoptingSteps } from "../../plan/issue-numbers.ts";
 import { fingerprint } from "../../plan/names.ts";
 import type { StepView } from "../../plan/state.ts";
