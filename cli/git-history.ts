@@ -5,8 +5,10 @@ import { type Git, gitIn, treeFiles } from "./git.ts";
 /** Git reads each commit that it passes, so recent history ends this many back. */
 const RECENT_COMMITS = 300;
 
+export const USUAL_DEFAULTS = ["main", "master", "trunk"];
+
 /** A remote's HEAD names its default branch. Not every clone has one, so the usual names follow. */
-export const DEFAULT_BRANCHES = ["HEAD", "main", "master", "trunk"];
+export const DEFAULT_BRANCHES = ["HEAD", ...USUAL_DEFAULTS];
 
 /** Puts each question to git only once. */
 function asker(run: Git): (...args: string[]) => string | undefined {

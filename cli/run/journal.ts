@@ -78,8 +78,8 @@ export const isUnsettled = ({ goal, runs, landing, busySince }: Journal): boolea
 export function readJournal(folder: string): Journal | undefined {
   const path = join(folder, JOURNAL_FILE);
   if (!existsSync(path)) return undefined;
-  // 0.1.0 wrote none of these.
   const stored = JSON.parse(readFileSync(path, "utf8"));
+  // 0.1.0 wrote none of these.
   const blank = {
     plans: stored.tip,
     refused: {},

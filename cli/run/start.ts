@@ -2,13 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { newPlanPath } from "../../shared/commands/plans.ts";
 import { Refusal, UsageError } from "../../shared/commands/refusal.ts";
 import { commitMessage } from "../../shared/loop/commit-message.ts";
-import { ancestors } from "../../shared/loop/left-out.ts";
+import { foldersAbove } from "../../shared/plan/files.ts";
 import { idFromName } from "../../shared/plan/names.ts";
 import { planFileNamed, sameName } from "../../shared/plan/workspace.ts";
 import { quoted } from "../../shared/render/command-words.ts";
 import { code, line } from "../../shared/render/text.ts";
 import { GRACE_MS } from "../../shared/verify/guard.ts";
 import { runCheck } from "../../shared/verify/shell.ts";
+import { USUAL_DEFAULTS } from "../git-history.ts";
 import { openDraft } from "../local.ts";
 import type { Checkout } from "./git/checkout.ts";
 import { ignoredPaths, ignoreRules } from "./git/ignored.ts";
@@ -75,7 +76,7 @@ function refuseUncommitted(home: Checkout, earlier: Journal | undefined, plans: 
     ...uncommitted.map(([path]) => path),
     ...leftOut.map(({ path }) => path),
   ]);
-  const isKnown = (path: string): boolean => [...ancestors(path), path].some((each) => known.has(each));
+  const isKnown = (path: string): boolean => [...foldersAbove(path), path].some((each) => known.has(each));
   const changes = home.status("-uall").filter((row) => !/^[ ?]/.test(row) || !isKnown(row.slice(3)));
   if (changes.length > 0)
     throw new Refusal(
@@ -162,7 +163,7 @@ function chooseBranch({ home, options, terminal }: Setup, plan: string): string 
   const remoteDefault = home
     .ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
     ?.replace(/^origin\//, "");
-  const defaults = [remoteDefault, home.ask("config", "init.defaultBranch"), "main", "master", "trunk"];
+  const defaults = [remoteDefault, home.ask("config", "init.defaultBranch"), ...USUAL_DEFAULTS];
   const { branch } = home;
   if (branch && !defaults.includes(branch)) return branch;
 

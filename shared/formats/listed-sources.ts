@@ -42,13 +42,15 @@ export async function loadSources(files: Files, sources: Source[]): Promise<Load
       const place = { file: SETTINGS_PATH, line: source.line };
       loaded.remarks.push(warning(place, `No file matches ${source.path}.`, "Correct it, or take it out."));
     }
-    for (const each of paths.filter((one) => !taken.has(one) && taken.add(one)))
+    for (const each of paths.filter((one) => !taken.has(one))) {
+      taken.add(each);
       matches.push({
         ...source,
         path: each,
         name: matchName(source, each),
         mayBeOther: /\*[^/]*$/.test(path),
       });
+    }
   }
   for (const match of withOwnNames(matches)) {
     const file = await loadSource(files, match, loaded.remarks);

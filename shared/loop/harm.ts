@@ -1,7 +1,7 @@
 import { changedRows } from "../plan/evidence/changes.ts";
 import type { Files } from "../plan/files.ts";
 import { isAbsent, type Output, outputFiles, outputMatcher, outputPath } from "../plan/outputs.ts";
-import { someOf } from "./left-out.ts";
+import { someOf } from "../render/text.ts";
 import {
   broadSkips,
   checksNothing,

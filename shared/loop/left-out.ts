@@ -1,3 +1,5 @@
+import { someOf } from "../render/text.ts";
+
 /** Why the loop leaves a change out of its commits. */
 const REASONS = {
   ignored: "git ignored it before the run",
@@ -29,16 +31,6 @@ export function privateByName(path: string): [string, Reason] | undefined {
   if (folder) return [folder, "dependencies"];
   return SECRET_FILE.test(path) && !TEMPLATE.test(path) ? [path, "secret"] : undefined;
 }
-
-/** The folders above a path, outermost first. */
-export const ancestors = (path: string): string[] =>
-  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-
-const MOST_LISTED = 10;
-
-export const someOf = (items: string[]): string =>
-  items.slice(0, MOST_LISTED).join(", ") +
-  (items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : "");
 
 /** A sentence for each reason. */
 export function describeLeftOut(entries: { path: string; reason: Reason }[]): string[] {

@@ -43,6 +43,10 @@ export type PathTest = (path: string) => boolean;
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
+/** Outermost first. */
+export const foldersAbove = (path: string): string[] =>
+  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);

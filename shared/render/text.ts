@@ -38,6 +38,9 @@ export function series(parts: Part[], most = 20): Span[] {
   return parts.length > most ? [...shown, ` and ${parts.length - most} more`] : shown;
 }
 
+/** A short series, as plain text. */
+export const someOf = (items: string[]): string => plainText([series(items, 10)]);
+
 /** The first `most` lines, and one that counts the rest. */
 export const firstLines = (lines: Line[], most: number): Line[] =>
   lines.length > most ? [...lines.slice(0, most), [`… and ${lines.length - most} more.`]] : lines;

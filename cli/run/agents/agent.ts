@@ -1,11 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { someOf } from "../../../shared/loop/left-out.ts";
 import type { RunFacts } from "../../../shared/loop/outage.ts";
 import { oneLine } from "../../../shared/loop/record.ts";
 import { quoted } from "../../../shared/render/command-words.ts";
-import { shorten } from "../../../shared/render/text.ts";
+import { shorten, someOf } from "../../../shared/render/text.ts";
 import { fitToPublish, runShell } from "../../../shared/verify/shell.ts";
 import type { Loop } from "../loop.ts";
 import { Watcher } from "./watcher.ts";

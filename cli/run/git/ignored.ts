@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { ancestors } from "../../../shared/loop/left-out.ts";
 import { WORKTREES_FOLDER } from "../../../shared/loop/schedule.ts";
+import { foldersAbove } from "../../../shared/plan/files.ts";
 import { outputMatcher, outputPath } from "../../../shared/plan/outputs.ts";
 import type { Workspace } from "../../../shared/plan/workspace.ts";
 import { records } from "../../git.ts";
@@ -21,7 +21,7 @@ export function ignoredPaths(
   earlier: Journal | undefined,
   outputs: string[] = [],
 ): IgnoredPaths {
-  const [isOutput, aboveOutputs] = [outputMatcher(outputs), new Set(outputs.flatMap(ancestors))];
+  const [isOutput, aboveOutputs] = [outputMatcher(outputs), new Set(outputs.flatMap(foldersAbove))];
   const now = home
     .status("-unormal", "--ignored=matching")
     .flatMap((row) => (row.startsWith("!!") ? row.slice(3) : []))

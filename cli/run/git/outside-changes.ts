@@ -1,8 +1,9 @@
 import { Refusal } from "../../../shared/commands/refusal.ts";
-import { ancestors, privateByName, someOf } from "../../../shared/loop/left-out.ts";
+import { privateByName } from "../../../shared/loop/left-out.ts";
+import { foldersAbove } from "../../../shared/plan/files.ts";
 import { formatProblem, isError } from "../../../shared/plan/problem.ts";
 import type { Workspace } from "../../../shared/plan/workspace.ts";
-import { code, line } from "../../../shared/render/text.ts";
+import { code, line, someOf } from "../../../shared/render/text.ts";
 import { secretsIn } from "../../../shared/verify/secrets.ts";
 import { records } from "../../git.ts";
 import type { Loop } from "../loop.ts";
@@ -91,7 +92,7 @@ function isHarmless(loop: Loop, workspace: Workspace, head: string): boolean {
   const isBarred = (path: string): boolean =>
     definesPlans(workspace, path) ||
     privateByName(path) !== undefined ||
-    [...ancestors(path), path].some((each) => ignored.has(each));
+    [...foldersAbove(path), path].some((each) => ignored.has(each));
   return (
     plans === tip &&
     home.contains(head, tip) &&

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ancestors, privateByName, type Reason } from "../../../shared/loop/left-out.ts";
+import { privateByName, type Reason } from "../../../shared/loop/left-out.ts";
+import { foldersAbove } from "../../../shared/plan/files.ts";
 import { outputMatcher } from "../../../shared/plan/outputs.ts";
 import { secretsIn } from "../../../shared/verify/secrets.ts";
 import { records } from "../../git.ts";
@@ -119,7 +120,7 @@ function objections(
   const identities = new Set<string | undefined>(loop.journal.ignoredIdentities);
   const uncommitted = new Map(loop.journal.uncommitted);
   // A worktree's file in the place of one of these folders would push out what a person has in it.
-  const occupied = new Set(atHome ? [] : [...ignored, ...uncommitted.keys()].flatMap(ancestors));
+  const occupied = new Set(atHome ? [] : [...ignored, ...uncommitted.keys()].flatMap(foldersAbove));
 
   function addsSecret(path: string, change: Change): boolean {
     const found = secretsIn(readFileSync(join(checkout.folder, path), "utf8"), loop.secrets);
@@ -129,7 +130,7 @@ function objections(
   }
 
   return (path, change) => {
-    const lineage = change === "added" ? [...ancestors(path), path] : [path];
+    const lineage = change === "added" ? [...foldersAbove(path), path] : [path];
     if (lineage.some((each) => uncommitted.has(each))) {
       const untouched =
         atHome && (change === "added" || uncommitted.get(path) === contentHash(checkout, path));

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ancestors } from "../../../shared/loop/left-out.ts";
+import { foldersAbove } from "../../../shared/plan/files.ts";
 import type { Loop } from "../loop.ts";
 import { ABSENT_MODE, type Checkout, SUBMODULE_MODE } from "./checkout.ts";
 import { entryAt, move } from "./disk.ts";
@@ -64,7 +64,7 @@ export class WorkingCopy {
       if (mode === SUBMODULE_MODE || oldMode === SUBMODULE_MODE) continue;
       const isNew = oldMode === ABSENT_MODE;
       const taken = isNew ? holdsOthers(path) : leftOut.has(path) && entryAt(checkout.folder, path);
-      const obstacle = ancestors(path).find(blocks) ?? (taken ? path : undefined);
+      const obstacle = foldersAbove(path).find(blocks) ?? (taken ? path : undefined);
       if (obstacle === undefined) continue;
       const kept = join(this.#loop.keptFolder(commit.slice(0, 10)), obstacle);
       move(join(checkout.folder, obstacle), kept);

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ancestors, someOf } from "../../../shared/loop/left-out.ts";
 import { WORKTREES_FOLDER } from "../../../shared/loop/schedule.ts";
+import { foldersAbove } from "../../../shared/plan/files.ts";
 import type { Step } from "../../../shared/plan/model.ts";
 import { idFromName } from "../../../shared/plan/names.ts";
 import { outputFiles } from "../../../shared/plan/outputs.ts";
+import { someOf } from "../../../shared/render/text.ts";
 import { records } from "../../git.ts";
 import { diskFiles } from "../../work-tree.ts";
 import type { OpenRun } from "../journal.ts";
@@ -31,7 +32,7 @@ export function rescueOutputs(home: Checkout, worktree: Checkout, step: Step): v
   for (const path of records(ignored.stdout)) {
     if (
       entryAt(home.folder, path) ||
-      ancestors(path).some((up) => entryAt(home.folder, up)?.isDirectory() === false)
+      foldersAbove(path).some((up) => entryAt(home.folder, up)?.isDirectory() === false)
     )
       continue;
     cpSync(join(worktree.folder, path), join(home.folder, path), { verbatimSymlinks: true });
@@ -52,7 +53,7 @@ export function removeWorktree(loop: Loop, run: OpenRun): void {
   if (kept !== folder) {
     // The agent may have put a link in the place of a folder on the way.
     const inside = (path: string): boolean =>
-      ancestors(path).every((up) => entryAt(folder, up)?.isDirectory());
+      foldersAbove(path).every((up) => entryAt(folder, up)?.isDirectory());
     for (const path of run.prepared?.filter(inside) ?? [])
       rmSync(join(folder, path), { recursive: true, force: true });
     if (saved && isRepository(folder)) deleteSavedFiles(home.at(folder), saved);
@@ -76,7 +77,7 @@ function deleteSavedFiles(worktree: Checkout, tree: string): void {
   const { tracked, edited, removed, submodules } = worktree.withIndexOf(tree, changesOnDisk);
   const differing = new Set([...edited, ...removed, ...submodules.keys()]);
   for (const path of tracked) if (!differing.has(path)) rmSync(join(worktree.folder, path), { force: true });
-  const folders = new Set([...tracked.flatMap(ancestors), ...submodules.keys()]);
+  const folders = new Set([...tracked.flatMap(foldersAbove), ...submodules.keys()]);
   for (const path of [...folders].sort().reverse()) removeIfEmpty(join(worktree.folder, path));
 }
 

@@ -1,11 +1,11 @@
 import type { Draft } from "../../../shared/commands/draft.ts";
 import { openBase } from "../../../shared/formats/open-workspace.ts";
-import { someOf } from "../../../shared/loop/left-out.ts";
 import { stepIn } from "../../../shared/loop/record.ts";
 import { reviewPlan } from "../../../shared/loop/review.ts";
 import { withProgress } from "../../../shared/pending/overlay.ts";
 import type { Step } from "../../../shared/plan/model.ts";
 import { idFromName } from "../../../shared/plan/names.ts";
+import { someOf } from "../../../shared/render/text.ts";
 import { awaitGitLocks } from "../git/locks.ts";
 import { definesPlans, mergeWork, withPlansOf } from "../git/merge.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
