@@ -11,7 +11,9 @@ const COMMAND_TIMEOUT_MS = 3000;
 /** A dead replica's turns pass to another once its locks have run out and that has been noticed. */
 const LOCK_MS = 15_000;
 const STALL_CHECK_MS = 5000;
-const BUDGET_LIFETIME_MS = 2 * 3_600_000;
+/** Writes are dated by GitHub's clock, and ours may be this far ahead of that. */
+const CLOCK_ERROR_MS = 3_600_000;
+const BUDGET_LIFETIME_MS = 3_600_000 + CLOCK_ERROR_MS;
 
 /**
  * A queue that replicas share. Tasks wait in one list for each repository, and leave it only when a
@@ -87,7 +89,7 @@ export class RedisQueue implements Queue {
     const shared = new Set(await this.#redis.zrange(key, 0, -1));
     for (const burst of shared) budget.record(JSON.parse(burst));
     const now = Date.now();
-    const fresh = budget.recent(now).filter((burst) => !shared.has(JSON.stringify(burst)));
+    const fresh = budget.recent(now - CLOCK_ERROR_MS).filter((burst) => !shared.has(JSON.stringify(burst)));
     if (fresh.length === 0) return;
     await this.#redis
       .multi()

@@ -4,9 +4,10 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CatchUp } from "../../app/catch-up.ts";
 import { MemoryQueue } from "../../app/queue/memory.ts";
 import { RedisQueue } from "../../app/queue/redis.ts";
+import { Budget } from "../../shared/github/budget.ts";
 import { CATCH_UP } from "../../shared/mirror/job.ts";
 import { until } from "../support/app.ts";
-import { QUEUES } from "./support.ts";
+import { QUEUES, REDIS_URL } from "./support.ts";
 
 const log = pino({ level: "silent" });
 const repository = (id) => ({ id, name: `acme/r${id}`, installation: 1 });
@@ -76,3 +77,18 @@ test("catch-ups come at the start and on the timer, spread out, and again if Git
 
   expect(dueTimes).toEqual([61_000, 61_100, 3_601_000, 3_601_100]);
 });
+
+test.runIf(REDIS_URL)(
+  "writes count for an hour of GitHub's time, though the server's clock is ahead",
+  async () => {
+    const queue = await RedisQueue.open(REDIS_URL, randomInt(2 ** 40), log);
+    onTestFinished(() => queue.close());
+    const [ours, theirs] = [new Budget(), new Budget()];
+    const onGitHub = Date.now() - 20 * 60_000;
+    ours.spend(1, onGitHub - 50 * 60_000, 400);
+
+    for (const budget of [ours, theirs]) await queue.share(1, budget);
+
+    expect([ours, theirs].map((budget) => budget.leftThisHour(onGitHub, budget.pace))).toEqual([100, 100]);
+  },
+);
