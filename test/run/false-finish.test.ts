@@ -7,7 +7,6 @@ const keptPlan = (repo, out) => repo.git("show", `${/refs\/stepsync\/kept\/\w+/.
 test.each([
   ["claims success with no outputs", "claim", "outputs are missing: hard.txt"],
   ["breaks the YAML", `honest; echo '  - [' >> "$STEPSYNC_PLAN"`, "The plan is made invalid"],
-  ["crashes", "echo out of memory >&2; kill -s KILL $$", "out of memory"],
 ])("an agent that %s is held after three runs, and other steps go on", async (_, cheat, reason) => {
   const repo = night([step("hard"), step("easy")]);
 
@@ -21,6 +20,20 @@ test.each([
   expect(repo.noted("prompt-hard-2")).toContain(reason);
   expect(out.split("no step is ready")[1]).toContain(reason);
   expect([repo.read("work.txt"), repo.dirt()]).toEqual(["1\n2\n3\n", ""]);
+});
+
+test("a crash before any output is touched counts once another step shows the agent to work", async () => {
+  const repo = night([step("hard"), step("easy")]);
+
+  await repo.loop(
+    "[ $STEP = easy ] && { honest; exit; }; echo $RUN >> work.txt; echo out of memory >&2; kill -s KILL $$",
+  );
+
+  expect(repo.runs()).toEqual(["hard", "easy", "hard", "hard", "hard"]);
+  expect(await repo.states()).toEqual({ hard: "held", easy: "done" });
+  expect(repo.step("hard").hold).toContain("out of memory");
+  expect(repo.noted("prompt-hard-3")).toContain("out of memory");
+  expect([repo.read("work.txt"), repo.dirt()]).toEqual(["1\n2\n3\n4\n", ""]);
 });
 
 test.each([
