@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { UsageError } from "../../shared/commands/refusal.ts";
+import { type Fields, fieldsOf } from "../../shared/formats/fields.ts";
 import { quoted } from "../../shared/render/command-words.ts";
 import { openDraft } from "../local.ts";
 import { LAST_SESSION, writeState } from "../state-files.ts";
@@ -9,9 +10,6 @@ import { saveAutomatically } from "./automatic.ts";
 import { askIfNeeded } from "./consent.ts";
 import { openingContext } from "./opening.ts";
 
-type Fields = Record<string, unknown>;
-
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" ? { ...value } : {});
 const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 async function readPayload(): Promise<Fields> {

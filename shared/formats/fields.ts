@@ -1,12 +1,12 @@
 import { DEFAULT_DEPENDENCY_TYPE, type Dependency, parseStatus, type Status } from "../plan/model.ts";
 import { type Place, type Problem, warning } from "../plan/problem.ts";
 import { asList } from "../plan/schema.ts";
+import { isFields } from "../plan/yaml/value.ts";
 
 /** An object from a JSON file. Agents write these by hand, so any field may hold anything. */
 export type Fields = Record<string, unknown>;
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+export { isFields };
 
 export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 

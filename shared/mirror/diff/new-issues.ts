@@ -1,4 +1,5 @@
 import { activeSteps } from "../../plan/next.ts";
+import { isAdoptedKey } from "../../render/child-keys.ts";
 import { type LabelSpec, labelKey, planLabel, TRACKING } from "../../render/labels.ts";
 import { issueTitle } from "../../render/step-issue.ts";
 import { ownerOf } from "./assignees.ts";
@@ -38,9 +39,7 @@ export function firstNodes({ roots, byStep, nodes }: Mirror): Node[] {
 
 /** Its issue lists none of ours yet. */
 const isFresh = ({ issue, plan }: Node): boolean =>
-  !issue ||
-  (issue.marker.plan === plan.name &&
-    Object.keys(issue.marker.children ?? {}).every((key) => key.startsWith("a:")));
+  !issue || (issue.marker.plan === plan.name && Object.keys(issue.marker.children ?? {}).every(isAdoptedKey));
 
 /** Those nodes go before all else, level by level, unless this pass reaches them in the plan's order. */
 export function firstIssues(mirror: Mirror): Change[] {

@@ -10,6 +10,7 @@ import { keptNotice } from "../../render/pending.ts";
 import { ourComment } from "../diff/notes.ts";
 import type { Observation } from "../observe/repository.ts";
 import type { Branch } from "../observe/snapshot.ts";
+import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
 
@@ -42,7 +43,10 @@ export async function writeBranch(
     : { kind: "create-branch", branch, oid: main.oid };
   const first = held ? [] : [start];
   let [oid, before] = [held ? old.oid : main.oid, held?.texts ?? []];
-  for (const some of inCommits(applied.filter(({ entry }) => !held?.keys.includes(entry.key)))) {
+  const commits = inCommits(applied.filter(({ entry }) => !held?.keys.includes(entry.key)));
+  // The caller has made room for one.
+  if (commits.length > 1) github.budget.insistOn(github.now(), commits.length + PER_REQUEST);
+  for (const some of commits) {
     const write = await commit(main, branch, oid, some, texts, before);
     ({ oid } = lastOf(await writer.sendNow([...first.splice(0), write])));
     // The first commit has all the changes, and any others only carry commands.
