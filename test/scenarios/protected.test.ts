@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { BRANCH, guarded } from "../support/guarded.ts";
 import { killedAt } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
@@ -220,6 +220,42 @@ test("a plan that is renamed, and then invalid for a while, costs no command", a
   expect([shop.step("a").state, withdrawals(shop.tracking())]).toEqual(["closed", []]);
   expect(branches(shop)).toEqual(["refs/heads/stepsync-commands/store"]);
   await shop.expectSettled();
+});
+
+describe("when a plan is renamed", () => {
+  const rename = (shop) => {
+    shop.maintainer.push(
+      { [PLAN]: null, [PLAN.replace("shop", "store")]: planText(STEPS) },
+      { branch: "work" },
+    );
+    shop.maintainer.merge(shop.maintainer.openPull({ head: "work" }).number, { method: "squash" });
+  };
+
+  test("our closing of its old pull request withdraws nothing, even if that run is killed", async () => {
+    const shop = await guarded(STEPS);
+    await shop.tell("/project complete a");
+    rename(shop);
+    await killedAt(shop, () => !shop.ourPull());
+
+    await shop.sync();
+
+    expect([shop.step("a").state, withdrawals(shop.tracking())]).toEqual(["closed", []]);
+    expect(branches(shop)).toEqual(["refs/heads/stepsync-commands/store"]);
+    await shop.expectSettled();
+  });
+
+  test("a pull request that was closed just before is done with in one run", async () => {
+    const shop = await guarded(STEPS);
+    await shop.tell("/project complete a");
+    shop.maintainer.close(shop.ourPull().number);
+    shop.maintainer.deleteBranch(BRANCH);
+    rename(shop);
+
+    await shop.sync();
+
+    expect([shop.step("a").state, withdrawals(shop.tracking()).length]).toEqual(["open", 1]);
+    await shop.expectSettled();
+  });
 });
 
 test("each plan has its own pull request, however it is named, and steps wait on each other's progress", async () => {

@@ -97,7 +97,9 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
   }
 
   const groups = node.children.filter((child) => child.kind === "group").map(groupRow);
-  const awaiting = kind === "plan" ? mirror.awaiting.get(plan.name) : undefined;
+  // A closed pull request goes by the name in the marker, which the plan may have given up since.
+  const names = kind === "plan" ? [plan.name, issue?.marker.plan ?? ""] : [];
+  const [awaiting] = names.flatMap((name) => mirror.awaiting.get(name) ?? []);
   const pullsOf = (each: StepView): number[] =>
     isClosed(each) ? [] : (mirror.byStep.get(each)?.issue?.pulls ?? []);
   // A tracking issue is written even while a new title on it waits for its answer.

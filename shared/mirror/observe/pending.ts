@@ -43,10 +43,12 @@ export async function observePending(
     ),
   ]);
   const closings = [...found.flatMap((branch) => branch.closed ?? []), ...closed];
-  const entries = inOrderGiven([...found, ...closings].flatMap((each) => each.entries));
+  const entries = inOrderGiven([...closings, ...found].flatMap((each) => each.entries));
 
   const findings = entries.map(async (entry): Promise<Withdrawn[]> => {
-    const pull = closings.find((each) => each.entries.some(({ key }) => key === entry.key))?.pull;
+    // An entry that has moved to a renamed plan's branch is not in the pull request that it left.
+    const isSame = ({ key, plan }: Entry): boolean => key === entry.key && plan === entry.plan;
+    const pull = closings.find((each) => each.entries.some(isSame))?.pull;
     const reason = await whyBarred(github, workspace.settings, entry, pull);
     return reason ? [{ entry, reason: [[reason]], pull }] : [];
   });
