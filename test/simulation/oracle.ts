@@ -47,11 +47,11 @@ function* ofMirror(plans, ours, features, expected) {
   }
 }
 
-/** The issues that are not retired, but for those of a finished plan that went together with the tracking label. */
-export function liveAmong(issues, plans, { labelDeleted }) {
+/** The issues that are not retired, but for those of a finished plan that went together with its tracking issue or label. */
+export function liveAmong(issues, plans, { trackingLost }) {
   const live = issues.filter(({ marker }) => marker && !marker.retired);
   const isLost = (plan) =>
-    labelDeleted &&
+    trackingLost &&
     !plans.some(({ name, archived }) => name === plan && !archived) &&
     live.every(({ marker, state }) => marker.plan !== plan || state === "closed");
   return live.filter(({ marker }) => !isLost(marker.plan));

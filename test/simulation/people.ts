@@ -284,6 +284,7 @@ export function people({ repo }, hosts, witness, story) {
     "delete issue": onAny(
       once(({ number, body }) => {
         expected.trackingDeleted = markerOf(body)?.kind === "plan";
+        guard.trackingLost = expected.trackingDeleted;
         maintainer.deleteIssue(number);
         witness.issues.delete(number);
         witness.issueDeleted = true;
@@ -291,7 +292,7 @@ export function people({ repo }, hosts, witness, story) {
     ),
     "delete label": once((a) => {
       const name = pick(OUR_LABELS, a);
-      guard.labelDeleted = name === "project:tracking";
+      guard.trackingLost = name === "project:tracking";
       if (repo.labels().some((label) => label.name === name)) maintainer.deleteLabel(name);
     }),
     "erase marker": onIssue(

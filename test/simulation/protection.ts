@@ -43,7 +43,8 @@ export function protection(repo, witness, kind) {
     isOn: false,
     /** A branch was deleted that no pull request or tracking issue knew of, so nothing leads to its commands. */
     branchVanished: false,
-    labelDeleted: false,
+    /** A tracking issue, or the label that leads to them, was deleted. */
+    trackingLost: false,
     turnOn() {
       guard.isOn = true;
       repo.protect("ruleset", { bypass: kind === "app bypasses" ? ["stepsync[bot]"] : [] });
