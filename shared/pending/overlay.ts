@@ -74,7 +74,7 @@ function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): P
       if (edits.some((edit) => isOverridden(edit, edited, advances))) {
         const fix = "Give this command on the step's issue, or with --remote.";
         throw new Uneditable(
-          `That undoes progress which is pending on GitHub, and is not in ${file.path}. ${fix}`,
+          `That step has a change which is pending on GitHub, and is not in ${file.path}. ${fix}`,
         );
       }
       return overlaid(edited, advances);

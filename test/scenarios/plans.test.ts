@@ -150,3 +150,25 @@ test("a file replaced by an unrelated plan with the same ids closes the old issu
   expect(Math.min(...shop.tracking().subIssues)).toBeGreaterThan(old.length + 1);
   await shop.expectSettled();
 });
+
+test("a mistake in a plan that another depends on gets a notice, and the link between them stays", async () => {
+  const steps = [{ id: "a", status: "done", outputs: ["src/a.ts"] }, { id: "b" }];
+  const other = planText([{ id: "x", deps: ["shop/a", "shop/b"] }]);
+  const shop = await synced(steps, { files: { "src/a.ts": "a", ".claude/projects/other.yaml": other } });
+  const before = shop.step("x");
+
+  await shop.push({ [PLAN]: planText([steps[0], { id: "b", deps: ["nope"] }]) });
+
+  expect(shop.tracking("shop").body).toContain("nope");
+  expect(shop.step("x")).toEqual(before);
+  await shop.expectSettled();
+});
+
+test("a step can wait on an archived one that has outputs", async () => {
+  const archived = planText([{ id: "a", status: "done", outputs: ["src/a.ts"] }]);
+  const files = { "src/a.ts": "a", ".claude/projects/archive/api.yaml": archived };
+
+  const shop = await synced([{ id: "x", deps: ["api/a"] }], { files });
+
+  expect(shop.step("x").labels).toContain("project:ready");
+});

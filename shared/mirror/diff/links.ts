@@ -13,7 +13,7 @@ export const madeLink = (mirror: Mirror, { marker }: OurIssue, blocker: IssueRef
 /** Links that we made for dependencies which have since gone, and people's that the plan refused. */
 export const diffStaleLinks = (mirror: Mirror): Change[] =>
   mirror.steps.flatMap(({ step, issue }) => {
-    if (isUnknown(step, issue)) return [];
+    if (isUnknown(mirror, step, issue)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
     const refused = peoplesLinks(mirror, step, issue)
       .map((link) => link.issue)

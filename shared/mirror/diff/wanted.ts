@@ -3,6 +3,7 @@ import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
 import { isBroken } from "../../plan/outside.ts";
+import type { Link } from "../../plan/state.ts";
 import { isClosed, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
@@ -50,9 +51,13 @@ export function wantedClosure({ kind, plan, step, steps }: Node): Closure | unde
   return (kind === "plan" ? plan.complete : steps.every(isClosed)) ? "completed" : undefined;
 }
 
-/** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
-export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
-  step.state === "blocked" && step.links.some(isBroken) && !marker.closed;
+/** While a plan that a step depends on is invalid, its links and perhaps its state cannot be told, so its issue is left alone. */
+export function isUnknown({ workspace }: Mirror, { state, links }: StepView, { marker }: OurIssue): boolean {
+  if (state === "blocked" && links.some(isBroken) && !marker.closed) return true;
+  const isInvalid = ({ step }: Link): boolean =>
+    workspace.invalid.some(({ path }) => path === step?.plan.path);
+  return state === marker.state && links.some(isInvalid);
+}
 
 export function wantedLabels({ files, settings }: Workspace, { kind, plan, step, issue }: Node): LabelSpec[] {
   // It goes first, since with a plan's label alone the issue could pass for one that we made.

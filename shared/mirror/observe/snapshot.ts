@@ -55,6 +55,9 @@ export async function readPlans(github: GitHub, oid: string): Promise<Workspace 
 
 /** Looks up every declared output at once, after which pure code can ask about them freely. */
 export async function loadOutputs({ files, plans }: Workspace): Promise<void> {
-  const outputs = new Set(plans.flatMap(({ steps }) => steps.flatMap((step) => step.outputs)));
+  const own = plans.flatMap(({ steps }) => steps);
+  // A graph also shows the steps that these wait on, whose plans may be invalid or archived.
+  const shown = new Set([...own, ...own.flatMap(({ links }) => links.flatMap(({ step }) => step ?? []))]);
+  const outputs = new Set([...shown].flatMap((step) => step.outputs));
   await Promise.all([...outputs].map((output) => settle(() => outputExists(files, output))));
 }
