@@ -1,6 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
-import type { Announced } from "./commands/request.ts";
+import type { Announced, Request } from "./commands/request.ts";
 import type { Look, Observation } from "./observe/repository.ts";
 import { newHolder } from "./write/lease.ts";
 import { type Journal, openJournal } from "./write/writer.ts";
@@ -27,6 +27,8 @@ export interface RunContext {
   acknowledged: Set<string>;
   /** Pull requests whose branches its commands have moved. */
   movedPulls: Set<number>;
+  /** Its replies to the edits and closings that it has committed. */
+  owed: { request: Request; reply: Write }[];
   first?: Observation;
   /** The repository as last known, and how many writes the journal held then. */
   latest?: { seen: Observation; written: number };
@@ -44,6 +46,7 @@ export const openRun = (
   journal: openJournal(dryRun),
   acknowledged: new Set(),
   movedPulls: new Set(),
+  owed: [],
 });
 
 export function remember(run: RunContext, seen: Observation): void {

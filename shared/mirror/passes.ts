@@ -4,6 +4,7 @@ import { failedAs, type GitHubError } from "../github/errors.ts";
 import type { Write } from "../github/writes.ts";
 import { count } from "../render/text.ts";
 import { forecast } from "./apply/forecast.ts";
+import { unsentReplies } from "./commands/owed-replies.ts";
 import { dueOwnCommands } from "./commands/own-commands.ts";
 import { acknowledge, openRun, type RunContext, type RunOptions } from "./context.ts";
 import { isBehind } from "./diff/diff.ts";
@@ -118,7 +119,10 @@ async function passIfNeeded(run: RunContext): Promise<PassResult> {
   // A holder may be about to write an older plan's state, so a look taken meanwhile proves nothing.
   if (isHeld(seen.lease, holder, github.now())) throw new Busy();
   const hasWork =
-    isBehind(seen.mirror) || dueOwnCommands(seen).length > 0 || needsUpkeep(seen.pending, seen.mirror);
+    unsentReplies(run).length > 0 ||
+    isBehind(seen.mirror) ||
+    dueOwnCommands(seen).length > 0 ||
+    needsUpkeep(seen.pending, seen.mirror);
   if (requests.length === 0 && !seen.lease && !hasWork) return { warnings: [] };
   const pace = paceFor(seen.main.workspace.settings, urgencyOf(seen.mirror, requests, run.commanded));
   if (github.budget.left(github.now(), pace) >= LEAST_USEFUL)

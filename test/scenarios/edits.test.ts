@@ -380,3 +380,20 @@ test("a link to another plan's step names that plan", async () => {
   expect(planned(shop, "pay").deps).toEqual(["cart", "api/auth"]);
   await shop.expectSettled();
 });
+
+test.each([
+  ["content-limit", "too-quickly"],
+  ["server-error", "502"],
+  ["lost-reply", "502"],
+])("an edit gets one reply although a %s strikes that reply", async (kind, shape) => {
+  const shop = await synced([{ id: "cart" }, { id: "pay" }]);
+  const { number } = shop.step("cart");
+  shop.github.faults.next(kind, { shape, match: ({ operations }) => operations.includes("addComment") });
+
+  shop.maintainer.edit(number, { title: "Basket" });
+  await shop.handle(shop.github.webhooks.last("issues"));
+
+  expect(shop.github.faults.struck).toHaveLength(1);
+  expect(shop.plan()).toContain("Basket");
+  expect(shop.repo.issue(number).comments).toHaveLength(1);
+});

@@ -10,6 +10,7 @@ import { PER_REQUEST } from "../write/limits.ts";
 import type { Writer } from "../write/writer.ts";
 import { answer } from "./answer.ts";
 import { changedByHand } from "./closings.ts";
+import { lostReplies } from "./owed-replies.ts";
 import { dueOwnCommands, runOwnCommands } from "./own-commands.ts";
 import type { Request } from "./request.ts";
 import { recentAnswers } from "./strangers.ts";
@@ -35,7 +36,7 @@ export async function takeTurns(
   requests: Request[],
 ): Promise<Turns> {
   const { github } = run;
-  const [waiting, replies] = [[...requests], [] as Write[]];
+  const [waiting, replies] = [[...requests], await lostReplies(run, requests)];
   let seen = first;
   if (needsUpkeep(seen.pending, seen.mirror))
     seen = { ...seen, pending: await keepUp(writer, seen, "as room allows") };
@@ -51,6 +52,8 @@ export async function takeTurns(
     seen = result.seen;
     if (request.comment && !request.thread.locked) replies.push(...acknowledge(run, request.key));
     replies.push(...result.writes);
+    const reply = result.writes.find(({ kind }) => kind === "comment");
+    if (reply && result.committed && !request.comment) run.owed.push({ request, reply });
     if (result.pull) run.movedPulls.add(result.pull);
     if (result.saved) break;
     // Without a commit, the reply is the only record of it. After a crash it would run again, out of turn.
