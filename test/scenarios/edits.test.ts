@@ -183,6 +183,18 @@ test("an edit saved from a page that was opened before the plan changed overwrit
   expect(said(shop, CART)).toEqual([expect.stringContaining("Add VAT")]);
 });
 
+test("an issue that is retitled while its step gets a new id stays that step's", async () => {
+  const shop = await synced([{ id: "cart" }, { id: "pay" }]);
+  const { number } = shop.step("cart");
+  shop.maintainer.edit(number, { title: "Fill the basket" });
+
+  await shop.push({ [PLAN]: planText([{ id: "basket", name: "Build cart" }, { id: "pay" }]) });
+
+  expect(shop.steps()).toHaveLength(2);
+  expect(shop.step("basket")).toMatchObject({ number, title: "Fill the basket", state: "open" });
+  await shop.expectSettled();
+});
+
 test("notes that were cut are never written back", async () => {
   const notes = `Start\n${"A line of the notes.\n".repeat(2000)}End`;
   const shop = await synced([{ id: "cart", notes }]);

@@ -48,13 +48,18 @@ export function matchStepIssues({ steps, file }: PlanView, candidates: OurIssue[
 function matchOwn(steps: StepView[], live: OurIssue[]): [StepView, OurIssue][] {
   const known = live.flatMap(({ marker }) => marker.name ?? []);
   const names = new Set(steps.map(({ name }) => fingerprint(name)));
-  // A step that was renamed on its issue has that title for its name.
+  // A step that was renamed on its issue has that title for its name, and may have a new id too.
   const titles = live.map(({ title }) => fingerprint(title));
-  return matchMarkers(
-    steps,
-    live,
-    known.length >= 3 && ![...known, ...titles].some((name) => names.has(name)),
-  );
+  const isNew = known.length >= 3 && ![...known, ...titles].some((name) => names.has(name));
+  const pairs = new Map(matchMarkers(steps, live, isNew));
+  const taken = new Set(pairs.values());
+  for (const issue of live.filter(
+    (each) => !taken.has(each) && each.marker.name !== fingerprint(each.title),
+  )) {
+    const step = steps.find((each) => each.name === issue.title && !pairs.has(each));
+    if (step) pairs.set(step, issue);
+  }
+  return [...pairs];
 }
 
 /** Other tools number each new plan from the start, so an id counts only while most of the text is the same. */
