@@ -71,7 +71,8 @@ export async function simulate(story) {
     if (missed.length > 0) witness.report(`The cursors hid work: ${missed.join(", ")}.`);
   }
   await settle();
-  await team.guard.mergeEverything(settle);
+  // In a minute that is nearly spent, any pass records its count of writes in the tracking issue.
+  await team.guard.mergeEverything(() => clock.sleep(CALM_MS).then(settle));
   const found = [...witness.violations, ...violations(github, witness, team.expected), ...github.complaints];
 
   const more = await writesOf(() => hosts.catchUp(github.repo.installationToken()));
