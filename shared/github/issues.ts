@@ -165,9 +165,9 @@ export async function listSubIssues(github: GitHub, parent: number): Promise<Pla
 }
 
 /** The issues with the label that were made last, and may still need a write. */
-export async function newestLabelled(github: GitHub, label: string): Promise<number[]> {
+export async function newestLabelled(github: GitHub, label: string, closedToo: boolean): Promise<number[]> {
   // Without sub-issues, nothing else leads to one that was closed before its parent listed it.
-  const states = github.features.subIssues ? "OPEN" : "[OPEN, CLOSED]";
+  const states = github.features.subIssues && !closedToo ? "OPEN" : "[OPEN, CLOSED]";
   const field = `issues(labels: ${literal([label])}, states: ${states}, first: 100, ${NEWEST_FIRST}) { nodes { number } }`;
   return nodesOf(await github.read<Nodes<{ number: number }>>(field, 2)).map(({ number }) => number);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { synced } from "../support/hub.ts";
+import { hub, killedAt, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
 const SHOP = [
@@ -170,4 +170,16 @@ test("a command whose event was lost is answered, though every older issue has b
   await shop.push({ "README.md": "The shop\n" });
 
   expect(shop.repliesTo(number, command)).toHaveLength(1);
+});
+
+test("an issue that a killed first run never listed is retired, though it was closed and detached", async () => {
+  const shop = hub({ [PLAN]: planText([{ id: "a" }, { id: "b" }]) });
+  await killedAt(shop, () => shop.step("b"));
+  const { number } = shop.step("b");
+  shop.maintainer.close(number);
+  shop.maintainer.detach(number);
+
+  await shop.push({ [PLAN]: planText([{ id: "a" }]) });
+
+  expect(shop.repo.issue(number).labels).toEqual(["plan:shop"]);
 });

@@ -236,9 +236,12 @@ export class IssueFinder {
     const adopted = children.flatMap(([key, number]) => (isAdoptedKey(key) ? number : []));
     const { kind, plan } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
+    const wasCutShort =
+      children.length === 0 &&
+      !workspace.plans.some(({ name, steps }) => name === plan && steps.length === 0);
     const [subIssues, newest] = await Promise.all([
       readSubIssues(this.#github, parent.number, childrenExpected(parent.marker, workspace) || 80),
-      kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name) : [],
+      kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name, wasCutShort) : [],
       this.#takeAdopted(adopted),
     ]);
     this.#setChildren(parent.number, subIssues);
