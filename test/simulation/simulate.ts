@@ -9,8 +9,15 @@ import { Witness } from "./witness.ts";
 /** Long enough for a dead run's lease, an injected limit and a list's lag to end. */
 const CALM_MS = 180_000;
 const LINKING = ["link", "link steps", "attach own issue"];
-/** What changes no issue's time of last update, so that a run which goes by a cursor need not see it. */
-const UNDATED = [...LINKING, "detach", "delete issue", "delete label", "delete our comment"];
+/** What changes no issue's time of last update, or comes during a run, so that a cursor need not show it. */
+const UNDATED = [
+  ...LINKING,
+  "detach",
+  "delete issue",
+  "delete label",
+  "delete our comment",
+  "edit notes twice",
+];
 
 /** Plays one history through. Returns what went wrong, and the stand-in as it ended. */
 export async function simulate(story) {
@@ -47,7 +54,7 @@ export async function simulate(story) {
   const settle = async () => {
     let last = (await hosts.catchUp("actions")).reconciled;
     // Timeouts, or a crowd of runs under heavy faults, can use up the hour's points.
-    if (last.unfinished?.resumeAt > clock.now() + CALM_MS) {
+    if (last.unfinished?.resumeAt > clock.now() + hosts.options.patienceMs) {
       await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
       last = (await hosts.catchUp("actions")).reconciled;
     }
