@@ -183,3 +183,14 @@ test("an issue that a killed first run never listed is retired, though it was cl
 
   expect(shop.repo.issue(number).labels).toEqual(["plan:shop"]);
 });
+
+test("a plan's last step is retired although its tracking issue has just been deleted", async () => {
+  const shop = await synced([{ id: "cart" }]);
+  const { number } = shop.step("cart");
+  shop.repo.as("admin-owner").deleteIssue(shop.tracking().number);
+
+  await shop.push({ [PLAN]: planText([]) });
+
+  expect(shop.repo.issue(number).state).toBe("closed");
+  await shop.expectSettled();
+});

@@ -141,9 +141,10 @@ export class IssueFinder {
     }
   }
 
-  /** Reads the issues that carry these labels of plans, unless the plan is active or has been found. */
+  /** Reads the issues that carry these labels of plans, unless the plan has been found, or has steps to search for. */
   async #followLabels(labels: Label[], workspace: Workspace): Promise<void> {
-    const plans = [...workspace.planFiles.map(({ name }) => name), ...this.#planNames()];
+    const searched = workspace.planFiles.filter(({ plan }) => plan?.steps.length !== 0);
+    const plans = [...searched.map(({ name }) => name), ...this.#planNames()];
     const known = new Set(plans.map((name) => labelKey(planLabel(name))));
     const unknown = labels.filter((label) => !known.has(labelKey(label)));
     const numbers = await Promise.all(unknown.map(({ name }) => numbersLabelled(this.#github, name)));
