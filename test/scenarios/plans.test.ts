@@ -162,6 +162,10 @@ test("a mistake in a plan that another depends on gets a notice, and the link be
   expect(shop.tracking("shop").body).toContain("nope");
   expect(shop.step("x")).toEqual(before);
   await shop.expectSettled();
+
+  await shop.push({ ".claude/projects/other.yaml": other.replace("Build x", "Pay by card") });
+  expect(shop.step("x")).toMatchObject({ title: "Pay by card", blockedBy: before.blockedBy });
+  await shop.expectSettled();
 });
 
 test("a step can wait on an archived one that has outputs", async () => {

@@ -4,7 +4,7 @@ import { fingerprint } from "../../plan/names.ts";
 import type { Link, StepView } from "../../plan/state.ts";
 import { type Mirror, stepAt } from "./mirror.ts";
 import { proposedStep } from "./proposed.ts";
-import type { OurIssue } from "./state.ts";
+import { type OurIssue, ourIssue } from "./state.ts";
 import type { Node, StepNode } from "./tree.ts";
 
 /** GitHub's limit, in each direction. */
@@ -48,6 +48,13 @@ export function blockersOf(mirror: Mirror, step: StepView): Node[] {
     .filter((node) => isLinked(issue, node.issue) || issue?.marker.links?.includes(keyOf(node)));
   return [...new Set([...kept, ...added])];
 }
+
+/** Our links to the issues of invalid plans, which stay as they are until those are mended. */
+export const linksToInvalid = (mirror: Mirror, issue: OurIssue | undefined): OurIssue[] =>
+  (issue?.blockedBy ?? [])
+    .flatMap((blocker) => ourIssue(mirror, blocker) ?? [])
+    .filter(({ marker }) => mirror.workspace.invalid.some(({ name }) => name === marker.plan))
+    .filter(({ marker }) => issue?.marker.links?.includes(marker.key ?? ""));
 
 /** The links to other steps that we did not make, and that no dependency accounts for. */
 export const peoplesLinks = (mirror: Mirror, step: StepView, issue: OurIssue): StepNode[] =>

@@ -17,7 +17,7 @@ export const editsOf = (mirror: Mirror): IssueEdit[] =>
     const { step, issue } = node;
     if (!issue?.marker.title || issue.marker.retired) return [];
     if (!step) return [...planEdits(mirror, node, issue)];
-    return isUnknown(mirror, step, issue) ? [] : stepEdits(mirror, step, issue);
+    return isUnknown(step, issue) ? [] : stepEdits(mirror, step, issue);
   });
 
 /** Another tool's file takes no owners, dependencies or issues, so what people do about those is their own. */

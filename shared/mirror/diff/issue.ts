@@ -53,7 +53,7 @@ export function diffNotice(mirror: Mirror, notice: Notice): Change[] {
  */
 export function diffIssue(mirror: Mirror, node: Node, recording: Partial<Marker> = {}): Change[] {
   const { issue, step } = node;
-  if (!issue || (step && isUnknown(mirror, step, issue))) return [];
+  if (!issue || (step && isUnknown(step, issue))) return [];
   const { title, blocks, labels, closure, marker: fields } = wanted(mirror, node);
   const notes = dueNotes(mirror, node);
   const marker: Marker = {

@@ -1,6 +1,6 @@
 import type { IssueRef } from "../../github/issues.ts";
 import { depthFirst } from "../../plan/graph.ts";
-import { blockersOf, isLinked, MAX_LINKS, peoplesLinks } from "./blockers.ts";
+import { blockersOf, isLinked, linksToInvalid, MAX_LINKS, peoplesLinks } from "./blockers.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Change, type OurIssue, ourIssue, wasAsked } from "./state.ts";
@@ -13,8 +13,9 @@ export const madeLink = (mirror: Mirror, { marker }: OurIssue, blocker: IssueRef
 /** Links that we made for dependencies which have since gone, and people's that the plan refused. */
 export const diffStaleLinks = (mirror: Mirror): Change[] =>
   mirror.steps.flatMap(({ step, issue }) => {
-    if (isUnknown(mirror, step, issue)) return [];
+    if (isUnknown(step, issue)) return [];
     const keep = new Set(blockersOf(mirror, step).map((blocker) => blocker.issue?.id));
+    for (const { id } of linksToInvalid(mirror, issue)) keep.add(id);
     const refused = peoplesLinks(mirror, step, issue)
       .map((link) => link.issue)
       .filter(({ id }) => wasAsked(mirror, issue, "link", id) && !mirror.unanswered.has(issue.number));

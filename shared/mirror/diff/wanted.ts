@@ -3,7 +3,6 @@ import { gates } from "../../plan/model.ts";
 import { fingerprint } from "../../plan/names.ts";
 import { lostOutputs } from "../../plan/outputs.ts";
 import { isBroken } from "../../plan/outside.ts";
-import type { Link } from "../../plan/state.ts";
 import { isClosed, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
 import { adoptedHeading, notAdoptedWarning } from "../../render/adopted.ts";
@@ -22,7 +21,7 @@ import type { Blocks } from "../../render/page.ts";
 import { issueTitle, stepBody } from "../../render/step-issue.ts";
 import { type GroupRow, groupBody, trackingBody } from "../../render/tracking-issue.ts";
 import { assigneeRecord } from "./assignees.ts";
-import { blockersOf, keyOf, MAX_LINKS, nativeLinks, peoplesLinks } from "./blockers.ts";
+import { blockersOf, keyOf, linksToInvalid, MAX_LINKS, nativeLinks, peoplesLinks } from "./blockers.ts";
 import { agentRecords } from "./claims.ts";
 import { stayingGuests } from "./guests.ts";
 import { adoptionProblems } from "./match-adopted.ts";
@@ -51,13 +50,9 @@ export function wantedClosure({ kind, plan, step, steps }: Node): Closure | unde
   return (kind === "plan" ? plan.complete : steps.every(isClosed)) ? "completed" : undefined;
 }
 
-/** While a plan that a step depends on is invalid, its links and perhaps its state cannot be told, so its issue is left alone. */
-export function isUnknown({ workspace }: Mirror, { state, links }: StepView, { marker }: OurIssue): boolean {
-  if (state === "blocked" && links.some(isBroken) && !marker.closed) return true;
-  const isInvalid = ({ step }: Link): boolean =>
-    workspace.invalid.some(({ path }) => path === step?.plan.path);
-  return state === marker.state && links.some(isInvalid);
-}
+/** An open step's state cannot be told while a plan that it depends on cannot be read, so its issue is left alone. */
+export const isUnknown = (step: StepView, { marker }: OurIssue): boolean =>
+  step.state === "blocked" && step.links.some(isBroken) && !marker.closed;
 
 export function wantedLabels({ files, settings }: Workspace, { kind, plan, step, issue }: Node): LabelSpec[] {
   // It goes first, since with a plan's label alone the issue could pass for one that we made.
@@ -150,7 +145,9 @@ function linkRecord(
   const theirs = (issue ? peoplesLinks(mirror, step, issue) : [])
     .flatMap((link) => (issue && wasAsked(mirror, issue, "link", link.issue.id) ? [] : link.issue.number))
     .sort((a, b) => a - b);
-  return { links: blockersOf(mirror, step).map(keyOf), blockers: unlessEmpty(theirs) };
+  const invalid = linksToInvalid(mirror, issue).map(({ marker }) => marker.key);
+  const kept = issue?.marker.links?.filter((key) => invalid.includes(key)) ?? [];
+  return { links: [...blockersOf(mirror, step).map(keyOf), ...kept], blockers: unlessEmpty(theirs) };
 }
 
 /** The step's `labels`, but for those that a person had put on its issue first. */

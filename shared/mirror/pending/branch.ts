@@ -44,8 +44,9 @@ export async function writeBranch(
   const first = held ? [] : [start];
   let [oid, before] = [held ? old.oid : main.oid, held?.texts ?? []];
   const commits = inCommits(applied.filter(({ entry }) => !held?.keys.includes(entry.key)));
-  // The caller has made room for one.
-  if (commits.length > 1) github.budget.insistOn(github.now(), commits.length + PER_REQUEST);
+  // The caller has made room for one. A minute must be able to give what is asked for, or the branch would never be written.
+  const room = Math.min(commits.length + PER_REQUEST, Math.floor(github.budget.pace.writesPerMinute / 2));
+  if (commits.length > 1) github.budget.insistOn(github.now(), room);
   for (const some of commits) {
     const write = await commit(main, branch, oid, some, texts, before);
     ({ oid } = lastOf(await writer.sendNow([...first.splice(0), write])));

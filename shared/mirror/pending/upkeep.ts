@@ -17,7 +17,7 @@ import { offerPull } from "./pull.ts";
 
 /**
  * Tells people of the commands that were withdrawn, and then makes each branch and pull request hold
- * the rest. With `when` "now", a command depends on it, so it does not stop for the budget.
+ * the rest. With `when` "now", a command depends on it, so no chore is put off.
  */
 export async function keepUp(
   writer: Writer,
