@@ -49,12 +49,11 @@ export function blockersOf(mirror: Mirror, step: StepView): Node[] {
   return [...new Set([...kept, ...added])];
 }
 
-/** Our links to the issues of invalid plans, which stay as they are until those are mended. */
+/** An issue's blockers in invalid plans. The links to them stay as they are until those are mended. */
 export const linksToInvalid = (mirror: Mirror, issue: OurIssue | undefined): OurIssue[] =>
   (issue?.blockedBy ?? [])
     .flatMap((blocker) => ourIssue(mirror, blocker) ?? [])
-    .filter(({ marker }) => mirror.workspace.invalid.some(({ name }) => name === marker.plan))
-    .filter(({ marker }) => issue?.marker.links?.includes(marker.key ?? ""));
+    .filter(({ marker }) => mirror.workspace.invalid.some(({ name }) => name === marker.plan));
 
 /** The links to other steps that we did not make, and that no dependency accounts for. */
 export const peoplesLinks = (mirror: Mirror, step: StepView, issue: OurIssue): StepNode[] =>
