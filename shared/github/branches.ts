@@ -1,5 +1,6 @@
 import { type GitHub, literal, type Nodes, nodesOf, PAGE_INFO, type Page } from "./client.ts";
 import { GitHubError } from "./errors.ts";
+import { readNewest } from "./issues.ts";
 import { untilFound } from "./new-objects.ts";
 
 export interface BranchPull {
@@ -64,7 +65,14 @@ const toTip = ({ name, target, associatedPullRequests }: RawRef): BranchTip => (
 /** A read by number does not lag for minutes, as a branch's list can. */
 export async function readBranchPull(github: GitHub, number: number): Promise<BranchPull[]> {
   const raw = await github.read<RawPull | null>(`pullRequest(number: ${number}) { ${PULL} }`);
-  return raw ? [toPull(raw)] : [];
+  return raw && !raw.isCrossRepository ? [toPull(raw)] : [];
+}
+
+/** A branch's pull request that is too new to be listed, and so has a number near the newest that is. */
+export async function readUnlistedPull(github: GitHub, branch: string): Promise<BranchPull | undefined> {
+  const first = Math.max(1, (await readNewest(github)).listedUpTo - 50);
+  const pulls = await Promise.all(Array.from({ length: 100 }, (_, at) => readBranchPull(github, first + at)));
+  return pulls.flat().findLast((pull) => pull.branch === branch);
 }
 
 export async function readBranch(github: GitHub, name: string): Promise<BranchTip | undefined> {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { parseCommands } from "../../shared/commands/comment.ts";
+import { runRemotely } from "../../shared/mirror/commands/remote.ts";
 import { BRANCH, guarded } from "../support/guarded.ts";
-import { killedAt } from "../support/hub.ts";
+import { hub, killedAt } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 import { runnerFor, WORKFLOWS } from "../support/runner.ts";
 
@@ -109,6 +111,30 @@ test("changes to the work, and --force, wait for the merge, and steps keep their
     "open",
   ]);
   expect(shop.tracking().body).not.toContain("await merging");
+});
+
+test.each([
+  ["start 3 --force", "assign 3 ana", "owner", "ana"],
+  ["start 3 --force", "hold 3 Legal", "hold", "Legal"],
+  ["set 3 --name Pay --owner ben", "assign 3 ana", "owner", "ana"],
+])("`%s` awaits merging, and does not undo a later `%s`", async (earlier, later, field, value) => {
+  const shop = await guarded(STEPS);
+
+  await shop.tell(`/project ${earlier}`);
+  expect(await shop.tell(`/project ${later}`)).toContain("awaits merging");
+
+  expect(shop.stored(field, BRANCH)[2]).toBe(value);
+  await shop.expectSettled();
+});
+
+test("progress that a waiting command leaves alone still counts at once", async () => {
+  const shop = await guarded(STEPS);
+  await shop.tell("/project start 3 --force\n/project add-comment 3 Early");
+
+  for (const words of ["add-comment 3 Late", "complete 2", "complete 3"])
+    expect(await shop.tell(`/project ${words}`)).toContain("counts from now");
+
+  expect(shop.stored("status", BRANCH)[2]).toBe("done");
 });
 
 test("when the default branch moves, commands are replayed on it, and later ones go by its plan and files", async () => {
@@ -307,6 +333,21 @@ test("closing our pull request is told of, though its branch and the tracking la
 
   expect(withdrawals(shop.tracking())).toEqual([expect.stringContaining("add ads")]);
   await shop.expectSettled();
+});
+
+test("a command from a terminal is withdrawn on its pull request, if that is unlisted and the plan has no issues", async () => {
+  const shop = hub({ [PLAN]: planText([{ id: "a" }]) }, { faults: { "list-lag": 1 } });
+  shop.repo.protect("ruleset");
+  const [invocation] = parseCommands([{ text: "add-comment a Soon", below: [] }]);
+  const context = { prefix: "stepsync", actor: () => "developer", today: "2026-01-01" };
+  await runRemotely(shop.client("write-developer"), invocation, context, 0);
+  shop.maintainer.push({ [PLAN]: planText([]) }, { branch: "empty" });
+  shop.maintainer.merge(shop.maintainer.openPull({ head: "empty" }).number, { method: "squash" });
+
+  await shop.sync();
+
+  expect(withdrawals(shop.repo.issue(1))).toHaveLength(1);
+  expect(branches(shop)).toEqual([]);
 });
 
 test("commands that undo each other leave no pull request", async () => {

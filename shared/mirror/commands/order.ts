@@ -4,6 +4,7 @@ import { settle } from "../../github/commit-files.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
+import { isWrittenOver } from "../../pending/written-over.ts";
 import { assemble } from "../../plan/workspace.ts";
 import { fitsOneCommit } from "../../render/commit-message.ts";
 import { withoutNewNumbers } from "../../render/pending.ts";
@@ -57,18 +58,23 @@ export async function carryOut(writer: Writer, seen: Observation, order: Order):
   };
 }
 
-/** A command can also be about a step that awaits merging, or take back what does. Numbers still mean what people see. */
+/**
+ * A command can also be about a step that awaits merging, or change again what such a command has set.
+ * Numbers still mean what people see.
+ */
 async function tryOnPlans(
   { pending }: Observation,
   order: Order,
 ): Promise<{ trial: Trial; buildsOnWaiting: boolean }> {
   const { accepted, proposed } = pending;
   const trying = tryOrder(accepted, order);
+  const mayBuild = proposed !== accepted && order.invocations.some(mayWrite);
   const missed = await trying.then(
-    ({ draft }) => draft.changes.length === 0,
-    (thrown) => thrown instanceof UsageError,
+    ({ draft }) =>
+      mayBuild && (draft.changes.length === 0 || settle(() => isWrittenOver(pending, draft.workspace))),
+    (thrown) => mayBuild && thrown instanceof UsageError,
   );
-  if (missed && proposed !== accepted && order.invocations.some(mayWrite)) {
+  if (missed) {
     const trial = await tryOrder(proposed, { ...order, context: { ...order.context, numbering: accepted } });
     if (trial.draft.changes.length > 0) return { trial, buildsOnWaiting: true };
   }

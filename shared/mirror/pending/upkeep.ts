@@ -1,3 +1,4 @@
+import { readUnlistedPull } from "../../github/branches.ts";
 import { failedAs } from "../../github/errors.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
@@ -71,7 +72,8 @@ async function doChore(writer: Writer, seen: Observation, chore: Chore): Promise
 /** One comment for each thread, unless an earlier run has posted it. */
 async function withdrawalNotices(seen: Observation): Promise<Write[]> {
   const { github, pending } = seen;
-  const byThread = grouped(pending.withdrawn, (each) => threadFor(seen, each));
+  const placed = pending.withdrawn.map(async (each) => ({ ...each, thread: await threadFor(seen, each) }));
+  const byThread = grouped(await Promise.all(placed), ({ thread }) => thread);
   const due = [...byThread].map(async ([number, withdrawn]): Promise<Write[]> => {
     if (!number) return [];
     const key = `withdrawn-${fingerprint(withdrawn.map(({ entry }) => entry.key).join())}`;
@@ -83,7 +85,10 @@ async function withdrawalNotices(seen: Observation): Promise<Write[]> {
 }
 
 /** Where a command was given. One from a terminal has no such place, so its step's or plan's issue is told. */
-function threadFor({ mirror, pending }: Observation, { entry, pull }: Withdrawn): number | undefined {
+async function threadFor(
+  { github, mirror, pending }: Observation,
+  { entry, pull }: Withdrawn,
+): Promise<number | undefined> {
   const id = entry.commands[0]?.subject?.id;
   const issues = [...mirror.issues.values()].filter(({ marker }) => marker.plan === entry.plan);
   const unread = [...mirror.byNumber.values()].find(
@@ -93,5 +98,7 @@ function threadFor({ mirror, pending }: Observation, { entry, pull }: Withdrawn)
     issues.find(({ marker }) => marker.kind === "step" && marker.id === id) ??
     unread ??
     issues.find(({ marker }) => marker.kind === "plan");
-  return entry.thread ?? issue?.number ?? pull ?? branchOf(pending, entry.plan)?.pull?.number;
+  const branch = branchOf(pending, entry.plan);
+  const known = entry.thread ?? issue?.number ?? pull ?? branch?.pull?.number;
+  return known ?? (branch && (await readUnlistedPull(github, branch.name)))?.number;
 }
