@@ -209,3 +209,20 @@ test("a lapse that is pending does not undo what a person merges meanwhile", asy
   shop.maintainer.merge(shop.maintainer.openPull({ head: "cart" }).number);
   expect([await shop.after(600), shop.step("cart").state]).toEqual([[], "closed"]);
 });
+
+test("a step is dispatched once while a plan that it depends on is invalid", async () => {
+  const api = ".claude/projects/api.yaml";
+  const done = { id: "auth", status: "done" };
+  const shop = await dispatching([{ id: "cart", deps: ["api/auth"] }], {
+    settings: "",
+    files: { [api]: planText([done]) },
+  });
+  await shop.after(0);
+
+  shop.maintainer.push({
+    [SETTINGS]: "max_agents: 1\n",
+    [api]: planText([done, { id: "keys", deps: ["nope"] }]),
+  });
+
+  expect([await shop.after(1), await shop.after(1)]).toEqual([["cart"], []]);
+});

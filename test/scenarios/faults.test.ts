@@ -184,6 +184,26 @@ test("a closing is not undone before its refusal has been posted", async () => {
   });
 });
 
+test.each([0, 1, 2, 3])(
+  "an edit has one reply if the batch with it is cut after %i writes",
+  async (after) => {
+    const shop = await synced(SHOP);
+    const { number } = shop.step("cart");
+    const { faults } = shop.github;
+    shop.maintainer.edit(number, { title: "Basket" });
+    faults.next("partial-batch", { match: "addComment", shape: "502", after });
+    faults.unreadable = { kinds: ["IssueComment"], ms: 2000 };
+    faults.rates = { "new-unreadable": 1 };
+
+    await shop.sync();
+    await shop.github.clock.sleep(3000);
+
+    expect(faults.struck.map(({ kind }) => kind)).toContain("partial-batch");
+    expect(shop.step("cart").comments).toEqual([expect.objectContaining({ author: "github-actions[bot]" })]);
+    await shop.expectSettled();
+  },
+);
+
 test("a command that became pending before a crash is not called refused while the plan is invalid", async () => {
   const shop = await guarded(SHOP);
   const { number } = shop.tracking();
