@@ -16,6 +16,8 @@ const entrySchema = z.object({
   /** When it was accepted. */
   at: z.number(),
   plan: z.string(),
+  /** How many times it has followed its plan to a new name, and so to a new pull request. */
+  moves: z.optional(z.int()),
   /** The account that gave it. */
   by: z.object({ login: z.string(), isBot: z.boolean() }),
   /** The issue that it was given on. There is none for `--remote`. */
@@ -40,6 +42,14 @@ const entrySchema = z.object({
 
 /** The commands of one comment, closing or `--remote` call. They apply together or not at all. */
 export type Entry = z.infer<typeof entrySchema>;
+
+/** The entry as that plan's branch holds it. While a renamed plan is invalid, only this tells that it is its own. */
+export const filedUnder = (entry: Entry, plan: string): Entry =>
+  plan === entry.plan ? entry : { ...entry, plan, moves: (entry.moves ?? 0) + 1 };
+
+/** Whether it is still one of these. One that has moved on is not, even if it has come back to the same branch. */
+export const isAmong = (entries: Entry[], { key, moves }: Entry): boolean =>
+  entries.some((each) => each.key === key && each.moves === moves);
 
 type Replaced = NonNullable<Entry["replaces"]>;
 

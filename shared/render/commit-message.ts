@@ -1,4 +1,4 @@
-import { entryTrailer } from "../pending/entry.ts";
+import { entryTrailer, filedUnder } from "../pending/entry.ts";
 import type { Applied } from "../pending/replay.ts";
 import { inert } from "./inert.ts";
 import { count, type Line, plainText, shorten } from "./text.ts";
@@ -41,8 +41,7 @@ export const commitMessage = (lines: Line[], actor: string, key: string): Messag
 export function pendingCommitMessage(applied: Applied[]): Message {
   const trailers = applied.flatMap(({ entry, plan }) => [
     ...trailersFor(entry.actor, entry.key),
-    // While a renamed plan is invalid, only this tells that the entry is its own.
-    entryTrailer({ ...entry, plan }),
+    entryTrailer(filedUnder(entry, plan)),
   ]);
   const [first, second] = applied;
   if (first && !second) return message(first.lines, trailers);

@@ -270,6 +270,20 @@ describe("when a plan is renamed", () => {
     await shop.expectSettled();
   });
 
+  test("and then given its old name back, its commands follow it both times", async () => {
+    const shop = await guarded(STEPS);
+    await shop.tell("/project complete a");
+    const store = PLAN.replace("shop", "store");
+
+    await shop.land({ [PLAN]: null, [store]: planText(STEPS) });
+    await shop.land({ [store]: null, [PLAN]: planText(STEPS) });
+    await shop.sync();
+
+    expect([shop.step("a").state, withdrawals(shop.tracking())]).toEqual(["closed", []]);
+    expect([branches(shop), shop.stored("status", BRANCH)[0]]).toEqual([[`refs/heads/${BRANCH}`], "done"]);
+    await shop.expectSettled();
+  });
+
   test("a pull request that was closed just before is done with in one run", async () => {
     const shop = await guarded(STEPS);
     await shop.tell("/project complete a");

@@ -1,7 +1,7 @@
 import { type BranchTip, readBranchPull } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
-import type { Entry } from "../../pending/entry.ts";
+import { type Entry, isAmong } from "../../pending/entry.ts";
 import { type Replay, replay, textsOf, unlike, type Withdrawn } from "../../pending/replay.ts";
 import { grouped } from "../../plan/grouped.ts";
 import { isBroken } from "../../plan/outside.ts";
@@ -46,9 +46,7 @@ export async function observePending(
   const entries = inOrderGiven([...closings, ...found].flatMap((each) => each.entries));
 
   const findings = entries.map(async (entry): Promise<Withdrawn[]> => {
-    // An entry that has moved to a renamed plan's branch is not in the pull request that it left.
-    const isSame = ({ key, plan }: Entry): boolean => key === entry.key && plan === entry.plan;
-    const pull = closings.find((each) => each.entries.some(isSame))?.pull;
+    const pull = closings.find((each) => isAmong(each.entries, entry))?.pull;
     const reason = await whyBarred(github, workspace.settings, entry, pull);
     return reason ? [{ entry, reason: [[reason]], pull }] : [];
   });

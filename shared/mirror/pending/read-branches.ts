@@ -3,7 +3,7 @@ import { type BranchTip, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
 import { GitHubError } from "../../github/errors.ts";
-import { type Entry, entriesIn } from "../../pending/entry.ts";
+import { type Entry, entriesIn, isAmong } from "../../pending/entry.ts";
 import { commandsBetween } from "../../pending/from-diff.ts";
 import { dayOf } from "../../plan/dates.ts";
 import type { Files } from "../../plan/files.ts";
@@ -43,8 +43,8 @@ export async function readCommandBranch(
   ]);
   if (!tip) throw new GitHubError("uncertain", `GitHub does not have the head of ${name} yet.`);
   const endedOids = new Set(endedCommits.map((commit) => commit.oid));
-  const endedKeys = new Set(endedCommits.flatMap(({ message }) => entriesIn(message).map(({ key }) => key)));
-  const hasEnded = ({ key }: Entry): boolean => endedKeys.has(key);
+  const endedEntries = endedCommits.flatMap(({ message }) => entriesIn(message));
+  const hasEnded = (entry: Entry): boolean => isAmong(endedEntries, entry);
 
   const readOne = async (commit: BranchCommit) => {
     const isFresh = !endedOids.has(commit.oid);
@@ -60,11 +60,13 @@ export async function readCommandBranch(
     };
   };
   const [taken, read] = await Promise.all([
-    start ? keysTaken(github, main, name, start) : [],
+    start ? entriesTaken(github, main, name, start) : [],
     Promise.all(commits.map(readOne)),
   ]);
   const entries = read.flatMap((each) => each.entries);
-  const merged = new Set([...taken, ...(ended?.state === "MERGED" ? endedKeys : [])]);
+  const merged = new Set(
+    [...taken, ...(ended?.state === "MERGED" ? endedEntries : [])].map(({ key }) => key),
+  );
   const unmerged = entries.filter(({ key }) => !merged.has(key));
   const hasForeignWork = read.some(({ isForeign }) => isForeign);
   return {
@@ -89,15 +91,15 @@ export async function readPullEntries(github: GitHub, pull: number): Promise<Pul
 }
 
 /**
- * The keys of the commands that the default branch has taken since this branch left it. A squash or
+ * The commands that the default branch has taken since this branch left it. A squash or
  * a rebase leaves them on the branch, and the pull request that did it may be anyone's.
  */
-async function keysTaken(github: GitHub, main: Branch, name: string, start: RawCommit): Promise<string[]> {
+async function entriesTaken(github: GitHub, main: Branch, name: string, start: RawCommit): Promise<Entry[]> {
   const own = main.workspace.planFiles.find((file) => isBranchOf({ name }, file.name));
   const files = filesAt(github, start);
   if (start.oid === main.oid || (own && (await settle(() => files.read(own.path))) === own.text)) return [];
   const history = await readHistory(github, main.oid, Date.parse(start.committedDate));
-  return history.flatMap(({ message }) => entriesIn(message).map(({ key }) => key));
+  return history.flatMap(({ message }) => entriesIn(message));
 }
 
 const isByHost = async (github: GitHub, { author }: BranchCommit): Promise<boolean> =>
