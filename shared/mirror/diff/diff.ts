@@ -7,8 +7,8 @@ import { diffLinks, diffOrder, diffParents, diffStaleLinks } from "./links.ts";
 import { type Mirror, mirrorOf, missingNodes } from "./mirror.ts";
 import { firstIssues, newIssues, newTrackingIssues } from "./new-issues.ts";
 import { diffAwaited } from "./outside.ts";
-import { diffTracking } from "./spending.ts";
 import { type Change, roomFor, type State } from "./state.ts";
+import { diffTracking } from "./tracking.ts";
 import { mostUsefulFirst, type Node } from "./tree.ts";
 
 /** So few new issues, links or moves are taken for a command's doing, and go out at its pace. */

@@ -99,7 +99,7 @@ interface PartialRead {
   /** The steps that may differ from what the cursor vouches for. Their issues and their blockers' have been read. */
   changed: ReadonlySet<StepView>;
   /** So many issues have changed since the cursor that moving it is worth a write. */
-  isFarBehind: boolean;
+  isCursorOld: boolean;
 }
 
 /** All that a diff goes by. It is plain data, with no way to reach GitHub. */

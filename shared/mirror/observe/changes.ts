@@ -91,8 +91,8 @@ export class ChangeFinder {
     });
     if (!changes || changes.includes(false)) return undefined;
     const changed = new Set(changes.flatMap((steps) => steps || []));
-    const isFarBehind = this.#updated.some(({ length }) => length > THRESHOLDS.overlap);
-    return mirrorOf({ ...state, partial: { parents: this.#parents, changed, isFarBehind } });
+    const isCursorOld = this.#updated.some(({ length }) => length > THRESHOLDS.overlap);
+    return mirrorOf({ ...state, partial: { parents: this.#parents, changed, isCursorOld } });
   }
 
   #tracked({ plans, invalid }: Workspace): Tracked[] | undefined {

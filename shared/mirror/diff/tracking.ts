@@ -16,7 +16,7 @@ export function diffTracking(mirror: Mirror, isFinished: boolean): Change[] {
   return roots.flatMap((root, index) => {
     const ledger = index === 0 ? mirror.ledger : {};
     const cursor = isFinished ? cursorFor(mirror, root, spending?.bursts.at(-1)?.[1] ?? now) : undefined;
-    const atMs = Math.max(root.issue?.marker.cursor?.atMs ?? 0, partial?.isFarBehind ? now : 0);
+    const atMs = Math.max(root.issue?.marker.cursor?.atMs ?? 0, partial?.isCursorOld ? now : 0);
     const changes = diffIssue(mirror, root, { ...ledger, cursor: cursor && { ...cursor, atMs } });
     if (!spending) return changes;
     const recorded = Object.entries(root.issue?.marker.spent ?? {});
