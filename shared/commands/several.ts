@@ -1,5 +1,5 @@
 import { dependenciesFirst, fullId, type StepView } from "../plan/state.ts";
-import { stepWord } from "../render/command-words.ts";
+import { stepList } from "../render/command-words.ts";
 import { code, line } from "../render/text.ts";
 import type { Invocation } from "./command.ts";
 import type { Draft } from "./draft.ts";
@@ -25,7 +25,7 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
   if (second && !joined && textName && options[textName] === undefined)
     throw new UsageError(
       line`${code(words.at(-1) ?? "")} could be a step, or the ${textName}.`,
-      line`Put commas between steps, as in ${code(steps.map(stepWord).join(", "))}, or the ${textName} after ${code(`--${textName}`)}.`,
+      line`Put commas between steps, as in ${code(stepList(steps))}, or the ${textName} after ${code(`--${textName}`)}.`,
     );
   if (second && rest.length > 0 && !textIsDue) {
     const fix = textName ? line` Put the text in quotes, or after ${code(`--${textName}`)}.` : "";

@@ -11,3 +11,7 @@ export const stepWord = (step: StepView): string =>
       ? fullId(step)
       : step.id,
   );
+
+/** Several steps in a hint. In a comment a quote must end its word, so a comma cannot follow one directly. */
+export const stepList = (steps: StepView[]): string =>
+  steps.map(stepWord).reduce((list, word) => `${list}${list.endsWith("'") ? " " : ""}, ${word}`);

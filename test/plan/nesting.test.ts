@@ -38,7 +38,7 @@ test.each([
 
 test("reopening a step names each done step above it, and later commands do not", async () => {
   const repo = shop(FINISHED);
-  expect((await repo.run("reopen", "cvc")).out).toContain("`stepsync reopen card pay`");
+  expect((await repo.run("reopen", "cvc")).out).toContain("`stepsync reopen card, pay`");
   expect((await repo.run("hold", "cvc", "Legal")).out).not.toContain("done");
   expect((await repo.run("reopen", "card,", "pay")).out).not.toContain("done");
   expect(await repo.states()).toMatchObject({ pay: "blocked", card: "blocked" });
