@@ -57,20 +57,25 @@ function refuseIfClosed(draft: Draft, step: StepView, verb: string, allowed?: St
   );
 }
 
-/** Evidence and waivers hold for one completion only. */
+/**
+ * Every command's way back from done is this one. Evidence and waivers hold for one completion only, and
+ * the work that they stood for is rejected, so that it does not pass again.
+ */
 export const backTo = (step: Step, status: Status): StepFields => ({
   status,
-  ...(step.status === "done" ? { waived: undefined, evidence: undefined } : {}),
-});
-
-/** To reopen a done step is to reject its work. Merely setting its status, as an undo does, is not. */
-export const reopened = (step: Step): StepFields => ({
-  ...backTo(step, "pending"),
-  ...(step.status === "done" && { evidence: evidenceType.write(rejecting(step.evidence)) }),
+  ...(step.status === "done" && {
+    waived: undefined,
+    evidence: evidenceType.write(rejecting(step.evidence)),
+  }),
 });
 
 const reopenStep = (draft: Draft, step: StepView): Report =>
-  change(draft, step, "Reopened", isClosed(step) || step.status === "deferred" ? reopened(step) : {});
+  change(
+    draft,
+    step,
+    "Reopened",
+    isClosed(step) || step.status === "deferred" ? backTo(step, "pending") : {},
+  );
 
 function deferStep(draft: Draft, step: StepView): Report {
   refuseIfClosed(draft, step, "defer");

@@ -1,6 +1,6 @@
 import type { Draft } from "../commands/draft.ts";
 import { Refusal } from "../commands/refusal.ts";
-import { reopened } from "../commands/status-changes.ts";
+import { backTo } from "../commands/status-changes.ts";
 import { comparePlans, type PlanChange } from "../plan/compare.ts";
 import { type Edit, type StepFields, setFields } from "../plan/edit.ts";
 import { addedWork } from "../plan/field-changes.ts";
@@ -63,7 +63,7 @@ export function carryOver(draft: Draft, before: PlanView, after: PlanView, ownId
 function* additions(then: Step | undefined, now: Step, target: Step): Generator<Edit> {
   const set = (fields: StepFields): Edit => setFields(target, fields);
   for (const fields of addedWork(target, then, now)) yield set(fields);
-  if (then && reopens(then, now)) yield set(reopened(then));
+  if (then && reopens(then, now)) yield set(backTo(then, "pending"));
   for (const comment of now.comments.slice(then?.comments.length))
     yield { kind: "comment", step: target.id, comment };
 }

@@ -35,8 +35,10 @@ export function sendBack(
     ...reasons.flatMap((reason) => reason.trim().split(/[\r\n]+/)).map((row) => LOOP_MARK + row),
   ];
   const parts = Object.entries({ ...saved, notes: notes.join("\n").trim() }).filter(([, text]) => text);
+  // Later work broke a done step, and the fix may lie outside its outputs, so its own work is not rejected.
+  const unjudged = step.status === "done" && { evidence: undefined };
   draft.editStep(step, [
-    setFields(step, { ...backTo(step, "in_progress"), checkpoint: undefined }),
+    setFields(step, { ...backTo(step, "in_progress"), ...unjudged, checkpoint: undefined }),
     setFields(step, { checkpoint: Object.fromEntries(parts) }),
   ]);
 }

@@ -148,6 +148,21 @@ test("work that was reopened does not pass again, however often it is claimed", 
   expect(repo.read()).not.toContain("rejected");
 });
 
+test.each([
+  ["set-status a pending"],
+  ["set-status a blocked"],
+  ["set-status a pending --owner ben"],
+  ["set a status pending"],
+  ["set a status in_progress"],
+  ["set a status deferred"],
+  ["set a status canceled", "reopen a"],
+])("nor does it after `%s`", async (...commands) => {
+  const repo = clone([START, plan({ ...A, verify: "true" }), WORK]);
+  expect(await levelAfter(repo, "a", "--verify")).toBe("verified");
+  for (const command of commands) expect(await repo.run(...command.split(" "))).toMatchObject({ code: 0 });
+  expect(await levelAfter(repo, "a", "--verify")).toBe("none");
+});
+
 test("nor does it when its issue is reopened and closed", async () => {
   const shop = await hosted([START, plan(A, { id: "b" }), WORK]);
   const { number } = shop.step("a");
