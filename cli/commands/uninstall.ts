@@ -25,13 +25,13 @@ interface UninstallArgs {
   "dry-run": boolean;
 }
 
-/** GitHub comes first: while an issue has its marker, deleting the settings could make a host close it. */
+/** GitHub comes first, so that the set-up is still whole if that part stops short. */
 export async function uninstall(args: UninstallArgs, terminal: Terminal): Promise<Report> {
   if (args.plan !== undefined) throw new UsageError("uninstall is about every plan, and takes no --plan.");
   const [root, dryRun] = [findRoot(terminal.cwd), args["dry-run"]];
   refuseDuringRun(root, terminal.env);
   // An unreadable file stops it here, before anything has changed.
-  removal(root, (await openDraft(root, terminal)).workspace, false);
+  removal((await openDraft(root, terminal)).workspace);
 
   const departure =
     !args.local && namesRepository(terminal, args.repo) ? await leaveGitHub(args, terminal) : undefined;
@@ -109,7 +109,7 @@ function removeHere(
   args: UninstallArgs,
 ): Promise<{ done: string[]; notes: Line[] }> {
   return withPlansLocked(root, async (save) => {
-    const { changes, notes } = removal(root, (await openDraft(root, terminal)).workspace, !args.local);
+    const { changes, notes } = removal((await openDraft(root, terminal)).workspace);
     const state = stateFolder(root) ?? "";
     const entries = existsSync(state) ? readdirSync(state, { withFileTypes: true }) : undefined;
     // Folders there hold the logs and work trees of runs.

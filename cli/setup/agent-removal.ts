@@ -1,18 +1,16 @@
 import { AGENTS } from "./agents.ts";
 import { JsonSettings } from "./json-settings.ts";
 import type { Scaffold } from "./scaffold.ts";
-import { isOurSkill, isUntouchedSkill } from "./skill.ts";
+import { isUntouchedSkill } from "./skill.ts";
 
 /** A command that does more than run the hook is the user's. */
 const ONLY_HOOK = /^(npx (-y |--yes )?|node )?\S*stepsync\S* hook$/;
 
-/** Takes out the skills, hooks, rules and servers. `isInGit` says whether a file could be had back. */
-export function removeAgents(scaffold: Scaffold, isInGit: (path: string) => boolean): void {
+/** Takes out the skills, hooks, rules and servers. What the user has written stays. */
+export function removeAgents(scaffold: Scaffold): void {
   const mentionsUs = (path: string): boolean => scaffold.read(path)?.includes("stepsync") ?? false;
   for (const agent of AGENTS.values()) {
-    const skill = scaffold.read(agent.skill) ?? "";
-    if (isUntouchedSkill(skill) || (isOurSkill(skill) && isInGit(agent.skill)))
-      scaffold.edit(agent.skill, undefined);
+    if (isUntouchedSkill(scaffold.read(agent.skill) ?? "")) scaffold.edit(agent.skill, undefined);
 
     if (mentionsUs(agent.settings)) {
       const settings = new JsonSettings(agent.settings, scaffold.read(agent.settings));
@@ -32,7 +30,7 @@ export function removeAgents(scaffold: Scaffold, isInGit: (path: string) => bool
     servers.path,
   ]);
   for (const path of new Set(paths.filter(mentionsUs)))
-    scaffold.notes.push([`${path} still mentions stepsync, in text of your own.`]);
+    scaffold.notes.push([`${path} has text of your own, so it stays. It still mentions stepsync.`]);
 }
 
 /** Last first, so that removing one does not move the rest. */

@@ -52,8 +52,12 @@ export function updateDispatch(scaffold: Scaffold): void {
 const copyCli = (scaffold: Scaffold): void =>
   scaffold.put(CLI_COPY, readFileSync(join(__dirname, "standalone.cjs"), "utf8"));
 
-/** A workflow that the user has changed stays, with the program that it runs. */
+/** A workflow that the user has changed stays, with the program that it runs. So do settings of theirs. */
 export function removeDispatch(scaffold: Scaffold): void {
+  const settings = scaffold.files.read(SETTINGS_PATH);
+  if (settings === undefined || settings.trim() === MAX_AGENTS) scaffold.edit(SETTINGS_PATH, undefined);
+  else scaffold.notes.push([`${SETTINGS_PATH} has your settings, so it stays.`]);
+
   const workflow = scaffold.files.read(AGENT_WORKFLOW_PATH);
   if (workflow === undefined || isUntouched(workflow))
     for (const path of [AGENT_WORKFLOW_PATH, CLI_COPY]) scaffold.edit(path, undefined);

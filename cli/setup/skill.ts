@@ -10,10 +10,6 @@ export function isUntouchedSkill(saved: string): boolean {
   return text === SKILL || EARLIER_SKILLS.includes(createHash("sha256").update(text).digest("hex"));
 }
 
-/** Whether it began as ours, whatever has been changed since. */
-export const isOurSkill = (saved: string): boolean =>
-  saved.includes("description: Keep multi-session work in a stepsync plan.");
-
 /** The `/project` skill. The CLI enforces the rules, so this holds only what needs the conversation. */
 export const SKILL = `---
 name: project

@@ -123,24 +123,37 @@ test.each([
   expect((await local.runWith({ env }, "uninstall")).out).toContain("nothing to remove");
 });
 
-test("what the user has changed stays, and is named", async () => {
+test.each(["committed", "not committed"])(
+  "what the user has changed stays, and is named: %s",
+  async (how) => {
+    const local = project({ [PLAN]: planText(STEPS) });
+    await local.spawn(["init", "--agent", "claude"]);
+    const changed = Object.fromEntries(
+      [".github/workflows/stepsync.yml", ".claude/skills/project/SKILL.md"].map((path) => [
+        path,
+        `${local.read(path)}# Ours\n`,
+      ]),
+    );
+    changed[".claude/settings.json"] =
+      '{"hooks": {"Stop": [{"hooks": [{"command": "make && stepsync hook"}]}]}}';
+    changed[".github/stepsync.yml"] = "max_agents: 2\nbots: [builder]\n";
+    local.write(changed);
+    if (how === "committed") local.commit();
+
+    const { out } = await local.run("uninstall");
+
+    for (const [path, text] of Object.entries(changed))
+      expect([local.read(path), out]).toEqual([text, expect.stringContaining(path)]);
+    expect(out).toContain("SKILL.md has text of your own, so it stays.");
+    expect(existsSync(join(local.root, ".github/actions/stepsync/index.cjs"))).toBe(true);
+  },
+);
+
+test("settings that init alone wrote go with the rest", async () => {
   const local = project({ [PLAN]: planText(STEPS) });
-  await local.spawn(["init", "--agent", "claude"]);
-  const changed = Object.fromEntries(
-    [".github/workflows/stepsync.yml", ".claude/skills/project/SKILL.md"].map((path) => [
-      path,
-      `${local.read(path)}# Ours\n`,
-    ]),
-  );
-  changed[".claude/settings.json"] =
-    '{"hooks": {"Stop": [{"hooks": [{"command": "make && stepsync hook"}]}]}}';
-  local.write(changed);
-
-  const { out } = await local.run("uninstall");
-
-  for (const [path, text] of Object.entries(changed))
-    expect([local.read(path), out]).toEqual([text, expect.stringContaining(path)]);
-  expect(existsSync(join(local.root, ".github/actions/stepsync/index.cjs"))).toBe(true);
+  await local.spawn(["init", "--agent", "claude", "--dispatch"]);
+  expect((await local.run("uninstall")).out).toContain("delete .github/stepsync.yml");
+  expect(existsSync(join(local.root, ".github"))).toBe(false);
 });
 
 test("with a remote and no token, nothing is removed", async () => {
