@@ -2,7 +2,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { openBase } from "../../shared/formats/open-workspace.ts";
 import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
 import { type Entry, entriesIn, TRAILER } from "../../shared/pending/entry.ts";
-import { type Advance, type Progress, progressBetween } from "../../shared/pending/overlay.ts";
+import { type PlanProgress, type Progress, progressBetween } from "../../shared/pending/overlay.ts";
 import { replay } from "../../shared/pending/replay.ts";
 import { git } from "../git.ts";
 import { commitFiles, DEFAULT_BRANCHES } from "../git-history.ts";
@@ -11,9 +11,9 @@ import { readState, writeState } from "../state-files.ts";
 const CACHE = "pending.json";
 
 interface Cached {
-  /** The commits that it was worked out from. */
-  key: string;
-  plans: [plan: string, [step: string, Advance][]][];
+  /** The version and the commits that it was worked out from. */
+  basis: string;
+  plans: [plan: string, PlanProgress][];
 }
 
 /** Replays the fetched branches of commands on the fetched default branch, as GitHub's side does. */
@@ -34,17 +34,14 @@ export async function readProgress(root: string, isThere: (branch: string) => bo
   if (!main) return new Map();
 
   const tips = branches.filter((ref) => ref.remote === remote).map(({ oid }) => oid);
-  const key = [manifest.version, main, ...tips].join();
+  const basis = [manifest.version, main, ...tips].join();
   const cached = readState<Cached>(root, CACHE);
-  if (cached?.key === key) return new Map(cached.plans.map(([plan, steps]) => [plan, new Map(steps)]));
+  if (cached?.basis === basis) return new Map(cached.plans);
 
   const workspace = await openBase(commitFiles(root, main));
   const entries = tips.flatMap((tip) => unmergedEntries(root, main, tip)).sort((a, b) => a.at - b.at);
   const progress = progressBetween(workspace, replay(workspace, entries).accepted);
-  writeState(root, CACHE, {
-    key,
-    plans: [...progress].map(([plan, steps]) => [plan, [...steps]]),
-  } satisfies Cached);
+  writeState(root, CACHE, { basis, plans: [...progress] } satisfies Cached);
   return progress;
 }
 

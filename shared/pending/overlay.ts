@@ -1,21 +1,29 @@
 import type { Edit } from "../plan/edit.ts";
 import { equal } from "../plan/field-changes.ts";
-import type { Step } from "../plan/model.ts";
+import type { Session, Step } from "../plan/model.ts";
 import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
 import { isClosed } from "../plan/state.ts";
 import { FIELDS, type FieldName } from "../plan/step-fields.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
 
 /** What the pending progress makes of one step. */
-export interface Advance {
+interface Advance {
   /** The step on the default branch. */
   from: Step;
   /** Plain JSON, so `null` stands for a field that is cleared. */
   fields: Record<string, unknown>;
 }
 
-/** By plan, and then by step id. */
-export type Progress = Map<string, Map<string, Advance>>;
+/** What is pending for one plan, as plain JSON. */
+export interface PlanProgress {
+  /** By step id. */
+  steps: [string, Advance][];
+  /** The default branch's sessions, and those that pending saves add. */
+  sessions: { from: Session[]; added: Session[] };
+}
+
+/** By plan. */
+export type Progress = Map<string, PlanProgress>;
 
 /** What the accepted plans have that the default branch's lack. */
 export function progressBetween(main: Workspace, accepted: Workspace): Progress {
@@ -23,13 +31,14 @@ export function progressBetween(main: Workspace, accepted: Workspace): Progress 
   for (const plan of accepted.plans) {
     const before = main.plans.find(({ name }) => name === plan.name);
     if (!before || before.file === plan.file) continue;
-    const advances = plan.steps.flatMap(({ id, stored }): [string, Advance][] => {
+    const steps = plan.steps.flatMap(({ id, stored }): [string, Advance][] => {
       const from = before.byId.get(id)?.stored ?? stored;
       const changed = FIELDS.filter(({ name }) => !equal(from[name], stored[name]));
       const fields = Object.fromEntries(changed.map(({ name }) => [name, stored[name] ?? null]));
       return changed.length > 0 ? [[id, { from, fields }]] : [];
     });
-    progress.set(plan.name, new Map(advances));
+    const sessions = { from: before.sessions, added: plan.sessions.slice(before.sessions.length) };
+    progress.set(plan.name, { steps, sessions });
   }
   return progress;
 }
@@ -58,15 +67,24 @@ function shownOn(step: Step, advance: Advance | undefined): Partial<Step> {
   return Object.fromEntries(Object.entries(fields).filter(untouched));
 }
 
-function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): PlanFile {
-  if (!file.plan || !advances) return file;
+/** The pending sessions that a file lacks go before any that only it has, since those have gone further. */
+function shownSessions(own: Session[], { from, added }: PlanProgress["sessions"]): Session[] {
+  const keyOf = ({ date, summary }: Session): string => `${date} ${summary}`;
+  const [here, there] = [new Set(own.map(keyOf)), new Set([...from, ...added].map(keyOf))];
+  const place = own.findLastIndex((session) => there.has(keyOf(session))) + 1;
+  return own.toSpliced(place, 0, ...added.filter((session) => !here.has(keyOf(session))));
+}
+
+function overlaid(file: PlanFile, progress: PlanProgress | undefined): PlanFile {
+  if (!file.plan || !progress) return file;
+  const advances = new Map(progress.steps);
   const own = new Map(file.plan.steps.map((step) => [step.id, step]));
   const steps = file.plan.steps.map((step) =>
     advances.has(step.id) ? { ...step, ...shownOn(step, advances.get(step.id)) } : step,
   );
   return {
     ...file,
-    plan: { ...file.plan, steps },
+    plan: { ...file.plan, steps, sessions: shownSessions(file.plan.sessions, progress.sessions) },
     pendingSteps: file.plan.steps.filter((step, index) => !equal(step, steps[index])).map(({ id }) => id),
     lineOf: (step, field) => file.lineOf(own.get(step.id) ?? step, field),
     edit(edits) {
@@ -77,7 +95,7 @@ function overlaid(file: PlanFile, advances: Map<string, Advance> | undefined): P
           `That step has a change which is pending on GitHub, and is not in ${file.path}. ${fix}`,
         );
       }
-      return overlaid(edited, advances);
+      return overlaid(edited, progress);
     },
   };
 }

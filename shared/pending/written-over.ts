@@ -4,8 +4,8 @@ import { type Replay, replay } from "./replay.ts";
 
 /** The fields that `after` has set. A list is only ever added to. */
 const fieldsSet = (before: Workspace, after: Workspace): string[] =>
-  [...progressBetween(before, after)].flatMap(([plan, steps]) =>
-    [...steps].flatMap(([id, { fields }]) =>
+  [...progressBetween(before, after)].flatMap(([plan, { steps }]) =>
+    steps.flatMap(([id, { fields }]) =>
       Object.entries(fields).flatMap(([name, value]) =>
         Array.isArray(value) ? [] : `${plan}/${id} ${name}`,
       ),

@@ -65,6 +65,25 @@ test("a clone that has fetched agrees with GitHub, says what is pending, and wri
   expect(local.read().match(/status: done/g)).toHaveLength(1);
 });
 
+test("a clone's brief has the session of a pending save, until the clone saves a later one", async () => {
+  const { local, onGitHub } = await withPending();
+  const lastSession = async (run = local.run, ...more) =>
+    /^Last session: \S+ (.*)/m.exec((await run("brief", ...more)).out)?.[1];
+  const sessions = async () => (await local.json("export")).sessions.map(({ summary }) => summary);
+  await onGitHub("save", "pay", "--done", "Form", "--summary", "On GitHub", "--remote");
+  local.git("fetch", "-q");
+
+  expect(await lastSession(onGitHub, "--remote")).toBe("On GitHub");
+  for (const _ of ["worked out", "cached"]) expect(await lastSession()).toBe("On GitHub");
+
+  await local.run("save", "ads", "--done", "Banner", "--summary", "Here");
+  expect(await sessions()).toEqual(["On GitHub", "Here"]);
+  expect(local.read()).not.toContain("On GitHub");
+
+  local.git("checkout", "-qf", BRANCH);
+  expect(await sessions()).toEqual(["On GitHub"]);
+});
+
 test("commands that were withdrawn stop counting after a fetch, pruned or not", async () => {
   const { shop, local, onGitHub } = await withPending();
   shop.maintainer.close(shop.repo.pulls()[0].number);
@@ -86,7 +105,9 @@ test("nothing is pending once a squash has been pulled, though the branch is sti
 });
 
 test("the loop passes over steps that are done or taken on GitHub, and commits none of that", async () => {
-  const { local } = await withPending();
+  const { local, onGitHub } = await withPending();
+  await onGitHub("save", "docs", "--done", "Outline", "--remote");
+  local.git("fetch", "-q");
   const agent = 'echo "$STEPSYNC_STEP" > "$STEPSYNC_STEP.txt"; stepsync complete "$STEPSYNC_STEP"';
 
   const { out } = await local.spawn(["run", "--agent-command", agent, "--pause", "0", "--json"]);
@@ -97,4 +118,5 @@ test("the loop passes over steps that are done or taken on GitHub, and commits n
     "pay.txt",
   ]);
   expect(local.read().match(/status: \w+/g)).toEqual(["status: done", "status: done"]);
+  expect(local.read()).not.toContain("Outline");
 });
