@@ -3,7 +3,7 @@ import { findCommand } from "../shared/commands/grammar.ts";
 import { commandHelp, HELP, helpReport, overview, type Sections } from "../shared/commands/help.ts";
 import { COMMANDS, SECTIONS } from "../shared/commands/table.ts";
 import { FILE_PARAMS } from "./given-file.ts";
-import { defineTool, type Tool } from "./tool.ts";
+import type { Tool } from "./tool.ts";
 import { REPO, TOOLS } from "./tools.ts";
 
 export const PREFIX = "stepsync";
@@ -18,7 +18,7 @@ export const TERMINAL_PARAMS: Params = {
   "update-plan": { kind: "flag", help: "Also print the plan as a line for Codex's update_plan" },
 };
 
-const help = defineTool({
+const help: Tool<typeof HELP.params> = {
   ...HELP,
   async launch({ command }) {
     const found = command && findCommand(TABLE, command, PREFIX);
@@ -27,7 +27,7 @@ const help = defineTool({
       : overview(TERMINAL_SECTIONS, TERMINAL_PARAMS, PREFIX);
     return helpReport(block);
   },
-});
+};
 
 export const TERMINAL_SECTIONS: Sections = [...SECTIONS, ["Tools", [...TOOLS, help]]];
 export const TABLE: (Command | Tool)[] = [...COMMANDS, ...TOOLS, help];

@@ -12,4 +12,5 @@ export interface Tool<P extends Params = Params> extends Grammar<P> {
   launch(args: Args<P> & CommonArgs, terminal: Terminal): Promise<Report | undefined>;
 }
 
-export const defineTool = <const P extends Params>(tool: Tool<P>): Tool => tool as unknown as Tool;
+export const defineTool = <const P extends Params>(tool: Omit<Tool<P>, "name">): Omit<Tool, "name"> =>
+  tool as unknown as Tool;

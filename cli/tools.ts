@@ -1,3 +1,4 @@
+import { TERMINAL_TOOLS } from "../shared/commands/grammar.ts";
 import { FILE_PARAMS } from "./given-file.ts";
 import { nodeStdout } from "./output.ts";
 import { defineTool, type Tool } from "./tool.ts";
@@ -9,7 +10,6 @@ export const REPO = {
 } as const;
 
 const check = defineTool({
-  name: "check",
   summary: "Check the plans and their outputs",
   params: {
     base: { kind: "option", value: "REF", help: "Also check what has changed since this commit or branch" },
@@ -19,7 +19,6 @@ const check = defineTool({
 });
 
 const sync = defineTool({
-  name: "sync",
   summary: "Make the issues on GitHub match the default branch's plans",
   params: {
     repo: REPO,
@@ -29,7 +28,6 @@ const sync = defineTool({
 });
 
 const uninstall = defineTool({
-  name: "uninstall",
   summary: "Leave the issues as ordinary ones, and remove the labels and set-up",
   params: {
     repo: REPO,
@@ -40,7 +38,6 @@ const uninstall = defineTool({
 });
 
 const importPlan = defineTool({
-  name: "import",
   summary: "Make a plan from another tool's file, or from issues",
   params: {
     ...FILE_PARAMS,
@@ -63,35 +60,30 @@ const importPlan = defineTool({
 });
 
 const exportPlan = defineTool({
-  name: "export",
   summary: "Print a plan as JSON, for st, or as a checklist",
   params: { to: { kind: "option", value: "FORMAT", help: "json (default), st or markdown" }, ...FILE_PARAMS },
   launch: async (args, terminal) => (await import("./commands/export.ts")).exportPlan({ ...args }, terminal),
 });
 
 const emitUpdatePlan = defineTool({
-  name: "emit-update-plan",
   summary: "Print the plan as a line for Codex's update_plan",
   params: FILE_PARAMS,
   launch: async (args, terminal) => (await import("./update-plan.ts")).emitUpdatePlan({ ...args }, terminal),
 });
 
 const hook = defineTool({
-  name: "hook",
   summary: "Answer a coding agent's hook, given as JSON on standard input",
   params: {},
   launch: async (_, terminal) => (await import("./hook/hook.ts")).hook(terminal),
 });
 
 const mcp = defineTool({
-  name: "mcp",
   summary: "Serve the commands to a coding agent over MCP",
   params: {},
   launch: async (_, terminal) => (await import("./mcp/server.ts")).serveMcp(terminal),
 });
 
 const run = defineTool({
-  name: "run",
   summary: "Have a coding agent work through a plan, and check each step that it claims",
   params: {
     agent: { kind: "option", value: "NAME", help: "claude, codex or gemini" },
@@ -125,7 +117,6 @@ const run = defineTool({
 });
 
 const dispatch = defineTool({
-  name: "dispatch",
   summary: "Claim a step or hand its work in, for the agents' workflow",
   params: {
     job: { kind: "word", required: true, help: "claim or finish" },
@@ -136,7 +127,6 @@ const dispatch = defineTool({
 });
 
 const serve = defineTool({
-  name: "serve",
   summary: "Run the GitHub App, or register one",
   params: {},
   async launch(_, terminal) {
@@ -147,7 +137,6 @@ const serve = defineTool({
 });
 
 const init = defineTool({
-  name: "init",
   summary: "Set up a starter plan, the workflow and the merge driver",
   params: {
     agent: {
@@ -167,14 +156,12 @@ const init = defineTool({
 });
 
 const doctor = defineTool({
-  name: "doctor",
   summary: "Look for faults in the set-up, here and on GitHub",
   params: { repo: REPO },
   launch: async (args, terminal) => (await import("./commands/doctor.ts")).doctor(args, terminal),
 });
 
 const mergeDriver = defineTool({
-  name: "merge-driver",
   summary: "Merge two versions of a plan, for git",
   params: {
     base: { kind: "word", required: true, help: "The common ancestor's file" },
@@ -185,20 +172,22 @@ const mergeDriver = defineTool({
   launch: async (args, terminal) => (await import("./commands/merge-driver.ts")).mergeDriver(args, terminal),
 });
 
-/** The commands that only the CLI has. */
-export const TOOLS: Tool[] = [
+const BY_NAME: Record<(typeof TERMINAL_TOOLS)[number], Omit<Tool, "name">> = {
   init,
   doctor,
   uninstall,
   check,
   sync,
-  importPlan,
-  exportPlan,
-  emitUpdatePlan,
+  import: importPlan,
+  export: exportPlan,
+  "emit-update-plan": emitUpdatePlan,
   hook,
   mcp,
   run,
   dispatch,
   serve,
-  mergeDriver,
-];
+  "merge-driver": mergeDriver,
+};
+
+/** The commands that only the CLI has. */
+export const TOOLS: Tool[] = TERMINAL_TOOLS.map((name) => ({ name, ...BY_NAME[name] }));

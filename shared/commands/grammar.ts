@@ -7,11 +7,13 @@ import { UsageError } from "./refusal.ts";
 const OPTION = /^--([a-z][a-z-]*)(?:=(.*))?$/is;
 const TRUE_OR_FALSE = /^(true|false)$/i;
 
-/** The commands that the CLI adds to the table. Comments and MCP know only their names. */
-const TERMINAL_TOOLS = [
+/** The commands that the CLI adds to the table, in the order of its help. Comments and MCP know only their names. */
+export const TERMINAL_TOOLS = [
+  "init",
+  "doctor",
+  "uninstall",
   "check",
   "sync",
-  "uninstall",
   "import",
   "export",
   "emit-update-plan",
@@ -20,10 +22,8 @@ const TERMINAL_TOOLS = [
   "run",
   "dispatch",
   "serve",
-  "init",
-  "doctor",
   "merge-driver",
-];
+] as const;
 
 const isPositional = ({ kind }: Param): boolean => kind !== "option" && kind !== "flag";
 
@@ -44,7 +44,7 @@ export function findCommand<C extends Grammar>(table: C[], word: string, prefix:
   const namesOf = (command: C): string[] => [command.name, ...(command.aliases ?? [])];
   const found = table.find((command) => namesOf(command).includes(name));
   if (found) return found;
-  if (TERMINAL_TOOLS.includes(name))
+  if (TERMINAL_TOOLS.some((tool) => tool === name))
     throw new UsageError(line`${code(name)} works only in a terminal, as ${code(`stepsync ${name}`)}.`);
   if (name === "undo")
     throw new UsageError(
