@@ -19,8 +19,8 @@ import { withStrayPlans } from "./stray-plans.ts";
 import type { Terminal } from "./terminal.ts";
 import { diskFiles, findRoot } from "./work-tree.ts";
 
-/** What coding agents, and our own loop, set for the commands that they run. */
-const AGENT_VARIABLES = ["STEPSYNC_ROLE", "CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"];
+/** What coding agents, and those who start them, set for the commands that they run. */
+const AGENT_VARIABLES = ["STEPSYNC_OWNER", "STEPSYNC_ROLE", "CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"];
 
 export function localContext(root: string, { env }: Pick<Terminal, "env">): Context {
   // `run` tells its agents which plan they are on.

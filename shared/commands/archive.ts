@@ -30,10 +30,9 @@ export const archive = defineCommand({
     refuseWeakening(plan, undefined);
     const unfinished = plan.steps.filter((step) => !isClosed(step));
     if (unfinished.length > 0 && !force) {
-      const anyway = draft.hint(`archive ${quoted(plan.name)} --force`);
       throw new Refusal(
         line`"${plan.name}" has ${count(unfinished.length, "unfinished step")}: ${series(unfinished, 10)}.`,
-        line`To archive it all the same, use ${anyway}.`,
+        ...draft.offerForce("archive it all the same", `archive ${quoted(plan.name)}`),
       );
     }
     const path = `${ARCHIVE_FOLDER}/${posix.basename(plan.path)}`;

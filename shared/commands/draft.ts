@@ -8,7 +8,7 @@ import type { PlanView, StepView } from "../plan/state.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
 import type { Past } from "../recall/memory.ts";
 import { quoted } from "../render/command-words.ts";
-import { code, type Span } from "../render/text.ts";
+import { code, type Line, line, type Span } from "../render/text.ts";
 import { choosePlan } from "./choose-plan.ts";
 import type { GivenCommand } from "./given.ts";
 import { Refusal } from "./refusal.ts";
@@ -87,6 +87,11 @@ export class Draft {
       plan && this.workspace.planFiles.length > 1 && plan.name !== (this.chosen ?? this.context.here?.plan);
     const { prefix, options } = this.context;
     return code([prefix, words, several && `--plan ${quoted(plan.name)}`, options].filter(Boolean).join(" "));
+  }
+
+  /** Tells a person how `--force` would reach an `aim`. An agent is not told. */
+  offerForce(aim: string, words: string, plan?: { name: string }): Line[] {
+    return this.context.isAgent ? [] : [line`To ${aim}, use ${this.hint(`${words} --force`, plan)}.`];
   }
 
   /** Returns the plan as it is afterwards. Refuses edits that weaken a locked plan or make any plan invalid. */

@@ -37,11 +37,10 @@ export function startStep(draft: Draft, step: StepView, owner: string, force: bo
   const resuming = step.status === "in_progress";
   const obstacles = obstaclesToStart(step, owner);
   if (obstacles.length > 0 && !force) {
-    const anyway = draft.hint(`start ${stepWord(step)} --force`, plan);
     throw new Refusal(
       line`Cannot start ${step}.`,
       ...obstacles,
-      ...(draft.context.isAgent ? [] : [line`To start it all the same, use ${anyway}.`]),
+      ...draft.offerForce("start it all the same", `start ${stepWord(step)}`, plan),
     );
   }
 

@@ -47,9 +47,7 @@ export const save = defineCommand({
     }
     const { owner } = draft.context;
     if (owner && ownedByAnother(step, owner) && !args.force)
-      throw new Refusal(
-        line`Cannot save ${step}: it belongs to ${step.owner}. To replace their checkpoint, add ${code("--force")}.`,
-      );
+      throw new Refusal(line`Cannot save ${step}: it belongs to ${step.owner}.`);
     const given = CHECKPOINT_PARTS.flatMap(([part]) =>
       args[part] === undefined ? [] : [[part, args[part].trim()] as const],
     );

@@ -60,7 +60,7 @@ export const remove = defineCommand({
     if (dependents.length > 0 && !force) {
       throw new Refusal(
         line`Cannot remove ${step}: it is a dependency of ${series(dependents)}.`,
-        line`To drop those dependencies too, use ${draft.hint(`remove ${stepWord(step)} --force`, step.plan)}.`,
+        ...draft.offerForce("drop those dependencies too", `remove ${stepWord(step)}`, step.plan),
       );
     }
     const unlink = dependents.map((dependent) =>

@@ -123,8 +123,8 @@ function whyNone(draft: Draft, plan: PlanView): Line[] {
   const others = inState(plan, "ready");
   if (!others[0]) return [["No step is ready: the rest are taken, blocked, held or deferred."]];
   const whose = others.map((step) => line`${step} belongs to ${step.owner}`);
-  const takeOver = draft.hint(`start ${stepWord(others[0])} --force`, plan);
-  return [line`The ready steps are others': ${series(whose, 10)}.`, line`To take one over, use ${takeOver}.`];
+  const takeOver = draft.offerForce("take one over", `start ${stepWord(others[0])}`, plan);
+  return [line`The ready steps are others': ${series(whose, 10)}.`, ...takeOver];
 }
 
 export const graph = defineCommand({

@@ -56,3 +56,19 @@ test.each([["--start"], []])("next %s says whose the ready steps are", async (..
   const { out, err } = await shop("ana", {}).run("next", ...flags, "--owner", "bot1");
   expect(out + err).toMatch(/step 1 \(Build pay\) belongs to ana.*\n.*start pay --force/);
 });
+
+test.each(["start pay", "complete pay", "remove cart", "archive", "next --start"])(
+  "the refusal of `%s` offers --force to a person, and to no agent",
+  async (command) => {
+    const repo = project({
+      [PLAN]: planText([
+        { id: "cart", owner: "ben" },
+        { id: "pay", deps: ["cart"] },
+      ]),
+    });
+    const refusal = (env) => repo.runWith({ env }, ...command.split(" "));
+    expect(await refusal({})).toMatchObject({ code: 1, err: expect.stringContaining("--force") });
+    for (const env of [{ STEPSYNC_OWNER: "bot1" }, { CLAUDECODE: "1" }])
+      expect(await refusal(env)).toMatchObject({ code: 1, err: expect.not.stringContaining("--force") });
+  },
+);

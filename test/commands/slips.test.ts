@@ -108,7 +108,10 @@ test("an agent that says who it is passes over another's step, and cannot replac
   expect((await second("next")).out).toContain("step 2");
   for (const view of ["brief", "status"])
     expect((await second(view)).out).toContain("Next: `stepsync start docs`");
-  expect(await second("save", "1", "--done", "Mine")).toMatchObject({ code: 1 });
+  expect(await second("save", "1", "--done", "Mine")).toMatchObject({
+    code: 1,
+    err: "Cannot save step 1 (Build cart): it belongs to first.\n",
+  });
 });
 
 test("the loop's agent need not name its plan", async () => {
