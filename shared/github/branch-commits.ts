@@ -3,30 +3,35 @@ import { COMMIT, type RawCommit } from "./commit-files.ts";
 import { GitHubError } from "./errors.ts";
 import { type Actor, actorNamed } from "./people.ts";
 
-export interface BranchCommit {
+export interface SignedCommit {
   oid: string;
   url: string;
   message: string;
   committedAt: number;
-  parents: string[];
   /** Its author, if GitHub vouches for that. Whoever pushes a commit can put any name in it. */
   author: Actor | undefined;
 }
 
-interface RawBranchCommit extends Pick<BranchCommit, "oid" | "url" | "message"> {
+export interface BranchCommit extends SignedCommit {
+  parents: string[];
+}
+
+interface RawSignedCommit extends Pick<SignedCommit, "oid" | "url" | "message"> {
   committedDate: string;
-  parents: Nodes<{ oid: string }>;
   author: { name: string | null; user: { login: string } | null } | null;
   signature: { isValid: boolean; wasSignedByGitHub: boolean } | null;
 }
 
-const FIELDS = `oid url message committedDate parents(first: 2) { nodes { oid } }
-  author { name user { login } } signature { isValid wasSignedByGitHub }`;
+const FIELDS =
+  "oid url message committedDate author { name user { login } } signature { isValid wasSignedByGitHub }";
+
+/** A branch of commands is written afresh at about 50 commits. */
+const FIRST_PAGE = 60;
 
 function toCommit(
   github: GitHub,
-  { oid, url, message, committedDate, parents, author, signature }: RawBranchCommit,
-): BranchCommit {
+  { oid, url, message, committedDate, author, signature }: RawSignedCommit,
+): SignedCommit {
   // An Enterprise Server signs commits only if its administrator has set that up.
   const vouched = github.isEnterpriseServer || (signature?.isValid && signature.wasSignedByGitHub);
   const login = author?.user?.login ?? author?.name;
@@ -35,7 +40,6 @@ function toCommit(
     url,
     message,
     committedAt: Date.parse(committedDate),
-    parents: nodesOf(parents).map((parent) => parent.oid),
     author: vouched && login ? actorNamed(login) : undefined,
   };
 }
@@ -56,24 +60,32 @@ export async function readCommitsAhead(
     if (found?.baseTarget.oid === base.oid) return found.commits;
     throw new GitHubError("stale", `${base.name} moved while it was being read.`);
   };
-  const [commits, first] = await Promise.all([
-    github.readAll((after) =>
-      compare<Page<RawBranchCommit>>(`(first: 100, ${after}) { ${PAGE_INFO} nodes { ${FIELDS} } }`),
-    ),
-    compare<Page<{ parents: Page<RawCommit> }>>(
-      `(first: 1) { nodes { parents(first: 1) { nodes { ${COMMIT} } } } }`,
-    ),
-  ]);
+  type Raw = RawSignedCommit & { parents: Nodes<{ oid: string }> };
+  const [commits, first] = await github.remember(`ahead ${base.oid} ${tip}`, () =>
+    Promise.all([
+      github.readAll((after, read) =>
+        compare<Page<Raw>>(
+          `(first: ${read > 0 ? 100 : FIRST_PAGE}, ${after}) { ${PAGE_INFO} nodes { ${FIELDS} parents(first: 2) { nodes { oid } } } }`,
+        ),
+      ),
+      compare<Page<{ parents: Page<RawCommit> }>>(
+        `(first: 1) { nodes { parents(first: 1) { nodes { ${COMMIT} } } } }`,
+      ),
+    ]),
+  );
   return {
-    commits: commits.map((raw) => toCommit(github, raw)),
+    commits: commits.map((raw) => ({
+      ...toCommit(github, raw),
+      parents: nodesOf(raw.parents).map(({ oid }) => oid),
+    })),
     start: nodesOf(nodesOf(first)[0]?.parents)[0],
   };
 }
 
 /** A pull request keeps its commits after its branch has moved on or gone. */
-export async function readPullCommits(github: GitHub, number: number): Promise<BranchCommit[]> {
-  type Commits = { commits: Page<{ commit: RawBranchCommit }> } | null;
-  const page = async (after: string): Promise<Page<{ commit: RawBranchCommit }> | undefined> => {
+export async function readPullCommits(github: GitHub, number: number): Promise<SignedCommit[]> {
+  type Commits = { commits: Page<{ commit: RawSignedCommit }> } | null;
+  const page = async (after: string): Promise<Page<{ commit: RawSignedCommit }> | undefined> => {
     const field = `pullRequest(number: ${number}) { commits(first: 100, ${after}) { ${PAGE_INFO} nodes { commit { ${FIELDS} } } } }`;
     return (await github.read<Commits>(field, 10))?.commits;
   };

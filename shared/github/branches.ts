@@ -13,9 +13,12 @@ export interface BranchPull {
   isBehind: boolean;
 }
 
-export interface BranchTip {
+export interface BranchHead {
   name: string;
   oid: string;
+}
+
+export interface BranchTip extends BranchHead {
   /** The pull requests from this branch, newest first. */
   pulls: BranchPull[];
 }
@@ -30,11 +33,12 @@ interface RawPull extends Pick<BranchPull, "id" | "number" | "state"> {
 interface RawRef {
   name: string;
   target: { oid: string };
-  associatedPullRequests: Nodes<RawPull>;
+  associatedPullRequests?: Nodes<RawPull>;
 }
 
 const PULL = "id number state headRefName isCrossRepository mergeStateStatus autoMergeRequest { enabledAt }";
-const REF = `name target { oid }
+const HEAD = "name target { oid }";
+const REF = `${HEAD}
   associatedPullRequests(first: 3, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${PULL} } }`;
 
 const toPull = ({
@@ -82,11 +86,26 @@ export async function readBranch(github: GitHub, name: string): Promise<BranchTi
   return raw ? toTip(raw) : undefined;
 }
 
+/** Only a plan that has commands pending has a branch. */
+const USUAL_BRANCHES = 15;
+
 /** The branches whose names start with `folder`, which ends in a slash. */
-export async function listBranches(github: GitHub, folder: string): Promise<BranchTip[]> {
-  const page = (after: string): Promise<Page<RawRef>> =>
+export const listBranches = (github: GitHub, folder: string): Promise<BranchTip[]> =>
+  listRefs(github, folder, REF, USUAL_BRANCHES);
+
+/** The same without their pull requests, which cost. */
+export const listHeads = (github: GitHub, folder: string): Promise<BranchHead[]> =>
+  listRefs(github, folder, HEAD, 100);
+
+async function listRefs(
+  github: GitHub,
+  folder: string,
+  fields: string,
+  firstPage: number,
+): Promise<BranchTip[]> {
+  const page = (after: string, read: number): Promise<Page<RawRef>> =>
     github.read(
-      `refs(refPrefix: "refs/heads/", query: ${literal(folder)}, first: 30, ${after}) { ${PAGE_INFO} nodes { ${REF} } }`,
+      `refs(refPrefix: "refs/heads/", query: ${literal(folder)}, first: ${read > 0 ? 100 : firstPage}, ${after}) { ${PAGE_INFO} nodes { ${fields} } }`,
     );
   return (await github.readAll(page)).filter(({ name }) => name.startsWith(folder)).map(toTip);
 }

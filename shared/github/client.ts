@@ -80,7 +80,11 @@ export class GitHub extends Transport {
     this.keepsCount = options.budget !== undefined;
   }
 
-  /** Reads one field of the repository. Reads that are asked for together travel together. */
+  /**
+   * Reads one field of the repository. Reads that are asked for together travel together.
+   * A query costs a point for each hundred lists that it could fetch, and at least one. So a list within
+   * a list costs as many as the outer page could hold, however few there are, and its own size is free.
+   */
   read<T>(field: string, weight = 1): Promise<T> {
     return new Promise((resolve, reject) => {
       // The next tick after a promise comes once every promise that can go on has done so.
@@ -97,12 +101,12 @@ export class GitHub extends Transport {
 
   /** Reads a list to its end, or until `enough` says so of what has been read. */
   async readAll<Node>(
-    page: (after: string) => Promise<Page<Node> | undefined>,
+    page: (after: string, read: number) => Promise<Page<Node> | undefined>,
     enough?: (nodes: Node[]) => boolean,
   ): Promise<Node[]> {
     const all: Node[] = [];
     for (let cursor: string | null = null; ; ) {
-      const current: Page<Node> | undefined = await page(`after: ${literal(cursor)}`);
+      const current: Page<Node> | undefined = await page(`after: ${literal(cursor)}`, all.length);
       all.push(...nodesOf(current));
       if (!current?.pageInfo.hasNextPage || enough?.(all)) return all;
       cursor = current.pageInfo.endCursor;

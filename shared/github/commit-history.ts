@@ -22,6 +22,8 @@ interface Log {
 /** A search goes through several versions of a plan, so one request fetches as many as fit in this. */
 const BYTES_AT_ONCE = 1_000_000;
 const FEWEST_AT_ONCE = 4;
+/** Few branches have more. With a page of versions, so many still cost one point. */
+const USUAL_COMMITS = 40;
 
 /** The history of a commit on GitHub. Like its tree, it throws `NotLoaded` for what it has not fetched. */
 export class CommitHistory implements History {
@@ -121,7 +123,8 @@ export class CommitHistory implements History {
   }
 
   async #loadText(blob: string): Promise<void> {
-    const raw = await this.#github.read<RawBlob | null>(`object(oid: ${literal(blob)}) { ${BLOB} }`, 0.5);
+    const field = `object(oid: ${literal(blob)}) { ${BLOB} }`;
+    const raw = await this.#github.remember(field, () => this.#github.read<RawBlob | null>(field, 0.5));
     this.#texts.set(blob, raw && isWhole(raw) ? raw.text : null);
   }
 
@@ -132,13 +135,13 @@ export class CommitHistory implements History {
 
   /** GraphQL names no merge base. It is the latest parent of the branch's own commits that is none of them. */
   async #loadStart(): Promise<void> {
-    const commits = "commits(first: 100) { nodes { oid parents(first: 2) { nodes { oid } } } }";
-    const field = `defaultBranchRef { compare(headRef: ${literal(this.#head)}) { ${commits} } }`;
-    const branch = await this.#github.read<{ compare: { commits: Page<RawVersion> } | null } | null>(
-      field,
-      5,
-    );
-    const ahead = nodesOf(branch?.compare?.commits);
+    type Branch = { compare: { commits: Page<RawVersion> } | null } | null;
+    const page = async (after: string, read: number): Promise<Page<RawVersion> | undefined> => {
+      const commits = `commits(first: ${read > 0 ? 100 : USUAL_COMMITS}, ${after}) { ${PAGE_INFO} nodes { oid parents(first: 2) { nodes { oid } } } }`;
+      const field = `defaultBranchRef { compare(headRef: ${literal(this.#head)}) { ${commits} } }`;
+      return (await this.#github.read<Branch>(field, 5))?.compare?.commits;
+    };
+    const ahead = await this.#github.readAll(page, ({ length }) => length >= 100);
     const own = new Set(ahead.map(({ oid }) => oid));
     const outside = ahead.flatMap(({ parents }) => nodesOf(parents)).filter(({ oid }) => !own.has(oid));
     this.#start = { commit: outside.at(-1)?.oid };

@@ -38,7 +38,7 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
   createdAt: string;
   author: RawActor;
   labels: Nodes<Label>;
-  assignees: Nodes<User>;
+  assignees?: Nodes<User>;
   userContentEdits: Nodes<{ id: string; editor: RawActor }> | null;
   parent?: (IssueRef & { repository: { id: string } }) | null;
   blockedBy?: Nodes<IssueRef>;
@@ -47,16 +47,21 @@ interface RawIssue extends IssueRef, Pick<Issue, "title" | "body" | "locked"> {
 
 export const VERSIONS_LISTED = 5;
 
-const issueFields = ({ features }: GitHub): string => `
+const trackingFields = ({ features }: GitHub): string => `
   id number title body state stateReason locked createdAt repository { id } author ${ACTOR}
-  labels(first: 100) { nodes { ${LABEL} } } assignees(first: 10) { nodes { id login } }
+  labels(first: 100) { nodes { ${LABEL} } }
   userContentEdits(first: ${VERSIONS_LISTED}) { nodes { id editor ${ACTOR} } }
-  ${features.subIssues ? "parent { id number repository { id } }" : ""}
-  ${features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
-  ${features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
+  ${features.subIssues ? "parent { id number repository { id } }" : ""}`;
+
+const issueFields = (github: GitHub): string => `${trackingFields(github)}
+  assignees(first: 10) { nodes { id login } }
+  ${github.features.dependencies ? "blockedBy(first: 50) { nodes { id number } }" : ""}
+  ${github.features.closingPulls ? "pulls: closedByPullRequestsReferences(first: 5) { nodes { number state repository { id } } }" : ""}`;
 
 const NEWEST_FIRST = "orderBy: { field: CREATED_AT, direction: DESC }";
 const LAST_CHANGED_FIRST = "orderBy: { field: UPDATED_AT, direction: DESC }";
+/** Room for those that people have just attached. A query is charged for as many as it asks for. */
+const SPARE_SUB_ISSUES = 3;
 const MAX_LAG_MS = 15 * 60_000;
 
 const CLOSURES: Record<string, Closure> = { NOT_PLANNED: "not_planned", DUPLICATE: "duplicate" };
@@ -98,9 +103,8 @@ export async function readIssue(github: GitHub, number: number): Promise<Issue |
 /** In their order on GitHub. `expected` is a guess at how many there are. */
 export async function readSubIssues(github: GitHub, parent: number, expected: number): Promise<Issue[]> {
   if (!github.features.subIssues) return [];
-  // A query is charged for as many as it asks for.
-  const size = github.pageSize(Math.min(100, expected + 10));
-  const page = async (after: string): Promise<Page<RawIssue> | undefined> => {
+  const page = async (after: string, read: number): Promise<Page<RawIssue> | undefined> => {
+    const size = github.pageSize(read > 0 ? 100 : Math.min(100, expected + SPARE_SUB_ISSUES));
     const field = `issue(number: ${parent}) { subIssues(first: ${size}, ${after}) { ${PAGE_INFO} nodes { ${issueFields(github)} } } }`;
     return (await github.read<{ subIssues: Page<RawIssue> } | null>(field, Math.max(10, expected)))
       ?.subIssues;
@@ -108,11 +112,14 @@ export async function readSubIssues(github: GitHub, parent: number, expected: nu
   return (await github.readAll(page)).map(toIssue);
 }
 
-/** Every open issue with the label, and the closed ones that changed last. */
-export async function listLabelled(github: GitHub, label: string): Promise<Issue[]> {
+/**
+ * Every open issue with the label, and the closed ones that changed last. They come without the assignees,
+ * blockers and pull requests, which matter only on a step's issue.
+ */
+export async function listTracking(github: GitHub, label: string): Promise<Issue[]> {
   const list = (rest: string): Promise<Page<RawIssue>> =>
     github.read(
-      `issues(labels: ${literal([label])}, first: ${github.pageSize(30)}, ${rest}) { ${PAGE_INFO} nodes { ${issueFields(github)} } }`,
+      `issues(labels: ${literal([label])}, first: ${github.pageSize(30)}, ${rest}) { ${PAGE_INFO} nodes { ${trackingFields(github)} } }`,
       30,
     );
   const [open, closed] = await Promise.all([

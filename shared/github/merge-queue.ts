@@ -1,4 +1,4 @@
-import { listBranches } from "./branches.ts";
+import { type BranchHead, listHeads } from "./branches.ts";
 import type { GitHub } from "./client.ts";
 
 const FOLDER = "gh-readonly-queue/";
@@ -17,8 +17,7 @@ export function queueEntryOf(branch: string): QueueEntry | undefined {
   return base && onto ? { base, pull: Number(pull), onto } : undefined;
 }
 
-export const listQueueBranches = (github: GitHub): Promise<{ name: string; oid: string }[]> =>
-  listBranches(github, FOLDER);
+export const listQueueBranches = (github: GitHub): Promise<BranchHead[]> => listHeads(github, FOLDER);
 
 /** The pull requests that an entry's commit holds, with its own first. */
 export async function readQueuedPulls(github: GitHub, entry: QueueEntry): Promise<number[]> {

@@ -22,31 +22,44 @@ interface RawClosing extends Pick<Issue, "number" | "body"> {
   labels: Page<Label>;
 }
 
-interface RawPull {
-  state: string;
+interface RawHead {
   isCrossRepository: boolean;
   headRefOid: string;
   headRef: { target: { oid: string } } | null;
+}
+
+interface RawPull extends RawHead {
+  state: string;
   baseRefOid: string;
   baseRef: { target: { oid: string } } | null;
   closingIssuesReferences: Page<RawClosing> | null;
   repository: { id: string };
 }
 
+const HEAD = "isCrossRepository headRefOid headRef { target { oid } }";
+
+// A pull request's own record of its two ends trails the branches.
+const headOf = (raw: RawHead): string =>
+  (!raw.isCrossRepository && raw.headRef?.target.oid) || raw.headRefOid;
+
+export async function readPullHead(github: GitHub, number: number): Promise<string | undefined> {
+  const raw = await github.read<RawHead | null>(`pullRequest(number: ${number}) { ${HEAD} }`);
+  return raw ? headOf(raw) : undefined;
+}
+
 export async function readPull(github: GitHub, number: number): Promise<Pull | undefined> {
   const raw = await github.read<RawPull | null>(
-    `pullRequest(number: ${number}) { state isCrossRepository headRefOid headRef { target { oid } } baseRefOid baseRef { target { oid } }
+    `pullRequest(number: ${number}) { state ${HEAD} baseRefOid baseRef { target { oid } }
       repository { id } closingIssuesReferences(first: 100) {
         nodes { number body state repository { id } author ${ACTOR} labels(first: 30) { nodes { ${LABEL} } } } } }`,
     5,
   );
   if (!raw) return undefined;
-  // A pull request's own record of its two ends trails the branches.
   return {
     number,
     isOpen: raw.state === "OPEN",
     fromFork: raw.isCrossRepository,
-    headOid: (!raw.isCrossRepository && raw.headRef?.target.oid) || raw.headRefOid,
+    headOid: headOf(raw),
     baseOid: raw.baseRef?.target.oid ?? raw.baseRefOid,
     closes: nodesOf(raw.closingIssuesReferences)
       .filter(({ state, repository }) => state === "OPEN" && repository.id === raw.repository.id)

@@ -12,7 +12,7 @@ export interface Comment {
   edited: boolean;
   /** Its author is a person who is neither a member nor a collaborator, as far as GitHub tells. */
   byOutsider: boolean;
-  /** Who has reacted with 👀, and also with 👍 or 😕. Only a thread that is read by its number has them. */
+  /** Who has reacted with 👀, and also with 👍 or 😕. They are read only on request. */
   verdicts?: Actor[] | undefined;
 }
 
@@ -90,11 +90,19 @@ const toThread = ({
   pull: pullState === "OPEN" ? { branch: headRefName, fromFork: isCrossRepository } : undefined,
 });
 
-/** A thread with every comment since the given time. */
-export async function readThread(github: GitHub, number: number, sinceMs = 0): Promise<Thread | undefined> {
+/** A thread with every comment since the given time. Their `verdicts` cost up to two points a page. */
+export async function readThread(
+  github: GitHub,
+  number: number,
+  sinceMs = 0,
+  { verdicts = false } = {},
+): Promise<Thread | undefined> {
   let thread: Thread | undefined;
   for (let cursor: string | null = null; ; ) {
-    const fields = threadFields(`last: ${github.pageSize(100)}, before: ${literal(cursor)}`, REACTIONS);
+    const fields = threadFields(
+      `last: ${github.pageSize(100)}, before: ${literal(cursor)}`,
+      verdicts ? REACTIONS : "",
+    );
     const raw: RawThread | null = await github.read(
       `issueOrPullRequest(number: ${number}) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${PULL_FIELDS} } }`,
       5,
@@ -129,7 +137,9 @@ export async function listRecentThreads(github: GitHub, sinceMs?: number): Promi
     list("pullRequests", 20, PULL_FIELDS),
   ]);
   const whole = async (raw: RawThread): Promise<Thread> =>
-    (sinceMs !== undefined && hasEarlier(raw, sinceMs) && (await readThread(github, raw.number, sinceMs))) ||
+    (sinceMs !== undefined &&
+      hasEarlier(raw, sinceMs) &&
+      (await readThread(github, raw.number, sinceMs, { verdicts: true }))) ||
     toThread(raw);
   return Promise.all([...issues, ...pulls].map(whole));
 }

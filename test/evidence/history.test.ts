@@ -226,6 +226,16 @@ test("a step that is new on a branch counts the work since the branch began", as
   expect(await shop.say(number, "/project complete a")).toEqual([expect.stringContaining("outputs changed")]);
 });
 
+test("what a branch of many commits has merged from the default branch is not its work", async () => {
+  const shop = await hosted([START, plan({ id: "b" })]);
+  for (let at = 0; at < 45; at++) shop.maintainer.push({ "notes.txt": `${at}` }, { branch: "work" });
+  shop.maintainer.push(WORK);
+  shop.maintainer.merge(shop.maintainer.openPull({ head: "main", base: "work" }).number);
+  shop.maintainer.push(plan({ id: "b" }, A), { branch: "work" });
+  const { number } = shop.maintainer.openPull({ head: "work" });
+  expect(await shop.say(number, "/project complete a")).toEqual([expect.stringContaining("❌")]);
+});
+
 test("on the default branch, work from before a step was planned is not its own", async () => {
   expect(await levelAfter(clone([START, WORK, plan(A)]), "a")).toContain("No output has changed");
   const again = [START, plan(A), { ...WORK, [PLAN]: null }, plan(A)];

@@ -68,6 +68,19 @@ test("a detached issue goes back to its place, but one put under a person's issu
   await shop.expectSettled();
 });
 
+test.each([
+  ["its marker", (body) => body],
+  ["no marker", () => "Mine"],
+])("a step's issue with %s that is labelled as a tracking issue is not linked again", async (_, rewrite) => {
+  const shop = await synced(SHOP);
+  const { number, body } = shop.step("pay");
+  shop.maintainer.label(number, "project:tracking");
+  shop.maintainer.edit(number, { body: rewrite(body) });
+
+  await expectWhole(shop);
+  expect(shop.github.writes.map(({ name }) => name)).not.toContain("addBlockedBy");
+});
+
 const LABELS = ["project:tracking", "plan:shop", "project:blocked", "needs:cart"];
 const LABEL_ACCIDENTS = {
   "taken off": (shop, name) => {

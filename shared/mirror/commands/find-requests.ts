@@ -28,7 +28,7 @@ export async function readThreads(
   const [recent, ...named] = await Promise.all([
     listRecentThreads(github, thorough ? since : undefined),
     ...[...new Set(announced.map(({ thread }) => thread))].map((number) =>
-      untilFound(github, () => readThread(github, number, earliest)),
+      untilFound(github, () => readThread(github, number, earliest, { verdicts: true })),
     ),
   ]);
   const threads = [...recent, ...named].filter((thread) => thread !== undefined);
@@ -140,7 +140,9 @@ async function withoutVerdicts(github: GitHub, requests: Request[]): Promise<Req
   // Lists of threads leave reactions out, since GitHub charges for each comment's.
   const unread = requests.filter(({ comment }) => comment && !comment.verdicts);
   const numbers = [...new Set(unread.map(({ thread }) => thread.number))];
-  const threads = await Promise.all(numbers.map((number) => readThread(github, number, unread[0]?.at)));
+  const threads = await Promise.all(
+    numbers.map((number) => readThread(github, number, unread[0]?.at, { verdicts: true })),
+  );
   const read = new Map(
     threads.flatMap((thread) => thread?.comments ?? []).map((comment) => [comment.id, comment]),
   );

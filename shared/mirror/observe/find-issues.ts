@@ -57,6 +57,8 @@ export class IssueFinder {
   readonly #searched = new Set<string>();
   /** Numbers to read unless they turn up below a parent. */
   readonly #strays: number[] = [];
+  /** Those that were listed as tracking issues, but have no marker. */
+  readonly #unmarked: Issue[] = [];
   readonly #leads: Leads;
 
   constructor(github: GitHub, repositoryId: string, head: string, leads: Leads) {
@@ -71,8 +73,18 @@ export class IssueFinder {
     return new Map(this.#issues);
   }
 
-  /** Takes issues that a list gave. */
-  async take(issues: Issue[]): Promise<void> {
+  /** Takes what `listTracking` gave. That is too little of a step's issue, to which anyone may have given the label. */
+  async takeTracking(issues: Issue[]): Promise<void> {
+    const tracking: Issue[] = [];
+    for (const issue of issues) {
+      if (parseBody(issue.body).marker?.kind === "plan") tracking.push(issue);
+      else if (hasMarker(issue.body) || hasLabel(issue, ADOPTED)) this.#strays.push(issue.number);
+      else this.#unmarked.push(issue);
+    }
+    await this.#take(tracking);
+  }
+
+  async #take(issues: Issue[]): Promise<void> {
     // An issue that was transferred can still hang from our tracking issue.
     const fresh = issues.filter(
       ({ number, repositoryId }) => repositoryId === this.#repositoryId && !this.#read.has(number),
@@ -224,7 +236,7 @@ export class IssueFinder {
   async #fetch(numbers: number[]): Promise<void> {
     const unread = [...new Set(numbers)].filter((number) => !this.#read.has(number));
     const found = await Promise.all(unread.map((number) => readIssue(this.#github, number)));
-    await this.take(found.filter((issue) => !!issue));
+    await this.#take(found.filter((issue) => !!issue));
     unread.forEach((number, index) => {
       if (!this.#read.has(number)) this.#read.set(number, found[index] ? undefined : found[index]);
     });
@@ -235,18 +247,22 @@ export class IssueFinder {
     const children = Object.entries(parent.marker.children ?? {});
     const listed = children.filter(([key]) => !isAdoptedKey(key));
     const adopted = children.flatMap(([key, number]) => (isAdoptedKey(key) ? number : []));
-    const { kind, plan } = parent.marker;
+    const { kind, plan, guests = [] } = parent.marker;
     // A run that died may have made issues that are neither attached nor listed.
     const wasCutShort =
       children.length === 0 &&
       !workspace.plans.some(({ name, steps }) => name === plan && steps.length === 0);
     const [subIssues, newest] = await Promise.all([
-      readSubIssues(this.#github, parent.number, childrenExpected(parent.marker, workspace) || 80),
+      readSubIssues(
+        this.#github,
+        parent.number,
+        (childrenExpected(parent.marker, workspace) || 80) + guests.length,
+      ),
       kind === "plan" ? newestLabelled(this.#github, planLabel(plan).name, wasCutShort) : [],
       this.#takeAdopted(adopted),
     ]);
     this.#setChildren(parent.number, subIssues);
-    await this.take(subIssues);
+    await this.#take(subIssues);
     this.#strays.push(...newest);
     await this.#fetch(listed.map(([, number]) => number));
 
@@ -280,7 +296,7 @@ export class IssueFinder {
     const tracked = new Set(
       [...this.#issues.values()].flatMap(({ marker }) => (marker.kind === "plan" ? marker.plan : [])),
     );
-    const unmarked = [...this.#read.values()].filter(
+    const unmarked = [...this.#unmarked, ...this.#read.values()].filter(
       (issue) => issue && !this.#issues.has(issue.number) && hasLabel(issue, TRACKING),
     );
     for (const plan of [...plans].filter((name) => !tracked.has(name))) {
@@ -291,6 +307,7 @@ export class IssueFinder {
   }
 
   #keep(issue: Issue, marker: Marker): void {
+    this.#read.set(issue.number, issue);
     this.#issues.set(issue.number, { ...issue, marker, parts: parseBody(issue.body), children: [] });
   }
 }

@@ -1,6 +1,6 @@
-import { listBranches } from "../../github/branches.ts";
+import { listBranches, listHeads } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
-import { listLabelled, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
+import { listTracking, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
 import { listLabelsInUse, readLabel } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
@@ -74,9 +74,9 @@ export async function observeRepository(
       readRepository(github),
       readLease(github),
       readLabel(github, TRACKING.name),
-      listLabelled(github, TRACKING.name),
+      listTracking(github, TRACKING.name),
       listBranches(github, BRANCH_FOLDER),
-      listBranches(github, SCRATCH_FOLDER),
+      listHeads(github, SCRATCH_FOLDER),
       listLabelsInUse(github, PLAN),
       numbersLabelled(github, ADOPTED.name, { most: 100 }),
       numbersLabelled(github, AWAITED.name),
@@ -91,7 +91,7 @@ export async function observeRepository(
   const outside = new OutsideFinder(github, repository, awaited, thorough);
   const [main] = await Promise.all([
     openBranch(github, repository.name, name, target),
-    finder.take(tracking),
+    finder.takeTracking(tracking),
   ]);
   const readIssues = async (): Promise<unknown> =>
     (!whole && (await changes.begin(main.workspace, [...named, ...changedLast]))) ||

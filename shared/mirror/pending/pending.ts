@@ -1,4 +1,4 @@
-import type { BranchPull, BranchTip } from "../../github/branches.ts";
+import type { BranchHead, BranchPull } from "../../github/branches.ts";
 import type { Repository } from "../../github/repository.ts";
 import { branchFor } from "../../pending/branch-name.ts";
 import type { Entry } from "../../pending/entry.ts";
@@ -35,7 +35,7 @@ export interface Pending extends Replay {
   /** What was withdrawn and has been told so, in this pass. */
   told: Withdrawn[];
   /** The new tips that runs were preparing when they were cut short. */
-  scraps?: BranchTip[];
+  scraps?: BranchHead[];
   /** Why GitHub would not let this pass bring a branch up to date. */
   stuck?: string;
 }

@@ -1,4 +1,9 @@
-import { type BranchCommit, readCommitsAhead, readPullCommits } from "../../github/branch-commits.ts";
+import {
+  type BranchCommit,
+  readCommitsAhead,
+  readPullCommits,
+  type SignedCommit,
+} from "../../github/branch-commits.ts";
 import { type BranchTip, readHistory } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit-files.ts";
@@ -102,10 +107,10 @@ async function entriesTaken(github: GitHub, main: Branch, name: string, start: R
   return history.flatMap(({ message }) => entriesIn(message));
 }
 
-const isByHost = async (github: GitHub, { author }: BranchCommit): Promise<boolean> =>
+const isByHost = async (github: GitHub, { author }: SignedCommit): Promise<boolean> =>
   author !== undefined && hasRights(github, author);
 
-async function entriesOf(github: GitHub, commit: BranchCommit): Promise<Entry[]> {
+async function entriesOf(github: GitHub, commit: SignedCommit): Promise<Entry[]> {
   const entries = entriesIn(commit.message);
   return entries.length > 0 && (await isByHost(github, commit)) ? entries : [];
 }

@@ -1,6 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import { untilFound } from "../../github/new-objects.ts";
-import { readPull } from "../../github/pulls.ts";
+import { readPullHead } from "../../github/pulls.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import { commentMarkerOf, MAX_BODY, markComment } from "../../render/marker.ts";
@@ -59,13 +59,13 @@ async function dueWrite(
   mayEdit: boolean,
 ): Promise<Write | undefined> {
   if (!pull) return undefined;
-  const [thread, now] = await Promise.all([
+  const [thread, head] = await Promise.all([
     readThread(github, pull.number),
-    readPull(github, pull.number),
+    readPullHead(github, pull.number),
     loadApps(github),
   ]);
   // A later push has its own run, whose report this one must not overwrite.
-  if (!thread || now?.headOid !== pull.headOid) return undefined;
+  if (!thread || head !== pull.headOid) return undefined;
   const existing = await findOurComment(github, thread.comments, KEY);
   if (!existing && (thread.locked || (involved.length === 0 && verdict.passed))) return undefined;
   const by = commentMarkerOf(existing?.body ?? "")?.by ?? github.viewer;
