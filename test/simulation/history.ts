@@ -69,6 +69,7 @@ const RATES = {
   "content-limit": 0.04,
   "list-lag": 0.5,
   "label-lag": 0.5,
+  "new-unreadable": 0.3,
   "refused-parent-keeps-issue": 0.5,
   "webhook-dropped": 0.3,
   "webhook-doubled": 0.2,
