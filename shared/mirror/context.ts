@@ -1,5 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import type { Write } from "../github/writes.ts";
+import { equal } from "../plan/field-changes.ts";
 import type { Announced, Request } from "./commands/request.ts";
 import type { Look, Observation } from "./observe/repository.ts";
 import { newHolder } from "./write/lease.ts";
@@ -23,8 +24,6 @@ export interface RunContext {
   /** This run's name in the lease. */
   holder: string;
   journal: Journal;
-  /** The comments that this run has reacted to. */
-  acknowledged: Set<string>;
   /** Pull requests whose branches its commands have moved. */
   movedPulls: Set<number>;
   /** Its replies to the edits and closings that it has committed. */
@@ -44,7 +43,6 @@ export const openRun = (
   commanded: workIn !== undefined,
   holder: newHolder(),
   journal: openJournal(dryRun),
-  acknowledged: new Set(),
   movedPulls: new Set(),
   owed: [],
 });
@@ -54,10 +52,10 @@ export function remember(run: RunContext, seen: Observation): void {
   run.latest = { seen, written: run.journal.written.length };
 }
 
-/** The 👀 for a comment, unless this run has given it. */
-export function acknowledge({ acknowledged, journal, github }: RunContext, comment: string): Write[] {
-  if (acknowledged.has(comment)) return [];
-  acknowledged.add(comment);
+/** The 👀 for a comment, unless this run is known to have given it. A verdict counts only beside one. */
+export function acknowledge({ journal, github }: RunContext, comment: string): Write[] {
+  const eyes: Write = { kind: "react", comment, content: "EYES" };
+  if (journal.written.some((write) => write.kind === "react" && equal(write, eyes))) return [];
   journal.newNodes.set(comment, { at: github.now(), isIssue: false });
-  return [{ kind: "react", comment, content: "EYES" }];
+  return [eyes];
 }
