@@ -8,10 +8,9 @@ export interface Label {
 
 export const LABEL = "id name description";
 
-export const readLabel = (
-  github: GitHub,
-  name: string,
-): Promise<(Label & { createdAt: string | null }) | null> =>
+export type DatedLabel = Label & { createdAt: string | null };
+
+export const readLabel = (github: GitHub, name: string): Promise<DatedLabel | null> =>
   github.read(`label(name: ${literal(name)}) { ${LABEL} createdAt }`, 0.5);
 
 export const listLabels = (github: GitHub): Promise<Label[]> =>
@@ -28,12 +27,17 @@ export async function listLabelNames(github: GitHub, prefix: string): Promise<st
     .filter((name) => name.startsWith(prefix));
 }
 
-/** The labels that start with `prefix`, and that some open issue carries. */
-export async function listLabelsInUse(github: GitHub, prefix: string): Promise<Label[]> {
-  const labels = await github.read<Nodes<Label & { issues: { totalCount: number } }> | null>(
-    `labels(query: ${literal(prefix)}, first: 50, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${LABEL} issues(states: OPEN, first: 1) { totalCount } } }`,
+/** The newest labels that start with `prefix`, and whether some open issue carries each. */
+export async function listNewestLabels(
+  github: GitHub,
+  prefix: string,
+): Promise<(DatedLabel & { isInUse: boolean })[]> {
+  const labels = await github.read<Nodes<DatedLabel & { issues: { totalCount: number } }> | null>(
+    `labels(query: ${literal(prefix)}, first: 50, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { ${LABEL} createdAt issues(states: OPEN, first: 1) { totalCount } } }`,
   );
-  return nodesOf(labels).filter(({ name, issues }) => name.startsWith(prefix) && issues.totalCount > 0);
+  return nodesOf(labels)
+    .filter(({ name }) => name.startsWith(prefix))
+    .map(({ issues, ...label }) => ({ ...label, isInUse: issues.totalCount > 0 }));
 }
 
 /** How many issues and pull requests carry a label. */

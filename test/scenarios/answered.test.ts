@@ -29,6 +29,29 @@ test.each(Object.keys(LOSSES))("a refused command never runs again, though %s", 
   expect(shop.tracking().comments).toHaveLength(comments);
 });
 
+test("a refusal stands although the request with its first reaction met a limit", async () => {
+  const shop = await synced(SHOP);
+  shop.github.faults.next("secondary-limit", { match: "addReaction" });
+  await shop.say(1, "/project cancel 4");
+  await shop.push({ [PLAN]: GROWN });
+  LOSSES["its reply is deleted"](shop);
+
+  await shop.catchUp();
+
+  expect([shop.github.faults.struck.length, shop.plan()]).toEqual([1, GROWN]);
+});
+
+test("a command whose event was lost is answered, though the plan and the tracking label have gone", async () => {
+  const shop = await synced(SHOP);
+  await shop.push({ [PLAN]: null });
+  const comment = shop.maintainer.comment(1, "/project new store");
+  shop.maintainer.deleteLabel("project:tracking");
+
+  await shop.catchUp();
+
+  expect(shop.repliesTo(1, comment)).toHaveLength(1);
+});
+
 test("a command that had nothing to do does nothing later, when its reply is deleted", async () => {
   const shop = await synced(SHOP);
   await shop.say(1, "/project reopen 1");

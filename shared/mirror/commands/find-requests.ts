@@ -81,7 +81,7 @@ export async function findRequests(
   };
 }
 
-/** Before stepsync came, `/project` may have meant something else here. Its label outlasts any issue. */
+/** Before stepsync came, `/project` may have meant something else here. Its labels outlast any issue. */
 const arrivalIn = ({ mirror: { workspace, issues }, committedAt, labelledAt }: Observation): number =>
   [...issues.values()].reduce(
     (earliest, { createdAt, adoption }) =>

@@ -1,7 +1,7 @@
 import { listBranches, listHeads } from "../../github/branches.ts";
 import type { GitHub } from "../../github/client.ts";
 import { listTracking, numbersChangedLast, numbersLabelled } from "../../github/issues.ts";
-import { listLabelsInUse, readLabel } from "../../github/labels.ts";
+import { listNewestLabels, readLabel } from "../../github/labels.ts";
 import { type Repository, readRepository } from "../../github/repository.ts";
 import { BRANCH_FOLDER, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
 import { ADOPTED, AWAITED, isOurs, labelKey, PLAN, TRACKING } from "../../render/labels.ts";
@@ -28,7 +28,7 @@ export interface Observation {
   repository: Repository;
   main: Branch;
   committedAt: number;
-  /** When we made the label of tracking issues. Infinity if that is not known. */
+  /** When we made the first of our labels for plans and tracking issues. Infinity if that is not known. */
   labelledAt: number;
   lease: Lease | undefined;
   pending: Pending;
@@ -77,7 +77,7 @@ export async function observeRepository(
       listTracking(github, TRACKING.name),
       listBranches(github, BRANCH_FOLDER),
       listHeads(github, SCRATCH_FOLDER),
-      listLabelsInUse(github, PLAN),
+      listNewestLabels(github, PLAN),
       numbersLabelled(github, ADOPTED.name, { most: 100 }),
       numbersLabelled(github, AWAITED.name),
       whole ? [] : numbersChangedLast(github, thresholds.overlap),
@@ -85,8 +85,8 @@ export async function observeRepository(
     ]);
   if (!repository.defaultBranch) throw new Unavailable(`${repository.name} has no commits yet.`);
   const { name, target } = repository.defaultBranch;
-  const ours = planLabels.filter(isOurs);
-  const finder = new IssueFinder(github, repository.id, target.oid, { adopted, planLabels: ours });
+  const inUse = planLabels.filter(isOurs).filter(({ isInUse }) => isInUse);
+  const finder = new IssueFinder(github, repository.id, target.oid, { adopted, planLabels: inUse });
   const changes = new ChangeFinder(github, finder);
   const outside = new OutsideFinder(github, repository, awaited, thorough);
   const [main] = await Promise.all([
@@ -109,8 +109,11 @@ export async function observeRepository(
     alongside?.(target.oid),
   ]);
   const committedAt = Date.parse(target.committedDate);
-  const labelledAt =
-    label?.createdAt && isOurs(label) ? Date.parse(label.createdAt) : Number.POSITIVE_INFINITY;
+  const labelledAt = Math.min(
+    ...[label, ...planLabels].flatMap((each) =>
+      each?.createdAt && isOurs(each) ? Date.parse(each.createdAt) : [],
+    ),
+  );
   const found = { github, repository, main, lease, finder, changes, outside, thresholds };
   let seen = await withIssues({ ...found, committedAt, labelledAt, pending }, search);
   // A tracking issue that its label did not lead to may know of a pull request whose branch has gone.
