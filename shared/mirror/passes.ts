@@ -53,6 +53,8 @@ interface PassResult {
   /** Set if there is more to do, and says at what pace. */
   unfinished?: Pace | undefined;
   warnings: string[];
+  /** A refusal may only mean that someone got there first. One more look will show that, or a wrong order. */
+  isInDoubt?: boolean;
 }
 
 /** Reconciles until nothing is left to do. Whatever goes wrong, the remedy is the same: another pass. */
@@ -76,7 +78,7 @@ async function repeatPasses(run: RunContext, options: ReconcileOptions): Promise
   const affordable = github.budget.left(github.now(), github.budget.pace) >= LEAST_USEFUL;
   // Where work is as good as certain, the look before the lease is spared.
   let workIn = affordable ? (options.workIn ?? expectedCommands(run)[0]?.repositoryId) : undefined;
-  let refusedBefore = false;
+  let doubtedBefore = false;
   for (let idle = 0; idle < MAX_IDLE_PASSES; idle++) {
     const before = writesOf(run).length;
     const result = await (workIn ? pass(run, workIn) : passIfNeeded(run)).catch((thrown: Error) => thrown);
@@ -97,9 +99,8 @@ async function repeatPasses(run: RunContext, options: ReconcileOptions): Promise
     else if (result.unfinished && !journal.dryRun) {
       resumeAt = github.budget.freeAt(resumeAt, result.unfinished, LEAST_USEFUL);
       if (headway) workIn = run.latest?.seen.repository.id;
-    } else if (result.warnings.length === 0 || refusedBefore) return { warnings: result.warnings };
-    // A refusal may only mean that someone got there first, which one more look will show.
-    else refusedBefore = true;
+    } else if (!result.isInDoubt || doubtedBefore) return { warnings: result.warnings };
+    else doubtedBefore = true;
 
     const waitMs = resumeAt - github.now();
     // An outage is a failure, so that a host with a queue waits longer each time and in the end gives up.
@@ -147,10 +148,8 @@ async function pass(run: RunContext, repositoryId: string, dead?: Claim["dead"])
     .filter(({ write }) => !isLeaseWrite(write) && write.kind !== "react")
     .map(refusalText);
   const stuck = run.latest?.seen.pending.stuck;
-  return {
-    unfinished,
-    warnings: stuck ? [...warnings, `Could not update the branch of commands. ${stuck}`] : warnings,
-  };
+  if (stuck) warnings.push(`Could not update the branch of commands. ${stuck}`);
+  return { unfinished, warnings, isInDoubt: warnings.length > 0 || writer.hasReordered };
 }
 
 /** Members' comments that events told of, which until the first look are taken to be unanswered. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checked } from "../support/checked.ts";
 import { guarded } from "../support/guarded.ts";
-import { hub } from "../support/hub.ts";
+import { hub, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
 const CART = { id: "cart", outputs: ["src/cart.ts"] };
@@ -92,3 +92,14 @@ describe.each([...KINDS.map((kind) => [[kind], 1]), [KINDS, 1], [KINDS, 0.5]])(
     });
   },
 );
+
+test("one run puts in its place an issue that had to wait for its new labels", async () => {
+  const shop = await synced([CART]);
+  shop.github.faults.unreadable = { kinds: ["Label"], ms: 2000 };
+  shop.github.faults.rates = { "new-unreadable": 1 };
+
+  await shop.push({ [PLAN]: planText(STEPS) });
+
+  expect(shop.step("docs").number).toBeLessThan(shop.step("pay").number);
+  expect(shop.tracking().subIssues).toEqual(STEPS.map(({ id }) => shop.step(id).number));
+});

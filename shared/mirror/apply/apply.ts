@@ -18,7 +18,7 @@ export async function apply(writer: Writer, state: State, changes: Change[]): Pr
   // A cursor vouches for every write before it, so those must be known to have landed.
   if (state.prints && changes.some(hasCursor)) {
     await writer.flush();
-    if (writer.refusals.length > 0) return { ...state, prints: undefined };
+    if (writer.refusals.length > 0 || writer.hasReordered) return { ...state, prints: undefined };
   }
   const receipts: Receipt[] = [];
   for (const change of changes) {

@@ -36,6 +36,7 @@ interface Outbox {
   count: number;
   /** Writes have been sent twice, so the budget may not cover what the pass has planned. */
   hasResent: boolean;
+  hasReordered: boolean;
   /** When its last request was answered. */
   sentAt: number;
   /** The nodes that GitHub has found for a write. */
@@ -88,6 +89,7 @@ export class Writer {
       burst: budget.open(github.now()),
       count: 0,
       hasResent: false,
+      hasReordered: false,
       sentAt: 0,
       found: new Set(),
       queue: [],
@@ -105,6 +107,11 @@ export class Writer {
   /** The queued writes that GitHub turned down. The others went on. */
   get refusals(): Outbox["refusals"] {
     return this.#outbox.refusals;
+  }
+
+  /** Whether an issue got its parent out of turn, so that only a fresh look can tell the order of sub-issues. */
+  get hasReordered(): boolean {
+    return this.#outbox.hasReordered;
   }
 
   get room(): Room {
@@ -229,6 +236,7 @@ export class Writer {
     if (early.length === 0) return outcomes;
     await becomeReadable(this.#github, awaited);
     this.#outbox.hasResent = true;
+    this.#outbox.hasReordered ||= early.some(({ write }) => "parent" in write);
     if (early.length > 1) this.#insistOn(early.length);
     this.#spend(early.length);
     const again = await this.#post(early.map(({ write }) => write));
