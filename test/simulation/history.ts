@@ -8,6 +8,8 @@ const WEIGHTS = {
   "push new id": 2,
   "push reorder": 2,
   "push deps": 4,
+  "push parent": 4,
+  "push child": 3,
   "push status": 4,
   "push invalid": 1,
   "push plan renamed": 2,
@@ -100,6 +102,7 @@ export const history = fc.record(
   {
     seed: fc.noShrink(fc.nat()),
     steps: fc.integer({ min: 1, max: 4 }),
+    nested: fc.constantFrom(false, false, true),
     adopting: fc.constantFrom(false, false, true),
     secondPlan: fc.constantFrom(false, false, true),
     // A plan long enough for groups takes fifty times as long, so few histories have one.

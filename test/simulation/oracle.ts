@@ -1,6 +1,6 @@
 import { markerOf } from "../support/marker.ts";
 import { ofAdopted } from "./adoption.ts";
-import { isClosed, readPlans, waitsOn } from "./plan.ts";
+import { childrenOf, isBlocked, isClosed, readPlans, waitsOn, withInherited } from "./plan.ts";
 import { byHost, mirrored } from "./witness.ts";
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -14,7 +14,7 @@ const isWithdrawal = (body) => body.includes("**Withdrawn.**");
 export function* violations({ repo, features }, witness, expected) {
   const all = new Map(repo.issues().map((issue) => [issue.number, issue]));
   const ours = mirrored(repo);
-  const plans = readPlans(repo);
+  const plans = readPlans(repo).map((plan) => ({ ...plan, steps: withInherited(plan.steps) }));
   yield* ofMirror(plans, ours, features, expected);
   const active = plans.filter(({ archived }) => !archived);
   yield* ofAdopted(repo, active, expected, (name) => OUR_LABEL.test(name));
@@ -87,6 +87,9 @@ function* ofPlan(plan, live, ours, features, expected) {
   // A step stays in its group while that is near its place, which spares moving the others.
   const inOrder = (items) => (groups.length > 0 ? items.toSorted() : items);
   const isOurs = (number) => ours.some((issue) => issue.number === number);
+  const numbersBelow = (parent) =>
+    features.subIssues ? childrenOf(parent, steps).map(({ id }) => numberOf(id)) : [];
+  const outline = (parent?) => childrenOf(parent, steps).flatMap((step) => [step, ...outline(step)]);
   const tracking = live.find(({ marker }) => marker.kind === "plan");
   const counted = steps.filter(({ status }) => status !== "canceled");
   const complete = counted.length > 0 && counted.every(({ status }) => status === "done");
@@ -96,17 +99,15 @@ function* ofPlan(plan, live, ours, features, expected) {
       tracking.labels.filter((name) => OUR_LABEL.test(name)),
       [`plan:${plan.name}`, "project:tracking"],
     ],
-    order: [
-      inOrder(below(tracking).filter(isOurs)),
-      inOrder(features.subIssues ? steps.map(({ id }) => numberOf(id)) : []),
-    ],
-    groups: [groups.length > 0, steps.length > 100],
+    order: [inOrder(below(tracking).filter(isOurs)), inOrder(numbersBelow(undefined))],
+    groups: [groups.length > 0, childrenOf(undefined, steps).length > 100],
     rows: [
       inOrder(tracking.body.match(/#\d+(?= \|$)/gm) ?? []),
       inOrder(
-        (groups.length > 0 ? groups.map(({ number }) => number) : steps.map(({ id }) => numberOf(id))).map(
-          (number) => `#${number}`,
-        ),
+        (groups.length > 0
+          ? groups.map(({ number }) => number)
+          : outline().map(({ id }) => numberOf(id))
+        ).map((number) => `#${number}`),
       ),
     ],
     notice: [tracking.body.includes("The plan is invalid"), false],
@@ -146,6 +147,7 @@ function* ofPlan(plan, live, ours, features, expected) {
         issue.labels.filter((name) => OUR_LABEL.test(name)),
         [...labelsOf(step, plan), ...(byHost(issue) ? [] : ["project:adopted"])].sort(),
       ],
+      order: [issue.subIssues.filter(isOurs), numbersBelow(step)],
       links: [links.sort(), blockers.sort()],
       checkpoint: [issue.locked || checkpoint.includes(step.checkpoint?.done ?? ""), true],
     });
@@ -164,7 +166,7 @@ function labelsOf(step, { name, steps }) {
   const waiting = waitsOn(step, steps);
   const state =
     { in_progress: "in-progress", deferred: "deferred" }[step.status] ??
-    (waiting.length > 0 ? "blocked" : "ready");
+    (isBlocked(step, steps) ? "blocked" : "ready");
   return [
     `plan:${name}`,
     `project:${state}`,

@@ -1,7 +1,7 @@
 import { markerOf } from "../support/marker.ts";
 import { adoption } from "./adoption.ts";
 import { editing } from "./edits.ts";
-import { dependsOn, FLAW, isClosed, pathOf, readPlans, SECOND_PLAN, textOf } from "./plan.ts";
+import { FLAW, isAcyclic, isClosed, lineage, pathOf, readPlans, SECOND_PLAN, textOf } from "./plan.ts";
 import { METHODS, protection } from "./protection.ts";
 import { byHost, mirrored } from "./witness.ts";
 
@@ -134,7 +134,10 @@ export function people({ repo }, hosts, witness, story) {
     "push remove": pushStep((step, steps) => {
       witness.namesLost = true;
       steps.splice(steps.indexOf(step), 1);
-      for (const other of steps) other.deps = other.deps?.filter((id) => id !== step.id);
+      for (const other of steps) {
+        other.deps = other.deps?.filter((id) => id !== step.id);
+        if (other.parent === step.id) other.parent = step.parent;
+      }
     }),
     "push rename": pushStep((step) => {
       witness.namesLost = true;
@@ -152,16 +155,27 @@ export function people({ repo }, hosts, witness, story) {
       contest(id);
       firstIds.set(id, expected.firstId(old));
       step.id = id;
-      for (const other of steps) other.deps = other.deps?.map((dep) => (dep === old ? id : dep));
+      for (const other of steps) {
+        other.deps = other.deps?.map((dep) => (dep === old ? id : dep));
+        if (other.parent === old) other.parent = id;
+      }
     }),
     "push reorder": pushStep((step, steps, b) => {
       steps.splice(b % steps.length, 0, ...steps.splice(steps.indexOf(step), 1));
     }),
     "push deps": pushStep((step, steps, b) => {
       const [other, deps] = [pick(steps, b), step.deps ?? []];
-      if (deps.includes(other.id)) step.deps = deps.filter((id) => id !== other.id);
-      else if (!dependsOn(other, step.id, steps)) step.deps = [...deps, other.id];
-      else step.deps = [];
+      step.deps = deps.includes(other.id) ? deps.filter((id) => id !== other.id) : [...deps, other.id];
+      if (!isAcyclic(steps)) step.deps = [];
+    }),
+    "push parent": pushStep((step, steps, b) => {
+      const parent = pick(steps, b);
+      contest("all");
+      step.parent = lineage(parent, steps).includes(step) ? undefined : parent.id;
+      if (!isAcyclic(steps)) for (const each of steps) each.deps = [];
+    }),
+    "push child": pushStep((step, steps, b) => {
+      steps.splice(b % (steps.length + 1), 0, { ...newStep([]), parent: step.id });
     }),
     "push status": pushStep((step, _, b) => {
       contest(step.id);
@@ -314,6 +328,9 @@ export function people({ repo }, hosts, witness, story) {
       const chain = (size) => {
         const steps = [];
         while (steps.length < size) steps.push(newStep(steps.slice(-1).map(({ id }) => id)));
+        // A first mirror then has three levels to make.
+        if (story.nested)
+          for (const step of steps.slice(1, 3)) Object.assign(step, { parent: step.deps[0], deps: [] });
         if (story.adopting) steps[story.seed % size].issue = reports.report();
         return steps;
       };

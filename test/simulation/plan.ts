@@ -31,18 +31,46 @@ function readPlan(repo, path, ref) {
 
 export const isClosed = ({ status }) => status === "done" || status === "canceled";
 
-export const waitsOn = (step, steps) =>
-  (step.deps ?? []).filter((id) => steps.find((other) => other.id === id).status !== "done");
+const find = (steps, id) => steps.find((step) => step.id === id);
+export const childrenOf = (parent, steps) => steps.filter((step) => step.parent === parent?.id);
 
-export const dependsOn = (step, id, steps) =>
-  step.id === id ||
-  (step.deps ?? []).some((dep) =>
-    dependsOn(
-      steps.find((other) => other.id === dep),
-      id,
-      steps,
-    ),
-  );
+/** A step and those above it. */
+export const lineage = (step, steps) => (step ? [step, ...lineage(find(steps, step.parent), steps)] : []);
+
+/** The steps, each with the cancellation or deferral that it shares with its parent. */
+export function withInherited(steps) {
+  const statusOf = (step) => {
+    const above = step.parent && !isClosed(step) && statusOf(find(steps, step.parent));
+    return above === "canceled" || above === "deferred" ? above : step.status;
+  };
+  return steps.map((step) => ({ ...step, status: statusOf(step) }));
+}
+
+export const waitsOn = (step, steps) => (step.deps ?? []).filter((id) => find(steps, id).status !== "done");
+
+export function isBlocked(step, steps) {
+  const above = lineage(step, steps);
+  const open = above.slice(0, [...above, { status: "done" }].findIndex(isClosed));
+  // A parent may depend on the steps below it, which do not wait on each other for that.
+  const handsDown = (parent) =>
+    waitsOn(parent, steps).some((id) => parent === step || !lineage(find(steps, id), steps).includes(parent));
+  return open.some(handsDown) || !childrenOf(step, steps).every(isClosed);
+}
+
+/** Whether no step has to wait for itself. */
+export function isAcyclic(steps) {
+  const awaited = (step) => [
+    ...lineage(step, steps).flatMap(({ deps = [] }) => deps.map((id) => find(steps, id))),
+    ...childrenOf(step, steps),
+  ];
+  const cleared = new Set();
+  const isClear = (step, path) =>
+    cleared.has(step) ||
+    (!path.includes(step) &&
+      awaited(step).every((next) => isClear(next, [...path, step])) &&
+      cleared.add(step));
+  return steps.every((step) => isClear(step, []));
+}
 
 /** People and commands sign what they write with a token such as `T12x`, by which it is followed. */
 export function countTokens(repo, ref) {
