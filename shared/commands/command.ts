@@ -13,6 +13,8 @@ export interface Param {
   required?: true;
   /** Its words are separate items, not one text. */
   list?: true;
+  /** Its words are a login, a status or ids, so its own step is never the first of them. */
+  terms?: true;
   /** What help calls an option's value. */
   value?: string;
 }

@@ -1,14 +1,11 @@
-import { fullId } from "../plan/state.ts";
-import { stepWord } from "../render/command-words.ts";
-import { code, line, series } from "../render/text.ts";
-import { choosePlan } from "./choose-plan.ts";
+import { code, line } from "../render/text.ts";
 import { type Args, type Invocation, mayWrite, type Params, type Report } from "./command.ts";
 import { doneParentLines } from "./done-parents.ts";
-import type { Draft, Target } from "./draft.ts";
-import { findStep, looksLikeStep, stepByFullId } from "./find-step.ts";
+import type { Draft } from "./draft.ts";
+import { findStep } from "./find-step.ts";
 import type { GivenCommand } from "./given.ts";
-import { bindWords, positionals } from "./grammar.ts";
-import { UsageError } from "./refusal.ts";
+import { bindWords } from "./grammar.ts";
+import { withOwnStep } from "./own-step.ts";
 import { onePerStep } from "./several.ts";
 
 /** Runs one command on a draft. Throws a `Refusal`, after which the draft must be thrown away. */
@@ -36,7 +33,8 @@ function runOnce(draft: Draft, invocation: Invocation): Report {
   draft.planOption = planOptionOf(invocation);
   const given: GivenCommand = { name: command.name, options: {}, steps: [...(invocation.steps ?? [])] };
   draft.given.push(given);
-  const bound = bindWords(withOwnStep(draft, invocation, more), draft.context.prefix, more);
+  const { words, remark } = withOwnStep(draft, invocation, more);
+  const bound = bindWords({ ...invocation, words }, draft.context.prefix, more);
   given.options = Object.fromEntries(Object.entries(bound).filter(([, value]) => value !== false));
   const args: Record<string, unknown> = { ...bound };
   for (const [name, { kind }] of Object.entries(command.params)) {
@@ -52,6 +50,7 @@ function runOnce(draft: Draft, invocation: Invocation): Report {
     lines: () => [
       ...report.lines(),
       ...(changed ? doneParentLines(before, draft, changed) : []),
+      ...(remark ? [[], remark] : []),
       ...(below && !more ? [[], unused] : []),
     ],
   };
@@ -67,51 +66,4 @@ function finishRecord(draft: Draft, invocation: Invocation, given: GivenCommand)
       options: { ...options, step: subject.id },
       steps: [[subject.id, subject]],
     });
-}
-
-/** On a step's own issue, or a pull request that closes one step, the step may be left out. */
-function withOwnStep(draft: Draft, invocation: Invocation, more: Record<string, string> = {}): Invocation {
-  const { command, words, options } = invocation;
-  const { here: issue, closes = [] } = draft.context;
-  const [[name, param] = [], ...others] = positionals(command);
-  if (param?.kind !== "step" || options[name ?? ""] !== undefined || options.plan) return invocation;
-  if (closes.length > 1 && words.length === 0 && param.required) throw whichOf(draft, command.name, closes);
-  const here = issue ?? (closes.length === 1 ? closes[0] : undefined);
-  if (!here?.step) return invocation;
-
-  const plan = choosePlan(draft.workspace, here.plan, undefined);
-  const needed = others.filter(
-    ([key, other]) => other.required && !more[key] && options[key] === undefined,
-  ).length;
-  const [first] = words;
-  const isStep = (word: string): boolean =>
-    others.length === 0 ||
-    word.startsWith(`${plan.name}/`) ||
-    stepByFullId(draft.workspace, word) !== undefined ||
-    looksLikeStep(plan, word, words.length === 1);
-  const named = first !== undefined && words.length > needed && isStep(first);
-  if (!named) return { ...invocation, words: [`${plan.name}/${here.step}`, ...words] };
-  if (issue && words.length > 1 && others[0]?.[1].kind === "words")
-    refuseTwoReadings(draft, first, here.step);
-  return invocation;
-}
-
-function whichOf(draft: Draft, verb: string, closes: Target[]): UsageError {
-  const hints = closes.flatMap(({ plan, step }) => {
-    const found = stepByFullId(draft.workspace, `${plan}/${step}`);
-    return found ? draft.hint(`${verb} ${stepWord(found)}`, found.plan) : [];
-  });
-  return new UsageError(
-    line`This pull request closes several steps. Name those that you mean: ${series(hints)}.`,
-  );
-}
-
-/** In "complete docs are updated", "docs" may be a step or the start of the summary. */
-function refuseTwoReadings(draft: Draft, word: string, ownId: string): void {
-  const other = /[#/]/.test(word.normalize("NFKC")) ? undefined : findStep(draft, word);
-  if (!other || other.id === ownId) return;
-  throw new UsageError(
-    line`${code(word)} could mean ${other}, or begin your text about this issue's step.`,
-    line`Write ${code(fullId(other))} for that step, or put the text in quotes for this one.`,
-  );
 }

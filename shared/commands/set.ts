@@ -119,8 +119,14 @@ const spelling = (name: string, field: FieldName, summary: string, param: Partia
 
 export const SPELLINGS: Command[] = [
   spelling("rename", "name", "Change a step's name", { help: "What the step is" }),
-  spelling("assign", "owner", "Give a step to someone", { help: 'Their GitHub login; "" for nobody' }),
-  spelling("set-deps", "deps", "Replace a step's dependencies", { help: `${DEPS_HELP}; "" for none` }),
+  spelling("assign", "owner", "Give a step to someone", {
+    terms: true,
+    help: 'Their GitHub login; "" for nobody',
+  }),
+  spelling("set-deps", "deps", "Replace a step's dependencies", {
+    terms: true,
+    help: `${DEPS_HELP}; "" for none`,
+  }),
   spelling("set-notes", "notes", "Replace a step's notes", { help: 'The text; "" for none' }),
   spelling("set-outputs", "outputs", "Replace a step's outputs", {
     list: true,
@@ -133,7 +139,7 @@ export const SPELLINGS: Command[] = [
     writes: true,
     params: {
       step: STEP,
-      status: { kind: "words", required: true, help: `One of ${STATUSES.join(", ")}` },
+      status: { kind: "words", required: true, terms: true, help: `One of ${STATUSES.join(", ")}` },
       owner: { ...OWNER, help: 'Who it belongs to; "" for nobody (default: unchanged, or you if it starts)' },
       force: forceFlag("As for start and complete"),
       "no-verify": COMPLETION_FLAGS["no-verify"],

@@ -5,6 +5,7 @@ import type { Invocation } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { findStep } from "./find-step.ts";
 import { positionals } from "./grammar.ts";
+import { beginsOwnText } from "./own-step.ts";
 import { UsageError } from "./refusal.ts";
 
 const MAX_STEPS = 50;
@@ -35,12 +36,11 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
   }
   if (steps.length > MAX_STEPS) throw new UsageError(`One command takes up to ${MAX_STEPS} steps.`);
   // `complete 7, all tests pass`
-  if (!second)
-    return [
-      /[,，]$/.test(words[0] ?? "")
-        ? { ...invocation, words: [words[0]?.slice(0, -1) ?? "", ...words.slice(1)] }
-        : invocation,
-    ];
+  if (!second) {
+    const word = words[0]?.replace(/[,，]$/, "") ?? "";
+    const isText = text && !text.terms && words.length > 1 && beginsOwnText(draft, word, first.id);
+    return [isText ? invocation : { ...invocation, words: words.with(0, word) }];
+  }
   return dependenciesFirst(steps).map((step) => ({ ...invocation, words: [fullId(step), ...rest] }));
 }
 
