@@ -23,10 +23,10 @@ export interface GivenCommand {
 export const nameOfStep = ({ plan, id, name }: StepView): StepName => ({ plan: plan.name, id, name });
 
 /** A step keeps its identity while its id or its name stays, and through a renaming of its plan while both do. */
-export function findAgain({ plans, planFiles }: Workspace, then: StepName): StepView | undefined {
+export function findAgain({ plans, planFiles, archive }: Workspace, then: StepName): StepView | undefined {
   const plan = plans.find(({ name }) => name === then.plan);
   if (plan) return plan.byId.get(then.id) ?? [...matchSteps(plan.steps, [then]).keys()][0];
-  if (planFiles.some(({ name }) => name === then.plan)) return undefined;
+  if (archive.has(then.plan) || planFiles.some(({ name }) => name === then.plan)) return undefined;
   const [only, another] = plans.flatMap(({ byId }) =>
     byId.get(then.id)?.name === then.name ? byId.get(then.id) : [],
   );

@@ -16,6 +16,10 @@ const entrySchema = z.object({
   /** When it was accepted. */
   at: z.number(),
   plan: z.string(),
+  /** Fingerprints of the names of its plan's last steps, and of the other plans, to tell a renaming by. */
+  likeness: z.optional(z.object({ steps: z.array(z.string()), others: z.array(z.string()) })),
+  /** The steps in other plans that it depends on, and that were done. */
+  restsOn: z.optional(z.array(stepName)),
   /** How many times it has followed its plan to a new name, and so to a new pull request. */
   moves: z.optional(z.int()),
   /** The account that gave it. */

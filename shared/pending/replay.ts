@@ -1,3 +1,4 @@
+import { choosePlan } from "../commands/choose-plan.ts";
 import { Draft } from "../commands/draft.ts";
 import { findAgain, type GivenCommand } from "../commands/given.ts";
 import { complete } from "../commands/progress.ts";
@@ -10,10 +11,14 @@ import type { FileChange, Files } from "../plan/files.ts";
 import { planName } from "../plan/project-file.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import type { Line } from "../render/text.ts";
+import { type AddedSteps, addedBy, followingSteps, isTakenBack } from "./added-steps.ts";
 import { type Entry, replacing } from "./entry.ts";
+import { asIfDone } from "./other-plans.ts";
+import { followingPlan } from "./renamed-plan.ts";
 
 /** An entry that changes the plan. */
 export interface Applied {
+  /** Its commands name their plans and steps as those are called now. */
   entry: Entry;
   /** Its plan's name now. */
   plan: string;
@@ -41,25 +46,32 @@ export interface Replay {
 }
 
 /** Runs the entries again, in order and under every rule. Progress goes first, so it never rests on what still waits. */
-export function replay(main: Workspace, entries: Entry[]): Replay {
+export function replay(main: Workspace, given: Entry[]): Replay {
   const [applied, withdrawn]: [Applied[], Withdrawn[]] = [[], []];
+  const entries = given.map((entry) => followingPlan(main, entry));
   lookAhead(main, entries);
   const waiting = new Set(entries.filter(({ waits }) => waits));
   const runAll = (start: Workspace, waits: boolean): Workspace => {
     let workspace = start;
-    for (const entry of entries.filter((each) => waiting.has(each) === waits)) {
+    const added: AddedSteps = new Map();
+    const due = entries.filter((each) => waiting.has(each) === waits);
+    const all = due.flatMap(({ commands }) => commands);
+    for (const entry of due) {
       try {
-        const { draft, lines } = runEntry(workspace, entry);
+        const [supposed, restore] = asIfDone(workspace, entry.restsOn ?? []);
+        const { draft, lines, commands } = runEntry(supposed, entry, added, all);
         const [plan] = changedPlans(workspace, draft);
         // An entry only claims to be progress.
         if (!waits && mustWait(workspace, draft)) waiting.add(entry);
         else if (plan !== undefined) {
-          applied.push({ entry, plan, waits, lines, changes: draft.changes });
-          workspace = draft.workspace;
+          applied.push({ entry: { ...entry, commands }, plan, waits, lines, changes: draft.changes });
+          workspace = restore(draft.workspace);
         }
       } catch (thrown) {
         if (!(thrown instanceof Refusal)) throw thrown;
         withdrawn.push({ entry, reason: thrown.lines });
+        for (const key of entry.commands.flatMap((command) => addedBy(command) ?? []))
+          added.set(key, undefined);
       }
     }
     return workspace;
@@ -89,30 +101,50 @@ function lookAhead(main: Workspace, entries: Entry[]): void {
   );
 }
 
+/** Notes in `added` the steps that the entry adds. `all` has its commands, among those before and after it. */
 function runEntry(
   workspace: Workspace,
-  { commands, plan, actor, today, replaces }: Entry,
-): { draft: Draft; lines: Line[] } {
-  const renamed = commands.flatMap(
-    ({ subject }) => (subject && findAgain(workspace, subject)?.plan.name) ?? [],
-  );
-  const here = { plan: renamed[0] ?? plan };
+  entry: Entry,
+  added: AddedSteps,
+  all: GivenCommand[],
+): { draft: Draft; lines: Line[]; commands: GivenCommand[] } {
+  const { plan, actor, today, replaces } = entry;
+  const here = { plan: entry.commands[0]?.subject?.plan ?? plan };
   const draft = new Draft(workspace, { prefix: "/project", actor: () => actor, today, here });
-  const lines = commands.flatMap((command) => runAgain(draft, command));
+  const lines: Line[] = [];
+  const commands = entry.commands.map((given) => {
+    const [command, key] = [followingSteps(added, given), addedBy(given)];
+    // A step like it on the default branch must not be removed in its place.
+    const mustRun = key !== undefined && isTakenBack(given, all.slice(all.indexOf(given)));
+    const told = runAgain(draft, command, plan, mustRun);
+    lines.push(...(told ?? []));
+    if (key === undefined) return command;
+    const subject = told ? draft.given.at(-1)?.subject : given.subject;
+    added.set(key, subject);
+    return { ...command, subject };
+  });
   const edited = replaces && commands[0]?.subject && findAgain(workspace, commands[0].subject);
   if (edited && draft.changes.length > 0 && replacing(edited, replaces.field).print !== replaces.print)
     throw changedMeanwhile(replaces.field);
-  return { draft, lines };
+  return { draft, lines, commands };
 }
 
 export const changedMeanwhile = (field: string): Refusal =>
   new Refusal(`The step's ${field} had changed in the plan too. Make this edit again if you still want it.`);
 
-function runAgain(draft: Draft, { name, options, steps, subject }: GivenCommand): Line[] {
+/** Gives nothing if the command is overtaken. Its plan is always named, so that no other can stand in for it. */
+function runAgain(
+  draft: Draft,
+  { name, options, steps, subject }: GivenCommand,
+  home: string,
+  mustRun: boolean,
+): Line[] | undefined {
   const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);
   if (!command) throw new Refusal(`This version of stepsync has no command "${name}".`);
-  if (subject && command.isOvertaken?.(findAgain(draft.workspace, subject), subject)) return [];
-  return runCommand(draft, { command, words: [], options, steps }).lines();
+  const plan = subject ? choosePlan(draft.workspace, subject.plan, undefined).name : (options.plan ?? home);
+  if (subject && !mustRun && command.isOvertaken?.(findAgain(draft.workspace, subject), subject))
+    return undefined;
+  return runCommand(draft, { command, words: [], options: { ...options, plan }, steps }).lines();
 }
 
 /** Whether a draft's commands override a rule or change what the work is, which protection leaves to a person. */

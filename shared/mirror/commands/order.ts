@@ -3,6 +3,8 @@ import { Refusal, UsageError } from "../../commands/refusal.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
+import { doneElsewhere } from "../../pending/other-plans.ts";
+import { likenessOf } from "../../pending/renamed-plan.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
 import { isWrittenOver } from "../../pending/written-over.ts";
 import { assemble } from "../../plan/workspace.ts";
@@ -49,8 +51,18 @@ export async function carryOut(writer: Writer, seen: Observation, order: Order):
   const waits = buildsOnWaiting || mustWait(pending.accepted, trial.draft);
   const { givenAt, invocations, context, ...origin } = order;
   const at = Math.max(github.now(), (entriesOf(pending).at(-1)?.at ?? 0) + 1);
-  const { today } = context;
-  const entry = { ...origin, at, plan, waits, actor: context.actor(), today, commands: trial.draft.given };
+  const commands = trial.draft.given;
+  const entry: Entry = {
+    ...origin,
+    at,
+    plan,
+    likeness: likenessOf(pending.accepted, plan),
+    restsOn: doneElsewhere(pending.accepted, commands),
+    waits,
+    actor: context.actor(),
+    today: context.today,
+    commands,
+  };
   return {
     ...trial,
     lines: withoutNewNumbers(trial.lines, pending.accepted),
@@ -87,9 +99,9 @@ async function addPending(
   entry: Entry,
 ): Promise<Pick<Outcome, "seen" | "pending">> {
   const replayed = await settle(() => replay(seen.main.workspace, [...entriesOf(seen.pending), entry]));
-  const refused = replayed.withdrawn.find((each) => each.entry === entry);
+  const refused = replayed.withdrawn.find((each) => each.entry.key === entry.key);
   if (refused) throw new Refusal("That does not go with the commands that await merging.", ...refused.reason);
-  if (!fitsOneCommit(replayed.applied.filter((each) => each.entry === entry)))
+  if (!fitsOneCommit(replayed.applied.filter((each) => each.entry.key === entry.key)))
     throw new Refusal("That is too long to wait in a pull request. Put the text in a file, and name that.");
   const dropped = (key: string): boolean => !replayed.applied.some((each) => each.entry.key === key);
   const branches = seen.pending.branches.map((branch) =>

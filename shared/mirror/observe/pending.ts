@@ -56,9 +56,9 @@ export async function observePending(
     const replayed = replay(workspace, allowed);
     // Nobody is told of a command that had nothing left to do.
     const unbarred = barred.length > 0 ? replay(workspace, entries) : replayed;
-    const mattered = new Set([...unbarred.applied, ...unbarred.withdrawn].map(({ entry }) => entry));
+    const mattered = new Set([...unbarred.applied, ...unbarred.withdrawn].map(({ entry }) => entry.key));
     const frozen = frozenPlans(main, replayed.withdrawn);
-    const withdrawn = [...replayed.withdrawn, ...barred.filter(({ entry }) => mattered.has(entry))];
+    const withdrawn = [...replayed.withdrawn, ...barred.filter(({ entry }) => mattered.has(entry.key))];
     return {
       ...replayed,
       withdrawn: withdrawn.filter(({ entry }) => !frozen.has(entry.plan)),

@@ -10,6 +10,7 @@ import { filesAt, type RawCommit, readCommit, settle } from "../../github/commit
 import { GitHubError } from "../../github/errors.ts";
 import { type Entry, entriesIn, isAmong } from "../../pending/entry.ts";
 import { commandsBetween } from "../../pending/from-diff.ts";
+import { likenessOf } from "../../pending/renamed-plan.ts";
 import { dayOf } from "../../plan/dates.ts";
 import type { Files } from "../../plan/files.ts";
 import { requestOfCommit } from "../../render/commit-message.ts";
@@ -123,9 +124,20 @@ async function convert(github: GitHub, commit: BranchCommit): Promise<Entry[]> {
   const [before, after] = await Promise.all([readPlans(github, parents[0] ?? oid), readPlans(github, oid)]);
   const commands = before && after ? commandsBetween(before, after) : [];
   const [first] = commands;
-  if (!first) return [];
+  if (!before || !first) return [];
   const plan = first.subject?.plan ?? String(first.options.plan ?? first.options.name);
   // A command that builds on a waiting one must wait too, and only progress on a known step cannot.
   const waits = commands.some(({ subject }) => !subject);
-  return [{ ...request, at, plan, waits, commands, by: author, today: dayOf(at) }];
+  return [
+    {
+      ...request,
+      at,
+      plan,
+      likeness: likenessOf(before, plan),
+      waits,
+      commands,
+      by: author,
+      today: dayOf(at),
+    },
+  ];
 }
