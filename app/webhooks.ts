@@ -1,7 +1,7 @@
 import type { Context } from "probot";
 import type { Delivery, EVENTS } from "../shared/github/events.ts";
 import { jobFor } from "../shared/mirror/job.ts";
-import { BRANCH_FOLDER } from "../shared/pending/branch-name.ts";
+import { isEcho } from "./own-events.ts";
 import type { Services } from "./services.ts";
 import { eventTask, type Repository } from "./task.ts";
 
@@ -25,12 +25,6 @@ export async function receive(services: Services, event: Event): Promise<void> {
   services.metrics.webhooks.inc({ outcome });
 }
 
-/** The agents' workflow can open its pull requests with this App's token, and no run of ours has seen to those. */
-const opensWork = ({ name, payload }: Delivery): boolean =>
-  name === "pull_request" &&
-  payload.action === "opened" &&
-  !payload.pull_request.head.ref.startsWith(BRANCH_FOLDER);
-
 async function enqueue(
   { account, queue, catchUp }: Services,
   event: Event,
@@ -39,7 +33,7 @@ async function enqueue(
   const { sender, repository } = payload;
   // If the App's name cannot be learned, its own event costs one needless look.
   const isOwn = sender?.type === "Bot" && sender.login === (await account.login().catch(() => ""));
-  if (isOwn && !opensWork(event as Delivery)) return "own";
+  if (isOwn && isEcho(event as Delivery)) return "own";
   // A Probot with a fixed token needs no installation.
   const installation = payload.installation?.id ?? (account.appId ? undefined : 0);
   if (installation === undefined) return "ignored";
@@ -57,7 +51,7 @@ async function enqueue(
     return "queued";
   }
   const job = repository && jobFor(name, payload);
-  if (!job) return "ignored";
+  if (!job) return isOwn ? "own" : "ignored";
   await queue.add(eventTask(locate(repository), job, Date.now()));
   return "queued";
 }

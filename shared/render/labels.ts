@@ -65,7 +65,10 @@ export const isOurs = ({ name, description }: { name: string; description: strin
   name.startsWith(APP) ||
   (/^(project|plan|needs):/.test(name) && (description?.endsWith(SIGNATURE) ?? false));
 
-export const STATE_LABELS: LabelSpec[] = [...Object.values(BY_STATE), OUTPUTS_MISSING, ADOPTED];
+/** An open step has one of these, and a closed one none. */
+export const OPEN_LABELS: LabelSpec[] = Object.values(BY_STATE);
+
+export const STATE_LABELS: LabelSpec[] = [...OPEN_LABELS, OUTPUTS_MISSING, ADOPTED];
 
 export const planLabel = (name: string): LabelSpec => label(PLAN + name, "c5def5", "Belongs to this plan");
 

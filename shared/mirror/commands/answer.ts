@@ -110,11 +110,10 @@ async function obey(
     !request.closing?.byMerge &&
     !(await mayChangePlans(seen.github, seen.main.workspace.settings, author))
   ) {
-    const fix = author.isBot
-      ? 'Bots count only if the settings name them under "bots".'
-      : "Ask a maintainer to give the command.";
     throw new Refusal(
-      `Changing the plan takes write permission, which ${author.login || "this account"} does not have. ${fix}`,
+      author.isBot
+        ? `Bots count only if the settings name them under "bots", and ${author.login} is not named there.`
+        : `Changing the plan takes write permission, which ${author.login || "this account"} does not have. Ask a maintainer to give the command.`,
     );
   }
   if (writes && thread.pull?.fromFork) {

@@ -2,7 +2,7 @@ import type { GitHub } from "../../github/client.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs, GitHubError } from "../../github/errors.ts";
 import type { Made, Write } from "../../github/writes.ts";
-import { branchFor, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
+import { branchFor, KEPT_FOLDER, SCRATCH_FOLDER } from "../../pending/branch-name.ts";
 import { type Applied, textsOf } from "../../pending/replay.ts";
 import { type FileChange, throughLinks } from "../../plan/files.ts";
 import { inCommits, pendingCommitMessage } from "../../render/commit-message.ts";
@@ -16,8 +16,6 @@ import { appliedTo, branchOf, type CommandBranch } from "./pending.ts";
 
 // Every write names the commit that it expects a branch to be at, so none can wipe out a command
 // that another run has just committed.
-
-const KEPT_FOLDER = "stepsync-kept/";
 
 /** Adds a commit for the entries that a plan's branch lacks or, if it is out of date, writes it afresh. */
 export async function writeBranch(
