@@ -204,6 +204,28 @@ test.each([0, 1, 2, 3])(
   },
 );
 
+test.each([
+  ["was committed long before", "start cart", true],
+  ["was refused", "start pay", false],
+])(
+  "a command that %s is answered once, though its reply cannot be read at first",
+  async (_, words, isKilled) => {
+    const shop = await synced(SHOP);
+    const { faults, clock } = shop.github;
+    const command = shop.maintainer.comment(1, `/project ${words}`);
+    if (isKilled) await killedAt(shop, () => shop.repo.commits().length > 1);
+    else faults.next("partial-batch", { match: "addComment", shape: "502", after: 2 });
+    await clock.sleep(600_000);
+    faults.unreadable = { kinds: ["IssueComment"], ms: 2000 };
+    faults.rates = { "new-unreadable": 1 };
+
+    await shop.sync();
+    await shop.sync();
+
+    expect(shop.repliesTo(1, command)).toHaveLength(1);
+  },
+);
+
 test("a command that became pending before a crash is not called refused while the plan is invalid", async () => {
   const shop = await guarded(SHOP);
   const { number } = shop.tracking();

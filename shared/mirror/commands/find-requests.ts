@@ -1,5 +1,6 @@
 import { findAttempts, findCommands } from "../../commands/comment.ts";
 import type { GitHub } from "../../github/client.ts";
+import { filterTogether } from "../../github/filter-together.ts";
 import { untilFound } from "../../github/new-objects.ts";
 import { type Comment, listRecentThreads, readThread, type Thread } from "../../github/threads.ts";
 import { distinctBy } from "../../plan/grouped.ts";
@@ -8,7 +9,6 @@ import { linesOfCommit } from "../../render/commit-message.ts";
 import { commentMarkerOf } from "../../render/marker.ts";
 import type { Observation } from "../observe/repository.ts";
 import { findOurComment, hasOurVerdict, isNamedBot } from "../observe/trust.ts";
-import { PATIENCE_MS } from "../write/limits.ts";
 import { changedByHand, closingRequest, mergesInOrder } from "./closings.ts";
 import { recentCommits } from "./commit.ts";
 import type { Announced, Request } from "./request.ts";
@@ -53,10 +53,10 @@ export async function findRequests(
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
   const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
-  const replies = new Map(
-    await Promise.all(all.map(async (each) => [each, await findReply(seen, each)] as const)),
+  const replies = await Promise.all(
+    all.map(({ thread, key }) => findOurComment(github, thread.comments, key)),
   );
-  const unreplied = all.filter((request) => !replies.get(request));
+  const unreplied = all.filter((_, index) => !replies[index]);
   const strangers = await strangersAmong(
     github,
     unreplied.flatMap(({ comment }) => comment ?? []),
@@ -64,16 +64,21 @@ export async function findRequests(
   const authors = await byStrangeAuthors(github, unreplied);
   const byStranger = (request: Request): boolean =>
     request.comment ? strangers.has(request.author.login) : authors.has(request);
-  const outside = all.filter((each) => each.comment && (each.comment.byOutsider || byStranger(each)));
+  const isOutside = (each: Request): boolean =>
+    !!each.comment && (each.comment.byOutsider || byStranger(each));
+  const outside = all.filter(isOutside);
   const latest = new Set(
     threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
   );
-  const answeredAt = outside.flatMap((request) => replies.get(request)?.createdAt ?? []);
+  const answeredAt = all.flatMap((each, index) => (isOutside(each) && replies[index]?.createdAt) || []);
   const share = answersLeft(mirror, github.now(), answeredAt);
 
   const isDue = (request: Request): boolean => !byStranger(request) || (share > 0 && latest.has(request));
   const due = await withoutVerdicts(github, unreplied.filter(isDue));
-  const first = due.filter((request) => !byStranger(request));
+  const first = await filterTogether(
+    due,
+    async (each) => !byStranger(each) && !(await hasNewReply(seen, each)),
+  );
   const served = [...authors, ...due.filter(byStranger)].slice(0, share);
   return {
     requests: [...first, ...served.map((request) => ({ ...request, byStranger: true }))],
@@ -89,18 +94,17 @@ const arrivalIn = ({ mirror: { workspace, issues }, committedAt, labelledAt }: O
     Math.min(labelledAt, workspace.planFiles.length > 0 ? committedAt : Number.POSITIVE_INFINITY),
   );
 
-/** A command that has just been committed has no other sign of its reply, which may be too new to be listed. */
-async function findReply(
-  { github, main, committedAt }: Observation,
+/** A command that was committed has no other sign of its reply, which may be too new to be listed. */
+async function hasNewReply(
+  { github, main }: Observation,
   { key, at, thread, comment }: Request,
-): Promise<Comment | undefined> {
-  const listed = await findOurComment(github, thread.comments, key);
-  if (listed || !comment || comment.byOutsider || committedAt < github.now() - PATIENCE_MS) return listed;
-  const commits = await recentCommits(github, main.seenOid, at);
-  if (!commits.some(({ message }) => linesOfCommit(message, key))) return undefined;
-  return untilFound(github, async () =>
-    findOurComment(github, (await readThread(github, thread.number, at))?.comments ?? [], key),
-  );
+): Promise<boolean> {
+  const commits = comment ? await recentCommits(github, main.seenOid, at) : [];
+  if (!commits.some(({ message }) => linesOfCommit(message, key))) return false;
+  return untilFound(github, async () => {
+    const comments = (await readThread(github, thread.number, at))?.comments ?? [];
+    return !!(await findOurComment(github, comments, key));
+  });
 }
 
 function commentRequests(

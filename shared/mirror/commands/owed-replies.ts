@@ -1,5 +1,4 @@
 import { filterTogether } from "../../github/filter-together.ts";
-import { untilFound } from "../../github/new-objects.ts";
 import { readThread } from "../../github/threads.ts";
 import type { Write } from "../../github/writes.ts";
 import type { RunContext } from "../context.ts";
@@ -17,12 +16,8 @@ export async function lostReplies(run: RunContext, requests: Request[]): Promise
   const { github } = run;
   const unsent = unsentReplies(run).filter(({ request }) => !requests.some(({ key }) => key === request.key));
   run.owed = await filterTogether(unsent, async ({ request }) => {
-    // One that has just landed may not be listed at first.
-    const needsNone = await untilFound(github, async () => {
-      const thread = await readThread(github, request.thread.number, request.at);
-      return !thread || thread.locked || (await findOurComment(github, thread.comments, request.key));
-    });
-    return !needsNone;
+    const thread = await readThread(github, request.thread.number, request.at);
+    return !!thread && !thread.locked && !(await findOurComment(github, thread.comments, request.key));
   });
   return run.owed.map(({ reply }) => reply);
 }

@@ -214,8 +214,9 @@ export class Writer {
       if (!failedAs(thrown, "uncertain")) throw thrown;
       const { journal } = this.#outbox;
       journal.batchSize = Math.max(4, Math.ceil(journal.batchSize / 2));
-      // The next look must not miss an issue that the batch is still making.
-      if (writes.some(({ kind }) => kind === "create")) await this.#github.sleep(LANDING_MS);
+      // The next look must not miss an issue or a comment that the batch has just made, or is still making.
+      if (writes.some(({ kind }) => ["create", "comment", "section"].includes(kind)))
+        await this.#github.sleep(LANDING_MS);
       throw thrown;
     }
   }
