@@ -16,14 +16,14 @@ export function protection(repo, witness, kind) {
     const branches = ourBranches();
     if (branches.length > 0) act(branches[index % branches.length], option);
   };
-  const mergedTips = new Set();
+  const wasMerged = (tip) =>
+    repo.pulls().some(({ merged, number }) => merged && repo.refs()[`refs/pull/${number}/head`] === tip);
   let branches = 0;
 
   function mergeBranch(branch, method) {
     if (!repo.mergeable(branch) || repo.changedPaths(branch).length === 0) return;
-    // Nobody can keep a person from merging again what they have merged, before a run has deleted the branch.
-    if (mergedTips.has(repo.head(branch))) return;
-    mergedTips.add(repo.head(branch));
+    // Nothing can keep a person from merging again what has been merged, before a run has deleted the branch.
+    if (wasMerged(repo.head(branch))) return;
     const [head, { number }] = [repo.head(), pullOf(branch) ?? maintainer.openPull({ head: branch })];
     try {
       maintainer.merge(number, { method });
