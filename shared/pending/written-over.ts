@@ -2,19 +2,27 @@ import type { Workspace } from "../plan/workspace.ts";
 import { progressBetween } from "./overlay.ts";
 import { type Replay, replay } from "./replay.ts";
 
-/** The fields that `after` has set. A list is only ever added to. */
-const fieldsSet = (before: Workspace, after: Workspace): string[] =>
+/** The fields that `after` has changed, and whether each is a list that has only been added to. */
+const fieldsSet = (before: Workspace, after: Workspace): [field: string, grew: boolean][] =>
   [...progressBetween(before, after)].flatMap(([plan, { steps }]) =>
-    steps.flatMap(([id, { fields }]) =>
-      Object.entries(fields).flatMap(([name, value]) =>
-        Array.isArray(value) ? [] : `${plan}/${id} ${name}`,
-      ),
+    steps.flatMap(([id, { from, fields }]) =>
+      Object.entries(fields).map(([name, value]): [string, boolean] => {
+        const old: unknown = from[name as keyof typeof from];
+        return [
+          `${plan}/${id} ${name}`,
+          Array.isArray(value) && Array.isArray(old) && value.length > old.length,
+        ];
+      }),
     ),
   );
 
-/** Whether a command that awaits merging would undo the newer progress in `after`, since progress is replayed first. */
+/**
+ * Whether the newer progress in `after` would be undone by a command that awaits merging, or would get one
+ * withdrawn, since progress is replayed first.
+ */
 export function isWrittenOver({ accepted, applied }: Replay, after: Workspace): boolean {
   const waiting = applied.flatMap(({ entry, waits }) => (waits ? entry : []));
-  const later = new Set(fieldsSet(after, replay(after, waiting).proposed));
-  return fieldsSet(accepted, after).some((field) => later.has(field));
+  const { proposed, withdrawn } = replay(after, waiting);
+  const undone = new Set(fieldsSet(after, proposed).flatMap(([field, grew]) => (grew ? [] : field)));
+  return withdrawn.length > 0 || fieldsSet(accepted, after).some(([field]) => undone.has(field));
 }

@@ -36,14 +36,15 @@ export function pendingReply(note: PendingNote, refusal: string | undefined, byW
   );
 }
 
-/** A step that awaits merging has no number yet: each of several would be given the same one. */
-export function withoutNewNumbers(lines: Line[], { plans }: Workspace): Line[] {
-  const unnumbered = (span: Span): Span => {
+/** Steps keep their numbers until the merge. A new one has none yet: each of several would be given the same. */
+export function numberedAsSeen(lines: Line[], { plans }: Workspace): Line[] {
+  const asSeen = (span: Span): Span => {
     if (typeof span === "string" || !("step" in span)) return span;
     const { plan, id, name } = span.step;
-    return plans.find((each) => each.name === plan.name)?.byId.has(id) ? span : `the step "${name}"`;
+    const shown = plans.find((each) => each.name === plan.name)?.byId.get(id);
+    return shown ? { step: { ...span.step, number: shown.number } } : `the step "${name}"`;
   };
-  return lines.map((each) => (Array.isArray(each) ? each.map(unnumbered) : each));
+  return lines.map((each) => (Array.isArray(each) ? each.map(asSeen) : each));
 }
 
 export const BRANCH_RULES = "Let stepsync create, force-push and delete the branches stepsync-*/*.";
@@ -64,10 +65,16 @@ export const commandPull = (plan: string): { title: string; body: string } => ({
 const describe = ({ commands, actor }: Entry): Line =>
   line`${series(commands.map(({ name, subject }) => code(shorten([name, subject?.id].join(" ").trim(), 100))))}, by ${actor}`;
 
-/** An edit is about to vanish from its issue. */
-function editedText({ replaces, commands }: Entry): Line[] {
-  const text = replaces && replaces.field !== "deps" && commands[0]?.options[replaces.field];
-  return typeof text === "string" && text ? [{ block: text }] : [];
+/** The text that is kept nowhere else: an edit is about to vanish from its issue, and a terminal has no record. */
+function lostText({ replaces, thread, commands }: Entry): Line[] {
+  const edited = replaces && replaces.field !== "deps" && commands[0]?.options[replaces.field];
+  if (typeof edited === "string" && edited) return [{ block: edited }];
+  if (thread !== undefined) return [];
+  return commands.flatMap(({ options: { step, plan, ...given } }) =>
+    Object.entries(given).flatMap(([name, text]) =>
+      typeof text === "string" && text ? { block: `${name}: ${text}` } : [],
+    ),
+  );
 }
 
 /** Each reason is given once, above the commands that it withdrew. */
@@ -77,7 +84,7 @@ export const withdrawalNotice = (site: Site, withdrawn: Withdrawn[]): string =>
     replyText(
       [...grouped(withdrawn, ({ reason }) => plainText(reason)).values()].flatMap((alike) => [
         ...(alike[0]?.reason ?? []),
-        ...alike.flatMap(({ entry }) => [describe(entry), ...editedText(entry)]),
+        ...alike.flatMap(({ entry }) => [describe(entry), ...lostText(entry)]),
         [],
       ]),
       site,

@@ -226,3 +226,17 @@ test("a step is dispatched once while a plan that it depends on is invalid", asy
 
   expect([await shop.after(1), await shop.after(1)]).toEqual([["cart"], []]);
 });
+
+test("a step is not dispatched while its removal or blocking awaits merging", async () => {
+  const steps = [{ id: "cart" }, ...["pay", "mail", "docs"].map((id) => ({ id, deps: ["cart"] }))];
+  const shop = await dispatching(steps, { protect: true, settings: "max_agents: 3\n" });
+  await shop.after(0);
+  await shop.say(shop.tracking().number, "/project remove pay\n/project set-deps mail docs");
+
+  await shop.say(shop.step("cart").number, "/project complete");
+  expect(await shop.after(1)).toEqual(["docs"]);
+
+  await shop.claim("docs");
+  await shop.say(shop.tracking().number, "/project set-deps mail cart");
+  expect(await shop.after(1)).toEqual(["mail"]);
+});

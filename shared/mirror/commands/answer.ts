@@ -50,7 +50,7 @@ export async function answer(writer: Writer, seen: Observation, request: Request
   const byWorkflow = github.viewer === WORKFLOW_BOT;
   const restored = closing && `So this issue is ${closing.issue.closure ? "open" : "closed"} again.`;
   try {
-    const invocations = edit ? commandsFor(edit, seen.pending.proposed) : parseCommands(request.commands);
+    const invocations = edit ? commandsFor(edit, seen) : parseCommands(request.commands);
     if (invocations.length === 0) return { seen, writes: [] };
     const outcome = await obey(writer, seen, request, invocations);
     const { lines, undo, commit, pending } = outcome;

@@ -9,7 +9,10 @@ import { unticked } from "../../plan/compare.ts";
 import { DEFAULT_DEPENDENCY_TYPE } from "../../plan/model.ts";
 import { fullId, type StepView } from "../../plan/state.ts";
 import type { Workspace } from "../../plan/workspace.ts";
+import { code, line } from "../../render/text.ts";
 import type { IssueEdit } from "../diff/state.ts";
+import type { Observation } from "../observe/repository.ts";
+import { awaitedIn } from "../pending/pending.ts";
 import type { Request } from "./request.ts";
 
 const given = (name: string, options: Options): Invocation[] => [
@@ -20,22 +23,22 @@ const given = (name: string, options: Options): Invocation[] => [
  * The command that an edit stands for, given the plans as earlier requests have left them.
  * Throws a `Refusal` if it would overwrite text that its author has not seen.
  */
-export function commandsFor(edit: NonNullable<Request["edit"]>, plans: Workspace): Invocation[] {
+export function commandsFor(edit: NonNullable<Request["edit"]>, seen: Observation): Invocation[] {
   if (edit.kind === "attach") return given("adopt", { issue: String(edit.number) });
   if (edit.kind === "heading")
     throw new Refusal(`This title comes from the plan's title or phases. Change it in ${edit.path}.`);
-  const current = (then: StepView): StepView => findAgain(plans, nameOfStep(then)) ?? then;
+  const current = (then: StepView): StepView => findAgain(seen.pending.proposed, nameOfStep(then)) ?? then;
   const step = current(edit.step);
   const command = (name: string, options: Options): Invocation[] =>
     given(name, { step: fullId(step), ...options });
   switch (edit.kind) {
     case "title":
-      if (edit.isStale || step.name !== edit.step.name) throw changedMeanwhile("name");
+      if (edit.isStale || step.name !== edit.step.name) throw unseenChange(seen, step, "name");
       return command("rename", { name: edit.subject });
     case "notes":
       if (edit.cut)
         throw new Refusal(`These notes are too long to be shown whole, so change them in ${step.plan.path}.`);
-      if (edit.isStale || step.notes !== edit.step.notes) throw changedMeanwhile("notes");
+      if (edit.isStale || step.notes !== edit.step.notes) throw unseenChange(seen, step, "notes");
       return command("set-notes", { notes: edit.subject });
     case "assign":
     case "unassign":
@@ -51,6 +54,19 @@ export function commandsFor(edit: NonNullable<Request["edit"]>, plans: Workspace
       });
     }
   }
+}
+
+/** An issue does not show what a waiting command has set, so making the edit again would not help. */
+function unseenChange(seen: Observation, step: StepView, field: "name" | "notes"): Refusal {
+  const shown = findAgain(seen.pending.accepted, nameOfStep(step));
+  if (!shown || shown[field] === step[field]) return changedMeanwhile(field);
+  const place = awaitedIn(seen, { prefix: "/project", here: { plan: step.plan.name } });
+  const command = code(`/project ${field === "name" ? "rename" : "set-notes"}`);
+  return new Refusal(
+    `Another change to the step's ${field} awaits merging in ${place}:`,
+    { block: step[field] },
+    line`Replace it with ${command}, or make this edit again after the merge.`,
+  );
 }
 
 const FIELD_OF: Partial<Record<IssueEdit["kind"], "name" | "notes" | "deps">> = {

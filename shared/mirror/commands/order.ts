@@ -1,21 +1,19 @@
-import { mayWrite } from "../../commands/command.ts";
-import { Refusal, UsageError } from "../../commands/refusal.ts";
+import { Refusal } from "../../commands/refusal.ts";
 import { settle } from "../../github/commit-files.ts";
 import { failedAs } from "../../github/errors.ts";
 import type { Entry } from "../../pending/entry.ts";
-import { doneElsewhere } from "../../pending/other-plans.ts";
-import { likenessOf } from "../../pending/renamed-plan.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
-import { isWrittenOver } from "../../pending/written-over.ts";
 import { assemble } from "../../plan/workspace.ts";
 import { fitsOneCommit } from "../../render/commit-message.ts";
-import { withoutNewNumbers } from "../../render/pending.ts";
+import { numberedAsSeen } from "../../render/pending.ts";
+import type { Line } from "../../render/text.ts";
 import type { Observation } from "../observe/repository.ts";
-import { appliedTo, branchOf, entriesOf } from "../pending/pending.ts";
+import { appliedTo, awaitedIn, branchOf, entriesOf, waitingPlans } from "../pending/pending.ts";
 import { offerPull } from "../pending/pull.ts";
 import { keepUp } from "../pending/upkeep.ts";
 import type { Writer } from "../write/writer.ts";
-import { commitTrial, findCommitted, type Order, type Outcome, type Trial, tryOrder } from "./commit.ts";
+import { commitTrial, findCommitted, type Order, type Outcome, type Trial } from "./commit.ts";
+import { entryFor, refusedAfter, tryInTurn } from "./in-turn.ts";
 
 /**
  * Runs an order on the plans that people see, and commits it to the default branch. If that is
@@ -26,7 +24,7 @@ export async function carryOut(writer: Writer, seen: Observation, order: Order):
   const earlier = (await findPending(writer, seen, order)) ?? (await findCommitted(github, main, order));
   if (earlier) return { seen, ...earlier };
 
-  const { trial, buildsOnWaiting } = await tryOnPlans(seen, order);
+  const { trial, waits } = await tryInTurn(seen, order);
   const plans = changedPlans(pending.accepted, trial.draft);
   if (plans.length === 0) return { ...trial, seen };
   const frozen = plans.find((plan) => pending.frozen.has(plan));
@@ -35,7 +33,7 @@ export async function carryOut(writer: Writer, seen: Observation, order: Order):
       `Earlier commands for "${frozen}" wait for an invalid plan to be mended. Mend that first.`,
     );
 
-  if (!buildsOnWaiting && plans.every((plan) => appliedTo(pending, plan).length === 0)) {
+  if (waits === undefined && plans.every((plan) => appliedTo(pending, plan).length === 0)) {
     try {
       const commit = await commitTrial(writer, main, trial, order);
       return { ...trial, commit, seen: commit ? await afterCommit(seen, trial, commit.oid) : seen };
@@ -43,64 +41,31 @@ export async function carryOut(writer: Writer, seen: Observation, order: Order):
       if (!failedAs(thrown, "protected")) throw thrown;
     }
   }
-  const [plan = "", another] = plans;
-  if (another)
+  if (plans.length > 1)
     throw new Refusal(
       "The default branch is protected, so each plan has its own pull request. Give each plan's commands in a comment of their own.",
     );
-  const waits = buildsOnWaiting || mustWait(pending.accepted, trial.draft);
-  const { givenAt, invocations, context, ...origin } = order;
-  const at = Math.max(github.now(), (entriesOf(pending).at(-1)?.at ?? 0) + 1);
-  const commands = trial.draft.given;
-  const entry: Entry = {
-    ...origin,
-    at,
-    plan,
-    likeness: likenessOf(pending.accepted, plan),
-    restsOn: doneElsewhere(pending.accepted, commands),
-    waits,
-    actor: context.actor(),
-    today: context.today,
-    commands,
+  const entry = {
+    ...entryFor(seen, order, trial.draft),
+    waits: waits ?? mustWait(pending.accepted, trial.draft),
   };
-  return {
-    ...trial,
-    lines: withoutNewNumbers(trial.lines, pending.accepted),
-    ...(await addPending(writer, seen, entry)),
-  };
-}
-
-/**
- * A command can also be about a step that awaits merging, or change again what such a command has set.
- * Numbers still mean what people see.
- */
-async function tryOnPlans(
-  { pending }: Observation,
-  order: Order,
-): Promise<{ trial: Trial; buildsOnWaiting: boolean }> {
-  const { accepted, proposed } = pending;
-  const trying = tryOrder(accepted, order);
-  const mayBuild = proposed !== accepted && order.invocations.some(mayWrite);
-  const missed = await trying.then(
-    ({ draft }) =>
-      mayBuild && (draft.changes.length === 0 || settle(() => isWrittenOver(pending, draft.workspace))),
-    (thrown) => mayBuild && thrown instanceof UsageError,
-  );
-  if (missed) {
-    const trial = await tryOrder(proposed, { ...order, context: { ...order.context, numbering: accepted } });
-    if (trial.draft.changes.length > 0) return { trial, buildsOnWaiting: true };
-  }
-  return { trial: await trying, buildsOnWaiting: false };
+  const outcome = await addPending(writer, seen, order, entry);
+  const isRepeat = !outcome.pending && waitingPlans(outcome.seen.pending).includes(entry.plan);
+  const lines: Line[] = isRepeat
+    ? [[`Nothing to do after the commands that await merging in ${awaitedIn(seen, order.context)}.`]]
+    : numberedAsSeen(trial.lines, pending.accepted);
+  return { ...trial, ...(isRepeat && { undo: [] }), lines, ...outcome };
 }
 
 async function addPending(
   writer: Writer,
   seen: Observation,
+  order: Order,
   entry: Entry,
 ): Promise<Pick<Outcome, "seen" | "pending">> {
   const replayed = await settle(() => replay(seen.main.workspace, [...entriesOf(seen.pending), entry]));
   const refused = replayed.withdrawn.find((each) => each.entry.key === entry.key);
-  if (refused) throw new Refusal("That does not go with the commands that await merging.", ...refused.reason);
+  if (refused) throw refusedAfter(seen, order, refused.reason);
   if (!fitsOneCommit(replayed.applied.filter((each) => each.entry.key === entry.key)))
     throw new Refusal("That is too long to wait in a pull request. Put the text in a file, and name that.");
   const dropped = (key: string): boolean => !replayed.applied.some((each) => each.entry.key === key);
@@ -129,7 +94,7 @@ async function findPending(writer: Writer, seen: Observation, { key }: Order): P
   const branches = seen.pending.branches.map((each) => (each === found ? branch : each));
   return {
     seen: { ...seen, pending: { ...seen.pending, branches } },
-    lines: withoutNewNumbers(applied.lines, seen.pending.accepted),
+    lines: numberedAsSeen(applied.lines, seen.pending.accepted),
     pending: { branch, waits: applied.waits },
   };
 }

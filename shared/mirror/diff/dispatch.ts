@@ -1,3 +1,4 @@
+import { findAgain, nameOfStep } from "../../commands/given.ts";
 import { stepsForAgents, withinLimits } from "../../plan/claims.ts";
 import { fullId } from "../../plan/state.ts";
 import { renderBrief } from "../../render/brief.ts";
@@ -21,6 +22,8 @@ export function diffDispatches(mirror: Mirror): Change[] {
   const { workspace, byStep, now } = mirror;
   if (workspace.settings.maxAgents === 0) return [];
   const free = stepsForAgents(workspace).flatMap((step) => {
+    // Its claim would be refused if a command that awaits merging removes, blocks or starts it.
+    if (findAgain(mirror.proposed, nameOfStep(step))?.state !== step.state) return [];
     const node = byStep.get(step);
     const issue = node?.issue;
     return issue && !issue.closure && !looksTaken(issue) ? { step, node, issue } : [];

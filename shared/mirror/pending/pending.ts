@@ -1,3 +1,4 @@
+import type { Context } from "../../commands/draft.ts";
 import type { BranchHead, BranchPull } from "../../github/branches.ts";
 import type { Repository } from "../../github/repository.ts";
 import { branchFor } from "../../pending/branch-name.ts";
@@ -66,6 +67,25 @@ export const addressOf = ({ url, defaultBranch }: Repository, { name, pull }: Co
 
 export const linkTo = (repository: Repository, branch: CommandBranch): string =>
   branch.pull ? `#${branch.pull.number}` : `[${inlineCode(branch.name)}](${addressOf(repository, branch)})`;
+
+/** The plans that have commands which count only once they are merged. */
+export const waitingPlans = ({ applied }: Replay): string[] => [
+  ...new Set(applied.flatMap(({ plan, waits }) => (waits ? plan : []))),
+];
+
+/** Where those commands are, as plain text: the pull request of the plan at hand, or else each that has any. */
+export function awaitedIn(
+  { repository, pending }: { repository: Repository; pending: Pending },
+  { prefix, here }: Pick<Context, "prefix" | "here">,
+): string {
+  const plans = waitingPlans(pending);
+  const places = (here && plans.includes(here.plan) ? [here.plan] : plans)
+    .flatMap((plan) => branchOf(pending, plan) ?? [])
+    .map((branch) =>
+      branch.pull && prefix === "/project" ? `#${branch.pull.number}` : addressOf(repository, branch),
+    );
+  return places.join(" and ") || "a pull request";
+}
 
 /** What the tracking issues should say and record. Merging a pull request that holds only progress changes neither. */
 export function awaitingByPlan(repository: Repository, pending: Pending): Map<string, Awaiting> {
