@@ -11,7 +11,8 @@ export function withPendingNote(report: Report, { plans }: Workspace): Report {
   if (steps.length === 0) return report;
   // The owner may be all that is pending.
   const whose = ({ owner }: StepView): string => (owner ? ` (${owner})` : "");
-  const states = steps.map((step) => line`${step} is ${stateName(step.state)}${whose(step)}`);
+  const where = ({ plan }: StepView): string => (plans.length > 1 ? ` of "${plan.name}"` : "");
+  const states = steps.map((step) => line`${step}${where(step)} is ${stateName(step.state)}${whose(step)}`);
   return {
     ...report,
     lines: () => [
