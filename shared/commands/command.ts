@@ -68,8 +68,11 @@ export interface Command<P extends Params = Params> extends Grammar<P> {
   readBelow?(text: string): Record<string, string>;
   /** Its step is chosen for the caller, so it is run again as this other command, on that step. */
   repeatsAs?: string;
-  /** Whether a later plan has left it nothing to do. `step` is what has become of the step that it was about. */
-  isOvertaken?(step: StepView | undefined, then: StepName): boolean;
+  /**
+   * Whether a later plan has left it nothing to do. `step` is what has become of the step that it was about,
+   * and `later` are the commands that were given after it.
+   */
+  isOvertaken?(step: StepView | undefined, then: StepName, later: GivenCommand[]): boolean;
   /** Throws a `Refusal` if a rule forbids it. */
   run(args: Args<P>, draft: Draft): Report;
 }

@@ -15,6 +15,7 @@ import type { CompletionFlags } from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { orEndClaim } from "./end-claim.ts";
 import { erasedLines } from "./erased.ts";
+import type { GivenCommand } from "./given.ts";
 import { completeStep, refuseSlip, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -123,13 +124,19 @@ export const reopen = withReason(
   reopenStep,
 );
 
+const endsHold = ({ name, options }: GivenCommand): boolean =>
+  name === "hold" || (name === "release" && !options.claim) || "hold" in options || options.field === "hold";
+
 export const hold = defineCommand({
   name: "hold",
   aliases: ["block", "pause"],
   takesSeveral: true,
   summary: "Keep a step from starting, and say why",
   writes: true,
-  isOvertaken: onceDone,
+  // One that is still in force is refused, so that its giver hears of the completion.
+  isOvertaken: (step, { plan, id }, later) =>
+    onceDone(step) &&
+    later.some((each) => each.subject?.plan === plan && each.subject.id === id && endsHold(each)),
   params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
   readBelow: (reason) => ({ reason }),
   run({ step, reason }, draft) {

@@ -1,7 +1,9 @@
-import type { Edit } from "../plan/edit.ts";
+import { addLines } from "../commands/lists.ts";
+import type { Edit, StepFields } from "../plan/edit.ts";
 import { equal } from "../plan/field-changes.ts";
-import type { Session, Step } from "../plan/model.ts";
+import type { Checkpoint, Session, Step } from "../plan/model.ts";
 import { type PlanFile, Uneditable } from "../plan/plan-file.ts";
+import { withoutBlanks } from "../plan/schema.ts";
 import { isClosed } from "../plan/state.ts";
 import { FIELDS, type FieldName } from "../plan/step-fields.ts";
 import { assemble, type Workspace } from "../plan/workspace.ts";
@@ -12,6 +14,8 @@ interface Advance {
   from: Step;
   /** Plain JSON, so `null` stands for a field that is cleared. */
   fields: Record<string, unknown>;
+  /** The checkpoints that a clone saved before the pending one. A file does not say when its own was saved. */
+  outdated?: Checkpoint[];
 }
 
 /** What is pending for one plan, as plain JSON. */
@@ -45,7 +49,7 @@ export function progressBetween(main: Workspace, accepted: Workspace): Progress 
 
 /**
  * Another branch's plans, or a work tree's, as they are with the pending progress. Commands go by that,
- * but write only their own edits into the files, so that merging those brings nothing in twice.
+ * but write into the files only their own edits and what those would lose, so that merging brings nothing in twice.
  */
 export function withProgress(workspace: Workspace, progress: Progress): Workspace {
   if (progress.size === 0) return workspace;
@@ -53,18 +57,35 @@ export function withProgress(workspace: Workspace, progress: Progress): Workspac
   return assemble({ ...workspace, planFiles });
 }
 
+/** These describe one status, so they are shown only together. */
+const OF_STATUS = ["status", "started", "finished", "evidence"];
+
 /** The pending fields that a step shows. Where its own file has gone further, that stands. */
 function shownOn(step: Step, advance: Advance | undefined): Partial<Step> {
   if (!advance) return {};
-  const { from } = advance;
+  const { from, outdated = [] } = advance;
   const fields: Partial<Step> = Object.fromEntries(
     Object.entries(advance.fields).map(([name, value]) => [name, value ?? undefined]),
   );
-  if (fields.status && isClosed({ ...from, ...fields }) && !isClosed(step)) return fields;
-  if (step.status !== from.status || step.hold !== from.hold) return {};
-  const untouched = ([name]: [string, unknown]): boolean =>
-    equal(step[name as FieldName], from[name as FieldName]);
-  return Object.fromEntries(Object.entries(fields).filter(untouched));
+  const pending = { ...from, ...fields };
+  if (fields.status && isClosed(pending) && !isClosed(step)) return fields;
+  const hasMoved = step.status !== from.status || step.hold !== from.hold;
+  if (hasMoved && isClosed(step)) return {};
+  const shows = ([name]: [string, unknown]): boolean =>
+    equal(step[name as FieldName], from[name as FieldName]) && !(hasMoved && OF_STATUS.includes(name));
+  const shown: Partial<Step> = Object.fromEntries(Object.entries(fields).filter(shows));
+  // A hold stops the work, wherever that was started.
+  if (shown.hold && step.status === "in_progress") shown.status = pending.status;
+  if (fields.checkpoint && step.checkpoint && outdated.some((each) => equal(each, step.checkpoint)))
+    shown.checkpoint = savedOver(step.checkpoint, from.checkpoint, fields.checkpoint);
+  return shown;
+}
+
+/** The parts that a later save has changed replace the file's, but notes are decisions, and both sides' stay. */
+function savedOver(own: Checkpoint, from: Checkpoint | undefined, later: Checkpoint): Checkpoint {
+  const part = (name: keyof Checkpoint): string => (later[name] === (from?.[name] ?? "") ? own : later)[name];
+  const notes = own.notes === from?.notes ? part("notes") : addLines(own.notes, part("notes")).trim();
+  return { done: part("done"), remaining: part("remaining"), notes };
 }
 
 /** The pending sessions that a file lacks go before any that only it has, since those have gone further. */
@@ -88,7 +109,7 @@ function overlaid(file: PlanFile, progress: PlanProgress | undefined): PlanFile 
     pendingSteps: file.plan.steps.filter((step, index) => !equal(step, steps[index])).map(({ id }) => id),
     lineOf: (step, field) => file.lineOf(own.get(step.id) ?? step, field),
     edit(edits) {
-      const edited = file.edit(edits);
+      const edited = file.edit(edits.map((edit) => withKept(edit, own, advances)));
       if (edits.some((edit) => isOverridden(edit, edited, advances))) {
         const fix = "Give this command on the step's issue, or with --remote.";
         throw new Uneditable(
@@ -98,6 +119,18 @@ function overlaid(file: PlanFile, progress: PlanProgress | undefined): PlanFile 
       return overlaid(edited, progress);
     },
   };
+}
+
+/** A completion overtakes the pending start, and a save hides the pending checkpoint, so each takes that along. */
+function withKept(edit: Edit, own: Map<string, Step>, advances: Map<string, Advance>): Edit {
+  const step = edit.kind === "set" && own.get(edit.step);
+  if (!step) return edit;
+  const { owner, started, checkpoint } = shownOn(step, advances.get(step.id));
+  const fields: StepFields = { ...edit.fields };
+  if (fields.checkpoint && checkpoint)
+    fields.checkpoint = { ...withoutBlanks(checkpoint), ...fields.checkpoint };
+  const kept = fields.status === "done" ? withoutBlanks({ owner, started }) : {};
+  return { ...edit, fields: { ...kept, ...fields } };
 }
 
 /** Whether the pending progress would go on hiding what an edit has set. */

@@ -116,7 +116,7 @@ function runEntry(
     const [command, key] = [followingSteps(added, given), addedBy(given)];
     // A step like it on the default branch must not be removed in its place.
     const mustRun = key !== undefined && isTakenBack(given, all.slice(all.indexOf(given)));
-    const told = runAgain(draft, command, plan, mustRun);
+    const told = runAgain(draft, command, plan, mustRun, all.slice(all.indexOf(given) + 1));
     lines.push(...(told ?? []));
     if (key === undefined) return command;
     const subject = told ? draft.given.at(-1)?.subject : given.subject;
@@ -138,11 +138,12 @@ function runAgain(
   { name, options, steps, subject }: GivenCommand,
   home: string,
   mustRun: boolean,
+  later: GivenCommand[],
 ): Line[] | undefined {
   const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);
   if (!command) throw new Refusal(`This version of stepsync has no command "${name}".`);
   const plan = subject ? choosePlan(draft.workspace, subject.plan, undefined).name : (options.plan ?? home);
-  if (subject && !mustRun && command.isOvertaken?.(findAgain(draft.workspace, subject), subject))
+  if (subject && !mustRun && command.isOvertaken?.(findAgain(draft.workspace, subject), subject, later))
     return undefined;
   return runCommand(draft, { command, words: [], options: { ...options, plan }, steps }).lines();
 }

@@ -36,6 +36,12 @@ const partsOf = ({ remaining, done, notes }: Checkpoint): Memory["parts"] => ({
   Notes: notes,
 });
 
+export const checkpointOf = ({ parts: { Done = "", Remaining = "", Notes = "" } }: Memory): Checkpoint => ({
+  done: Done,
+  remaining: Remaining,
+  notes: Notes,
+});
+
 /** The checkpoint that a step has, if any. */
 export function memoryOf(
   plan: string,

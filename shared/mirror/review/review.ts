@@ -20,6 +20,7 @@ import { filesUrl } from "../diff/mirror.ts";
 import { loadOutputs, readPlans } from "../observe/snapshot.ts";
 import { isOurIssue } from "../observe/trust.ts";
 import { entriesOf, type Pending } from "../pending/pending.ts";
+import { overtakenHolds } from "./holds.ts";
 import { openMerged, stepsToComplete, tryCompletions } from "./merged.ts";
 import { openMain, readBackdrop, readProgress, readProgressBefore } from "./progress.ts";
 import type { Subject } from "./subjects.ts";
@@ -94,14 +95,17 @@ export async function review(
     const evidence = step.evidence ?? NO_EVIDENCE;
     reviewed.set(findAgain(after, nameOfStep(step)) ?? step, { faults: [], unchanged: false, evidence });
   }
+  const isProposal = kind === "pull" || kind === "queue";
+  const finished = own.changes.flatMap((change) => change.finished);
+  const holds =
+    isProposal && finished.length > 0 ? overtakenHolds(own.changes, pending?.accepted ?? (await main())) : [];
   // Each command has been through the rules on the default branch, whose files this branch may lag behind.
   const verdict = isReplay
     ? { passed: true, problems: [], changes, reviewed }
-    : withProblems({ ...own, changes, reviewed }, refusals);
+    : withProblems({ ...own, changes, reviewed }, [...refusals, ...holds]);
 
   const issues = new Map(names.map((name) => [findAgain(after, name), closing.get(name)]));
   const isOurs = isReplay || (kind === "pull" && isCommandPull(pending, pulls[0]));
-  const isProposal = kind === "pull" || kind === "queue";
   return {
     kind,
     oid,
@@ -112,7 +116,7 @@ export async function review(
     },
     verdict,
     involved: involvements(subject, verdict, (step) => issues.has(step), isOurs),
-    finishing: isReplay ? [] : [...own.changes.flatMap(({ finished }) => finished), ...done],
+    finishing: isReplay ? [] : [...finished, ...done],
     pull: kind === "pull" ? pulls[0] : undefined,
     fromFork: pulls.some(({ fromFork }) => fromFork),
     mayNeedCheck: isProposal && checkRuns === true && (hasPlans(head) || hasPlans(await main())),
