@@ -16,8 +16,7 @@ export function protection(repo, witness, kind) {
     const branches = ourBranches();
     if (branches.length > 0) act(branches[index % branches.length], option);
   };
-  const wasMerged = (tip) =>
-    repo.pulls().some(({ merged, number }) => merged && repo.refs()[`refs/pull/${number}/head`] === tip);
+  const wasMerged = (tip) => repo.pulls().some(({ state, headOid }) => state === "merged" && headOid === tip);
   let branches = 0;
 
   function mergeBranch(branch, method) {
