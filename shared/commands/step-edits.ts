@@ -15,7 +15,11 @@ export const add = defineCommand({
   name: "add",
   summary: "Add a step",
   writes: true,
-  isOvertaken: (step, { id, name }) => step?.id === id && step.name === name,
+  // A step like it on the default branch must not be removed in its place.
+  isOvertaken: (step, { plan, id, name }, later) =>
+    step?.id === id &&
+    step.name === name &&
+    !later.some((each) => each.name === "remove" && each.subject?.plan === plan && each.subject.id === id),
   params: {
     name: { kind: "words", required: true, help: "What the step is" },
     id: { kind: "option", value: "ID", help: "Its id (default: made from the name)" },

@@ -1,7 +1,7 @@
 import { adopt } from "../commands/adopt.ts";
 import type { GivenCommand, StepName } from "../commands/given.ts";
 import { Refusal } from "../commands/refusal.ts";
-import { add, remove } from "../commands/step-edits.ts";
+import { add } from "../commands/step-edits.ts";
 import { code, line } from "../render/text.ts";
 
 // A step that awaits merging has no claim to its id. If the default branch gives that to another step,
@@ -17,10 +17,6 @@ export const addedBy = ({ name, options, subject }: GivenCommand): string | unde
   subject && (name === add.name || (name === adopt.name && options.step === undefined))
     ? keyOf(subject)
     : undefined;
-
-/** Whether one of the `later` commands removes the step that this one adds. */
-export const isTakenBack = (command: GivenCommand, later: GivenCommand[]): boolean =>
-  later.some(({ name, subject }) => name === remove.name && subject && keyOf(subject) === addedBy(command));
 
 /** The command, with the ids that its steps have got. Throws a `Refusal` if one of them was not added. */
 export function followingSteps(added: AddedSteps, command: GivenCommand): GivenCommand {

@@ -7,7 +7,12 @@ import { parseJson } from "../render/parse-json.ts";
 // Each commit on a branch of pending commands lists its commands in trailers. Only those count:
 // the branch's files are worked out from them.
 
-const stepName = z.object({ plan: z.string(), id: z.string(), name: z.string() });
+const stepName = z.object({
+  plan: z.string(),
+  id: z.string(),
+  name: z.string(),
+  hasNamesake: z.optional(z.boolean()),
+});
 
 /** Released versions must stay readable, so fields may be added but never change meaning. */
 const entrySchema = z.object({

@@ -11,7 +11,7 @@ import type { FileChange, Files } from "../plan/files.ts";
 import { planName } from "../plan/project-file.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import type { Line } from "../render/text.ts";
-import { type AddedSteps, addedBy, followingSteps, isTakenBack } from "./added-steps.ts";
+import { type AddedSteps, addedBy, followingSteps } from "./added-steps.ts";
 import { type Entry, replacing } from "./entry.ts";
 import { asIfDone } from "./other-plans.ts";
 import { followingPlan } from "./renamed-plan.ts";
@@ -114,9 +114,7 @@ function runEntry(
   const lines: Line[] = [];
   const commands = entry.commands.map((given) => {
     const [command, key] = [followingSteps(added, given), addedBy(given)];
-    // A step like it on the default branch must not be removed in its place.
-    const mustRun = key !== undefined && isTakenBack(given, all.slice(all.indexOf(given)));
-    const told = runAgain(draft, command, plan, mustRun, all.slice(all.indexOf(given) + 1));
+    const told = runAgain(draft, command, plan, all.slice(all.indexOf(given) + 1));
     lines.push(...(told ?? []));
     if (key === undefined) return command;
     const subject = told ? draft.given.at(-1)?.subject : given.subject;
@@ -137,14 +135,12 @@ function runAgain(
   draft: Draft,
   { name, options, steps, subject }: GivenCommand,
   home: string,
-  mustRun: boolean,
   later: GivenCommand[],
 ): Line[] | undefined {
   const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);
   if (!command) throw new Refusal(`This version of stepsync has no command "${name}".`);
   const plan = subject ? choosePlan(draft.workspace, subject.plan, undefined).name : (options.plan ?? home);
-  if (subject && !mustRun && command.isOvertaken?.(findAgain(draft.workspace, subject), subject, later))
-    return undefined;
+  if (subject && command.isOvertaken?.(findAgain(draft.workspace, subject), subject, later)) return undefined;
   return runCommand(draft, { command, words: [], options: { ...options, plan }, steps }).lines();
 }
 

@@ -357,3 +357,25 @@ test("a command from a terminal has its text quoted when it is withdrawn", async
     ),
   );
 });
+
+describe("a step's namesake does not stand in for it", () => {
+  const TWINS = ["a", "b"].map((id) => ({ id, name: "Write tests" }));
+
+  test.each(["remove a", "complete a"])("`%s` after its removal, which awaits merging", async (words) => {
+    const shop = await guarded(TWINS);
+    await shop.tell("/project remove a");
+
+    expect(await shop.tell(`/project ${words}`)).toMatch(/❌|Nothing to do/);
+
+    expect([stepsOn(shop, BRANCH), shop.step("a").state]).toEqual([[TWINS[1]], "open"]);
+  });
+
+  test.each(["remove a", "complete a"])("`%s` before its removal from the default branch", async (words) => {
+    const shop = await guarded(TWINS);
+    await shop.tell(`/project ${words}`);
+
+    await shop.land({ [PLAN]: planText([TWINS[1]]) });
+
+    expect([branches(shop), shop.step("b").state]).toEqual([[], "open"]);
+  });
+});
