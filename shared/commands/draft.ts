@@ -46,6 +46,8 @@ export interface Context {
   issue?(number: number): Target | undefined;
   /** The plans whose positions the person has seen, if they are not the ones being changed. */
   numbering?: Workspace;
+  /** Narrows the steps that `next` chooses from. */
+  mayChoose?(step: StepView): boolean;
   /** Checkpoints beyond the plan files, without those of the caller's own session. Only a work tree has them. */
   past?(session: string | undefined): Past;
 }

@@ -89,7 +89,7 @@ export const next = defineCommand({
 function nextReport(draft: Draft, start: boolean, given: string | undefined): Report {
   const plan = draft.plan();
   const owner = given ?? (start ? callerNames(draft.context, plan) : draft.context.owner);
-  const choice = nextStep(plan, owner);
+  const choice = nextStep(plan, owner, draft.context.mayChoose);
   if (!choice) {
     const lines = whyNone(draft, plan);
     if (start) throw new Refusal(...lines);

@@ -85,8 +85,13 @@ export const ownedByAnother = (step: StepView, owner: string | string[]): boolea
   step.owner !== "" && ![owner].flat().some((name) => sameOwner(step.owner, name));
 
 /** The step in progress, else the best ready one. Given an `owner`, other people's steps are passed over. */
-export function nextStep(plan: PlanView, owner?: string | string[]): Choice | undefined {
-  const free = (step: StepView): boolean => owner === undefined || !ownedByAnother(step, owner);
+export function nextStep(
+  plan: PlanView,
+  owner?: string | string[],
+  mayChoose: (step: StepView) => boolean = () => true,
+): Choice | undefined {
+  const free = (step: StepView): boolean =>
+    mayChoose(step) && (owner === undefined || !ownedByAnother(step, owner));
   const started = underWay(plan).filter(free);
   const step = (owner === undefined ? undefined : started.find((each) => each.owner)) ?? started[0];
   return step ? { step, reason: "it is in progress" } : rankReady(plan).find((choice) => free(choice.step));

@@ -267,6 +267,16 @@ describe("progress after a change that awaits merging", () => {
     );
     expect(await remotely(shop, "next --start", agent)).toMatch(/Started step 4.*counts from now/s);
   });
+
+  test.each(["remove cart --force", "add Basket\n/project set-deps cart basket"])(
+    "`next --start` passes over a step that is ready only after `%s`",
+    async (earlier) => {
+      const shop = await guarded(STEPS);
+      await shop.tell(`/project ${earlier}`);
+
+      expect(await shop.tell("/project next --start")).toMatch(/Started step 3.*counts from now/s);
+    },
+  );
 });
 
 describe("a change to the work after another", () => {

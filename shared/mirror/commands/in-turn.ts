@@ -1,5 +1,6 @@
 import { mayWrite } from "../../commands/command.ts";
-import type { Draft } from "../../commands/draft.ts";
+import type { Context, Draft } from "../../commands/draft.ts";
+import { findAgain, nameOfStep } from "../../commands/given.ts";
 import { Refusal, UsageError } from "../../commands/refusal.ts";
 import { settle } from "../../github/commit-files.ts";
 import type { Entry } from "../../pending/entry.ts";
@@ -8,6 +9,7 @@ import { likenessOf } from "../../pending/renamed-plan.ts";
 import { changedPlans, mustWait, replay } from "../../pending/replay.ts";
 import { isWrittenOver } from "../../pending/written-over.ts";
 import { equal } from "../../plan/field-changes.ts";
+import type { StepView } from "../../plan/state.ts";
 import { numberedAsSeen } from "../../render/pending.ts";
 import { type Line, plainText } from "../../render/text.ts";
 import type { Observation } from "../observe/repository.ts";
@@ -23,6 +25,8 @@ interface Turn {
   waits?: boolean;
 }
 
+type TryLater = (more?: Partial<Context>) => Promise<Trial | Refusal>;
+
 /** Runs an order on the plans that people see, or else on those that merging will give. Throws a `Refusal`. */
 export async function tryInTurn(seen: Observation, order: Order): Promise<Turn> {
   const { accepted, proposed } = seen.pending;
@@ -30,8 +34,10 @@ export async function tryInTurn(seen: Observation, order: Order): Promise<Turn> 
     return { trial: await tryOrder(accepted, order) };
 
   const now = await tryOrder(accepted, order).catch(asRefusal);
-  const tryLater = (): Promise<Trial | Refusal> =>
-    tryOrder(proposed, { ...order, context: { ...order.context, numbering: accepted } }).catch(asRefusal);
+  const tryLater: TryLater = (more) =>
+    tryOrder(proposed, { ...order, context: { ...order.context, numbering: accepted, ...more } }).catch(
+      asRefusal,
+    );
   if (!(now instanceof Refusal) && changes(now)) {
     return mustWait(accepted, now.draft)
       ? workInTurn(seen, now, await tryLater())
@@ -66,7 +72,7 @@ async function progressInTurn(
   seen: Observation,
   order: Order,
   now: Trial,
-  tryLater: () => Promise<Trial | Refusal>,
+  tryLater: TryLater,
 ): Promise<Turn> {
   const { pending } = seen;
   const [clash] = (await settle(() => replay(pending.proposed, [entryFor(seen, order, now.draft)])))
@@ -76,8 +82,13 @@ async function progressInTurn(
     return { trial: clash ? { ...now, lines: [...now.lines, [warning]] } : now };
   }
   if (clash) {
-    // Where the step was chosen for the caller, another will do.
-    const other = order.invocations.every(({ command }) => command.repeatsAs) && (await tryLater());
+    // Where the step was chosen for the caller, another will do, if it is free both now and after the merge.
+    const mayChoose = (step: StepView): boolean => {
+      const shown = findAgain(pending.accepted, nameOfStep(step));
+      return shown?.state === step.state && shown.owner === step.owner;
+    };
+    const other =
+      order.invocations.every(({ command }) => command.repeatsAs) && (await tryLater({ mayChoose }));
     if (other && !(other instanceof Refusal) && changes(other)) return { trial: other, waits: false };
     throw refusedAfter(seen, order, clash.reason);
   }
