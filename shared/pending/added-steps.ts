@@ -18,6 +18,12 @@ export const addedBy = ({ name, options, subject }: GivenCommand): string | unde
     ? keyOf(subject)
     : undefined;
 
+/** Whether an earlier command's step has got the id that this command's had, and so is not to be taken for it. */
+export function isDisplaced(added: AddedSteps, command: GivenCommand): boolean {
+  const key = addedBy(command);
+  return key !== undefined && [...added.values()].some((step) => step && keyOf(step) === key);
+}
+
 /** The command, with the ids that its steps have got. Throws a `Refusal` if one of them was not added. */
 export function followingSteps(added: AddedSteps, command: GivenCommand): GivenCommand {
   const follow = (step: StepName): StepName => {

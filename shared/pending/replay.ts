@@ -11,7 +11,7 @@ import type { FileChange, Files } from "../plan/files.ts";
 import { planName } from "../plan/project-file.ts";
 import type { Workspace } from "../plan/workspace.ts";
 import type { Line } from "../render/text.ts";
-import { type AddedSteps, addedBy, followingSteps } from "./added-steps.ts";
+import { type AddedSteps, addedBy, followingSteps, isDisplaced } from "./added-steps.ts";
 import { type Entry, replacing } from "./entry.ts";
 import { asIfDone } from "./other-plans.ts";
 import { followingPlan } from "./renamed-plan.ts";
@@ -114,7 +114,7 @@ function runEntry(
   const lines: Line[] = [];
   const commands = entry.commands.map((given) => {
     const [command, key] = [followingSteps(added, given), addedBy(given)];
-    const told = runAgain(draft, command, plan, all.slice(all.indexOf(given) + 1));
+    const told = runAgain(draft, command, plan, all.slice(all.indexOf(given) + 1), added);
     lines.push(...(told ?? []));
     if (key === undefined) return command;
     const subject = told ? draft.given.at(-1)?.subject : given.subject;
@@ -133,14 +133,17 @@ export const changedMeanwhile = (field: string): Refusal =>
 /** Gives nothing if the command is overtaken. Its plan is always named, so that no other can stand in for it. */
 function runAgain(
   draft: Draft,
-  { name, options, steps, subject }: GivenCommand,
+  given: GivenCommand,
   home: string,
   later: GivenCommand[],
+  added: AddedSteps,
 ): Line[] | undefined {
+  const { name, options, steps, subject } = given;
   const command = COMMANDS.find((each) => each.name === name && !each.terminalOnly);
   if (!command) throw new Refusal(`This version of stepsync has no command "${name}".`);
   const plan = subject ? choosePlan(draft.workspace, subject.plan, undefined).name : (options.plan ?? home);
-  if (subject && command.isOvertaken?.(findAgain(draft.workspace, subject), subject, later)) return undefined;
+  const isOvertaken = subject && command.isOvertaken?.(findAgain(draft.workspace, subject), subject, later);
+  if (isOvertaken && !isDisplaced(added, given)) return undefined;
   return runCommand(draft, { command, words: [], options: { ...options, plan }, steps }).lines();
 }
 

@@ -116,6 +116,19 @@ describe("when the default branch takes the id of a step that awaits merging", (
     ]);
   });
 
+  test("two steps of one name are both added", async () => {
+    const shop = await guarded(STEPS);
+    for (const notes of ["Cards", "Cash"]) await shop.tell(`/project add Refunds --notes ${notes}`);
+
+    await landTheirs(shop);
+
+    expect(stepsOn(shop, BRANCH).slice(5)).toMatchObject([
+      { id: "refunds-2", notes: "Cards" },
+      { id: "refunds-3", notes: "Cash" },
+    ]);
+    await shop.expectSettled();
+  });
+
   test("commands are withdrawn with an `add` that asked for that id", async () => {
     const shop = await guarded(STEPS);
     await shop.tell("/project add Refunds --id refunds");
