@@ -21,7 +21,7 @@ const entrySchema = z.object({
   /** When it was accepted. */
   at: z.number(),
   plan: z.string(),
-  /** Fingerprints of the names of its plan's last steps, and of the other plans, to tell a renaming by. */
+  /** Fingerprints of the names of some of its plan's steps, and of the other plans, to tell a renaming by. */
   likeness: z.optional(z.object({ steps: z.array(z.string()), others: z.array(z.string()) })),
   /** The steps in other plans that it depends on, and that were done. */
   restsOn: z.optional(z.array(stepName)),

@@ -9,8 +9,10 @@ const MAX_NAMES = 20;
 /** What it takes to know a plan again under another name, and to mistake no other for it. */
 export function likenessOf({ plans, planFiles }: Workspace, plan: string): Entry["likeness"] {
   const steps = plans.find(({ name }) => name === plan)?.steps ?? [];
+  // An even sample, since a plan's issues follow it by the share of all its steps that remain.
+  const stride = Math.ceil(steps.length / MAX_NAMES);
   return {
-    steps: steps.slice(-MAX_NAMES).map(({ name }) => fingerprint(name)),
+    steps: steps.filter((_, index) => index % stride === 0).map(({ name }) => fingerprint(name)),
     others: planFiles.flatMap(({ name }) => (name === plan ? [] : fingerprint(name))),
   };
 }

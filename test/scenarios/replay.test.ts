@@ -79,6 +79,19 @@ describe("a pending command stays with its plan", () => {
     });
     await shop.expectSettled();
   });
+
+  test.each([
+    ["first", 15, 50],
+    ["last", 0, 35],
+  ])("when that is renamed and loses its %s steps, as its issues do", async (_, from, to) => {
+    const steps = Array.from({ length: 50 }, (_, index) => ({ id: `part-${index}` }));
+    const shop = await guarded(steps);
+    await shop.tell("/project complete part-20");
+
+    await shop.land({ [PLAN]: null, [pathOf("store")]: planText(steps.slice(from, to)) });
+
+    expect([branches(shop), withdrawals(shop)]).toEqual([["store"], []]);
+  });
 });
 
 describe("when the default branch takes the id of a step that awaits merging", () => {
