@@ -49,7 +49,8 @@ export function withOwnStep(
 
   // In "complete docs are updated", "docs" may be a step or the start of the summary.
   const step = findStep(draft, first);
-  const isProse = !text.terms && readsAsProse(first, step.id);
+  const isSetApart = text.terms || endsInQuotes(words);
+  const isProse = !isSetApart && readsAsProse(first, step.id);
   if (step.id !== own.step && (draft.context.here || isProse))
     throw new UsageError(
       line`${code(first)} could mean ${step}, or begin your text about this ${draft.context.here ? "issue" : "pull request"}'s step.`,
@@ -57,9 +58,11 @@ export function withOwnStep(
     );
   if (isProse) return leftOut;
   const remark = line`${code(first)} was read as the step. If it begins your text, put the text in quotes.`;
-  const isQuoted = words.length === 2 && /\s/.test(words[1] ?? "");
-  return text.terms || isQuoted ? { words } : { words, remark };
+  return isSetApart ? { words } : { words, remark };
 }
+
+/** Whether all that follows the first word was in quotes, so that this word is no part of it. */
+export const endsInQuotes = (words: string[]): boolean => words.length === 2 && /^$|\s/.test(words[1] ?? "");
 
 /** Ids are made from names, so "Cart" begins a sentence about the step `cart` more often than it names it. */
 const readsAsProse = (word: string, id: string): boolean => word !== id && /\p{L}/u.test(word);

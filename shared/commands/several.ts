@@ -5,7 +5,7 @@ import type { Invocation } from "./command.ts";
 import type { Draft } from "./draft.ts";
 import { findStep } from "./find-step.ts";
 import { positionals } from "./grammar.ts";
-import { beginsOwnText } from "./own-step.ts";
+import { beginsOwnText, endsInQuotes } from "./own-step.ts";
 import { UsageError } from "./refusal.ts";
 
 const MAX_STEPS = 50;
@@ -38,7 +38,8 @@ export function onePerStep(draft: Draft, invocation: Invocation): Invocation[] {
   // `complete 7, all tests pass`
   if (!second) {
     const word = words[0]?.replace(/[,，]$/, "") ?? "";
-    const isText = text && !text.terms && words.length > 1 && beginsOwnText(draft, word, first.id);
+    const isText =
+      text && !text.terms && words.length > 1 && !endsInQuotes(words) && beginsOwnText(draft, word, first.id);
     return [isText ? invocation : { ...invocation, words: words.with(0, word) }];
   }
   return dependenciesFirst(steps).map((step) => ({ ...invocation, words: [fullId(step), ...rest] }));
