@@ -49,6 +49,20 @@ test("the queue drops a pull request whose step has lost its output to the entry
   expect(shop.step("cart").state).toBe("open");
 });
 
+test("the queue takes commands that override a hold and then complete the step", async () => {
+  const shop = await checked([{ id: "mail" }]);
+  shop.repo.protect("ruleset", QUEUE);
+  for (const words of ["hold Legal", "start --force", "complete"]) {
+    shop.maintainer.comment(shop.step("mail").number, `/project ${words}`);
+    await settle(shop, ["issue_comment", "push", "pull_request"]);
+  }
+  shop.maintainer.enqueue(shop.repo.pulls()[0].number);
+
+  await settle(shop);
+
+  expect([shop.repo.pulls()[0].state, shop.step("mail").state]).toEqual(["merged", "closed"]);
+});
+
 test("an entry may build on the step that the entry ahead closes", async () => {
   const shop = await queued({ "src/cart.ts": "work" }, ["cart"]);
   const second = shop.propose({ a: "" });

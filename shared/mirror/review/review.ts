@@ -97,8 +97,11 @@ export async function review(
   }
   const isProposal = kind === "pull" || kind === "queue";
   const finished = own.changes.flatMap((change) => change.finished);
+  // In a merge queue our own pull request brings its waiting commands, and those may have lifted a hold.
+  const bringsCommands = kind === "queue" && pulls.some((pull) => isCommandPull(pending, pull));
+  const standing = bringsCommands ? pending?.proposed : pending?.accepted;
   const holds =
-    isProposal && finished.length > 0 ? overtakenHolds(own.changes, pending?.accepted ?? (await main())) : [];
+    isProposal && finished.length > 0 ? overtakenHolds(own.changes, standing ?? (await main())) : [];
   // Each command has been through the rules on the default branch, whose files this branch may lag behind.
   const verdict = isReplay
     ? { passed: true, problems: [], changes, reviewed }
