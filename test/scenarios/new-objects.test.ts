@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checked } from "../support/checked.ts";
 import { guarded } from "../support/guarded.ts";
-import { hub, synced } from "../support/hub.ts";
+import { hub, killedAt, synced } from "../support/hub.ts";
 import { PLAN, planText } from "../support/project.ts";
 
 const CART = { id: "cart", outputs: ["src/cart.ts"] };
@@ -102,4 +102,16 @@ test("one run puts in its place an issue that had to wait for its new labels", a
 
   expect(shop.step("docs").number).toBeLessThan(shop.step("pay").number);
   expect(shop.tracking().subIssues).toEqual(STEPS.map(({ id }) => shop.step(id).number));
+});
+
+test("an adopted issue never has our comment without the label that leads to it, though that is new", async () => {
+  const shop = await synced([CART]);
+  const { number } = shop.maintainer.openIssue({ title: "Docs" });
+  shop.github.faults.unreadable = { kinds: ["Label"], ms: 2000 };
+  shop.github.faults.rates = { "new-unreadable": 1 };
+  shop.maintainer.push({ [PLAN]: planText([CART, { id: "docs", issue: number }]) });
+
+  await killedAt(shop, () => shop.repo.issue(number).comments.length > 0);
+
+  expect(shop.repo.issue(number).labels).toContain("project:adopted");
 });

@@ -4,8 +4,10 @@ import type { Change, State } from "../diff/state.ts";
 import type { Receipt, Writer } from "../write/writer.ts";
 import { record, toWrite } from "./record.ts";
 
+const adopts = (write: Write): boolean => write.kind === "section" && !write.comment;
+
 const makesId = (write: Write): boolean =>
-  write.kind === "create" || write.kind === "create-label" || (write.kind === "section" && !write.comment);
+  write.kind === "create" || write.kind === "create-label" || adopts(write);
 
 const hasCursor = (change: Change): boolean =>
   change.kind === "update" && parseBody(change.body ?? "").marker?.cursor !== undefined;
@@ -20,9 +22,13 @@ export async function apply(writer: Writer, state: State, changes: Change[]): Pr
     await writer.flush();
     if (writer.refusals.length > 0 || writer.hasReordered) return { ...state, prints: undefined };
   }
+  const writes = changes.map((change) => toWrite(state, change));
+  // Only its labels lead to an adopted issue, so they must not fail for being too new while our comment lands.
+  if (writes.some(adopts))
+    await writer.awaitNew(writes.flatMap((write) => (write.kind === "label" ? write.labels : [])));
   const receipts: Receipt[] = [];
-  for (const change of changes) {
-    receipts.push(await writer.add(toWrite(state, change)));
+  for (const write of writes) {
+    receipts.push(await writer.add(write));
     // The changes fitted when the diff was made, but time passes, and the App's other runs share the budget.
     if (writer.room.updates === 0) break;
   }

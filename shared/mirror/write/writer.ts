@@ -181,6 +181,12 @@ export class Writer {
     return outcome as Made;
   }
 
+  /** Waits until those of the nodes that this run has just made can be found. */
+  async awaitNew(nodes: { id: string }[]): Promise<void> {
+    const ids = this.#newIds().filter((id) => nodes.some((node) => node.id === id));
+    if (ids.length > 0) await becomeReadable(this.#github, ids.slice(-MAX_NODES));
+  }
+
   /** Waits until the issues just made can be read, since whoever missed one would make it again. It never throws. */
   async awaitNewIssues(mayAsk = true): Promise<void> {
     const [{ found }, { newNodes }] = [this.#outbox, this.#outbox.journal];
