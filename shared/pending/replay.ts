@@ -1,5 +1,5 @@
 import { choosePlan } from "../commands/choose-plan.ts";
-import { Draft } from "../commands/draft.ts";
+import { type Context, Draft } from "../commands/draft.ts";
 import { findAgain, type GivenCommand } from "../commands/given.ts";
 import { complete } from "../commands/progress.ts";
 import { Refusal } from "../commands/refusal.ts";
@@ -45,8 +45,11 @@ export interface Replay {
   withdrawn: Withdrawn[];
 }
 
+/** Whom a refusal's hints are written for. */
+type Reader = Pick<Context, "prefix" | "isAgent">;
+
 /** Runs the entries again, in order and under every rule. Progress goes first, so it never rests on what still waits. */
-export function replay(main: Workspace, given: Entry[]): Replay {
+export function replay(main: Workspace, given: Entry[], reader: Reader = { prefix: "/project" }): Replay {
   const [applied, withdrawn]: [Applied[], Withdrawn[]] = [[], []];
   const entries = given.map((entry) => followingPlan(main, entry));
   lookAhead(main, entries);
@@ -59,7 +62,7 @@ export function replay(main: Workspace, given: Entry[]): Replay {
     for (const entry of due) {
       try {
         const [supposed, restore] = asIfDone(workspace, entry.restsOn ?? []);
-        const { draft, lines, commands } = runEntry(supposed, entry, added, all);
+        const { draft, lines, commands } = runEntry(supposed, entry, added, all, reader);
         const [plan] = changedPlans(workspace, draft);
         // An entry only claims to be progress.
         if (!waits && mustWait(workspace, draft)) waiting.add(entry);
@@ -107,10 +110,11 @@ function runEntry(
   entry: Entry,
   added: AddedSteps,
   all: GivenCommand[],
+  { prefix, isAgent = false }: Reader,
 ): { draft: Draft; lines: Line[]; commands: GivenCommand[] } {
   const { plan, actor, today, replaces } = entry;
   const here = { plan: entry.commands[0]?.subject?.plan ?? plan };
-  const draft = new Draft(workspace, { prefix: "/project", actor: () => actor, today, here });
+  const draft = new Draft(workspace, { prefix, isAgent, actor: () => actor, today, here });
   const lines: Line[] = [];
   const commands = entry.commands.map((given) => {
     const [command, key] = [followingSteps(added, given), addedBy(given)];

@@ -294,6 +294,16 @@ describe("progress after a change that awaits merging", () => {
     expect(await remotely(shop, "next --start", agent)).toMatch(/Started step 4.*counts from now/s);
   });
 
+  test("an agent that it stops is not offered `--force`", async () => {
+    const shop = await guarded(STEPS);
+    await shop.tell("/project set-deps mail docs");
+
+    const refusal = await remotely(shop, "start mail", { isAgent: true }).catch(({ message }) => message);
+
+    expect(refusal).toMatch(/waits on step 4.*await merging/s);
+    expect(refusal).not.toContain("--force");
+  });
+
   test.each(["remove cart --force", "add Basket\n/project set-deps cart basket"])(
     "`next --start` passes over a step that is ready only after `%s`",
     async (earlier) => {

@@ -75,8 +75,8 @@ async function progressInTurn(
   tryLater: TryLater,
 ): Promise<Turn> {
   const { pending } = seen;
-  const [clash] = (await settle(() => replay(pending.proposed, [entryFor(seen, order, now.draft)])))
-    .withdrawn;
+  const entry = entryFor(seen, order, now.draft);
+  const [clash] = (await settle(() => replay(pending.proposed, [entry], order.context))).withdrawn;
   if (order.byMerge) {
     const warning = `The commands that await merging in ${awaitedIn(seen, order.context)} would not allow this, so look at them again.`;
     return { trial: clash ? { ...now, lines: [...now.lines, [warning]] } : now };
