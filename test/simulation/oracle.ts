@@ -89,7 +89,9 @@ function* ofPlan(plan, live, ours, features, expected) {
   const isOurs = (number) => ours.some((issue) => issue.number === number);
   const numbersBelow = (parent) =>
     features.subIssues ? childrenOf(parent, steps).map(({ id }) => numberOf(id)) : [];
-  const outline = (parent?) => childrenOf(parent, steps).flatMap((step) => [step, ...outline(step)]);
+  // A long plan's table leaves the children to their parents' issues.
+  const outline = (parent?) =>
+    childrenOf(parent, steps).flatMap((step) => [step, ...(steps.length > 100 ? [] : outline(step))]);
   const tracking = live.find(({ marker }) => marker.kind === "plan");
   const counted = steps.filter(({ status }) => status !== "canceled");
   const complete = counted.length > 0 && counted.every(({ status }) => status === "done");
