@@ -49,6 +49,21 @@ test("canceling a parent closes the issues below it, and reopening it opens them
   expect(shop.step("cvc").state).toBe("open");
 });
 
+test.each([2, 3, 4, 5, 6])(
+  "a last child's removal that is cut after %i writes is finished",
+  async (after) => {
+    const shop = await synced(FAMILY);
+    shop.maintainer.push({ [PLAN]: planText(FAMILY.filter(({ id }) => id !== "cvc")) });
+    shop.github.faults.next("partial-batch", { match: "removeSubIssue", after });
+
+    await shop.sync();
+
+    expect(shop.github.faults.struck).toHaveLength(1);
+    expect(shop.step("cvc")).toMatchObject({ stateReason: "not_planned", parent: undefined });
+    await shop.expectSettled();
+  },
+);
+
 test("a deleted parent issue is made again, and its children keep theirs", async () => {
   const shop = await synced(FAMILY);
   shop.repo.as("admin-owner").deleteIssue(shop.step("pay").number);

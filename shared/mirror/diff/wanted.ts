@@ -28,7 +28,7 @@ import { adoptionProblems } from "./match-adopted.ts";
 import type { Mirror } from "./mirror.ts";
 import { standingsOf } from "./outside.ts";
 import { shownText } from "./proposed.ts";
-import { type OurIssue, wasAsked } from "./state.ts";
+import { isLive, type OurIssue, wasAsked } from "./state.ts";
 import { issueNumber, MAX_SUB_ISSUES, type Node } from "./tree.ts";
 
 /** An issue as the plan says that it should be. */
@@ -87,7 +87,9 @@ export function wanted(mirror: Mirror, node: Node): Wanted {
         key: keyOf(node),
         ...linkRecord(mirror, step, issue),
         outside: standingsOf(mirror, step),
-        ...(node.children.length > 0 && { children: childNumbers(mirror, node) }),
+        ...(node.children.length + leaving(mirror, node).length > 0 && {
+          children: childNumbers(mirror, node),
+        }),
         title: fingerprint(title),
         ...assigneeRecord(mirror, step, issue),
         labels: unlessEmpty(labelsToOwn(step, issue)),
@@ -171,14 +173,24 @@ export function childKey({ kind, id, issue, unread }: Node): string {
   return kind === "group" ? groupKey(id) : stepKey(id);
 }
 
-/** Issues that are yet to be retired stay listed, or a run that stops short could lose sight of them. */
-function childNumbers({ leftovers }: Mirror, node: Node): Record<string, number> {
-  const waiting = leftovers
-    .filter(({ root, issue }) => root === node && !issue.marker.retired && !issue.adoption)
-    .slice(0, MAX_SUB_ISSUES);
+/** Issues that are yet to be retired or moved stay listed, or a run that stops short could lose sight of them. */
+function leaving({ leftovers, issues, byNumber }: Mirror, node: Node): OurIssue[] {
+  const isRetiring = (issue: OurIssue): boolean =>
+    isLive(issue) && !issue.adoption && !byNumber.has(issue.number);
+  if (!node.step)
+    return leftovers.flatMap(({ root, issue }) => (root === node && isRetiring(issue) ? issue : []));
+  // While a step lists any child, all its sub-issues are read.
+  const had = node.children.length > 0 ? [] : Object.values(node.issue?.marker.children ?? {});
+  return had
+    .flatMap((number) => issues.get(number) ?? [])
+    .filter((child) => isRetiring(child) || (!child.adoption && child.parent?.id === node.issue?.id));
+}
+
+function childNumbers(mirror: Mirror, node: Node): Record<string, number> {
+  const waiting = leaving(mirror, node).slice(0, MAX_SUB_ISSUES);
   const entries = [
     ...node.children.map((child) => [childKey(child), issueNumber(child) ?? 0] as const),
-    ...waiting.map(({ issue }) => [`old:${issue.number}`, issue.number] as const),
+    ...waiting.map(({ number }) => [`old:${number}`, number] as const),
   ];
   return Object.fromEntries(entries.filter(([, number]) => number > 0));
 }
