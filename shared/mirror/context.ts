@@ -56,6 +56,6 @@ export function remember(run: RunContext, seen: Observation): void {
 export function acknowledge({ journal, github }: RunContext, comment: string): Write[] {
   const eyes: Write = { kind: "react", comment, content: "EYES" };
   if (journal.written.some((write) => write.kind === "react" && equal(write, eyes))) return [];
-  journal.newNodes.set(comment, { at: github.now(), isIssue: false });
+  journal.newNodes.set(comment, { at: github.now(), holdsMarker: false });
   return [eyes];
 }

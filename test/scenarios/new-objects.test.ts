@@ -115,3 +115,15 @@ test("an adopted issue never has our comment without the label that leads to it,
 
   expect(shop.repo.issue(number).labels).toContain("project:adopted");
 });
+
+test("an adopted issue gets one comment, though the next run comes before that can be read", async () => {
+  const shop = await synced([CART]);
+  const { number } = shop.maintainer.openIssue({ title: "Docs" });
+  shop.github.faults.unreadable = { kinds: ["IssueComment"], ms: 2000 };
+  shop.github.faults.rates = { "new-unreadable": 1 };
+
+  await shop.push({ [PLAN]: planText([CART, { id: "docs", issue: number }]) });
+  await shop.sync();
+
+  expect(shop.repo.issue(number).comments).toHaveLength(1);
+});

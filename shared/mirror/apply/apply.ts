@@ -1,13 +1,10 @@
 import type { Write } from "../../github/writes.ts";
 import { parseBody } from "../../render/marker.ts";
 import type { Change, State } from "../diff/state.ts";
-import type { Receipt, Writer } from "../write/writer.ts";
+import { makesMarker, type Receipt, type Writer } from "../write/writer.ts";
 import { record, toWrite } from "./record.ts";
 
-const adopts = (write: Write): boolean => write.kind === "section" && !write.comment;
-
-const makesId = (write: Write): boolean =>
-  write.kind === "create" || write.kind === "create-label" || adopts(write);
+const makesId = (write: Write): boolean => write.kind === "create-label" || makesMarker(write);
 
 const hasCursor = (change: Change): boolean =>
   change.kind === "update" && parseBody(change.body ?? "").marker?.cursor !== undefined;
@@ -24,7 +21,7 @@ export async function apply(writer: Writer, state: State, changes: Change[]): Pr
   }
   const writes = changes.map((change) => toWrite(state, change));
   // Only its labels lead to an adopted issue, so they must not fail for being too new while our comment lands.
-  if (writes.some(adopts))
+  if (writes.some((write) => write.kind === "section" && makesMarker(write)))
     await writer.awaitNew(writes.flatMap((write) => (write.kind === "label" ? write.labels : [])));
   const receipts: Receipt[] = [];
   for (const write of writes) {

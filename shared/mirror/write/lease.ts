@@ -77,12 +77,12 @@ export async function withLease<T>(
   let queued: Receipt | undefined;
   try {
     const result = await work(writer);
-    await writer.awaitNewIssues();
+    await writer.awaitNewMarkers();
     queued = await writer.add(release);
     await writer.flush();
     return result;
   } catch (thrown) {
-    if (!queued) await writer.awaitNewIssues(!failedAs(thrown, "limit"));
+    if (!queued) await writer.awaitNewMarkers(!failedAs(thrown, "limit"));
     throw thrown;
   } finally {
     // If this fails too, the lease runs out by itself.

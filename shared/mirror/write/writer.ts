@@ -18,7 +18,7 @@ export interface Journal {
   batchSize: number;
   labelRefused: boolean;
   /** The nodes that it has made or been told of, and when. GitHub may not find them at first. */
-  newNodes: Map<string, { at: number; isIssue: boolean }>;
+  newNodes: Map<string, { at: number; holdsMarker: boolean }>;
 }
 
 /** A queued write. What it made is filled in once it has been sent. */
@@ -65,6 +65,10 @@ export const openJournal = (dryRun: boolean): Journal => ({
 
 export const refusalText = ({ write, error }: Outbox["refusals"][number]): string =>
   `Could not ${describeWrite(write)}. ${error.message}`;
+
+/** Whether it makes an issue of ours, or our comment on an adopted one. */
+export const makesMarker = (write: Write): boolean =>
+  write.kind === "create" || (write.kind === "section" && !write.comment);
 
 /** Making an issue is the slowest write, and a request has ten seconds. */
 const weightOf = (write: Write): number => (write.kind === "create" ? 4 : 1);
@@ -187,10 +191,10 @@ export class Writer {
     if (ids.length > 0) await becomeReadable(this.#github, ids.slice(-MAX_NODES));
   }
 
-  /** Waits until the issues just made can be read, since whoever missed one would make it again. It never throws. */
-  async awaitNewIssues(mayAsk = true): Promise<void> {
+  /** Waits until the markers just made can be read, since whoever missed one would make it again. It never throws. */
+  async awaitNewMarkers(mayAsk = true): Promise<void> {
     const [{ found }, { newNodes }] = [this.#outbox, this.#outbox.journal];
-    const ids = this.#newIds().filter((id) => newNodes.get(id)?.isIssue && !found.has(id));
+    const ids = this.#newIds().filter((id) => newNodes.get(id)?.holdsMarker && !found.has(id));
     if (ids.length === 0) return;
     const sitOut = (): Promise<void> => this.#github.sleep(NEW_FOR_MS);
     await (mayAsk ? becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(sitOut) : sitOut());
@@ -265,7 +269,7 @@ export class Writer {
       if ("parent" in write) found.add(write.parent?.id);
       if ("blocker" in write) found.add(write.blocker.id);
       if (made?.id)
-        journal.newNodes.set(made.id, { at: this.#github.now(), isIssue: write.kind === "create" });
+        journal.newNodes.set(made.id, { at: this.#github.now(), holdsMarker: makesMarker(write) });
     }
     return outcomes;
   }
