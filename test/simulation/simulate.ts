@@ -51,16 +51,18 @@ export async function simulate(story) {
   github.faults.timeouts = undefined;
   team.mend();
   await clock.sleep(CALM_MS);
-  const settle = async () => {
-    let last = (await hosts.catchUp("actions")).reconciled;
+  const catchUp = async () => {
+    const { reconciled } = await hosts.catchUp("actions");
     // Timeouts, or a crowd of runs under heavy faults, can use up the hour's points.
-    if (last.unfinished?.resumeAt > clock.now() + hosts.options.patienceMs) {
-      await clock.sleep(last.unfinished.resumeAt - clock.now() + 1000);
-      last = (await hosts.catchUp("actions")).reconciled;
-    }
+    if (!(reconciled.unfinished?.resumeAt > clock.now() + hosts.options.patienceMs)) return reconciled;
+    await clock.sleep(reconciled.unfinished.resumeAt - clock.now() + 1000);
+    return (await hosts.catchUp("actions")).reconciled;
+  };
+  const settle = async () => {
+    let last = await catchUp();
     // A merge with a workflow's token starts no run, so its branch waits for the scheduled one.
     for (let left = 3; left > 0 && last.writes.some(({ kind }) => kind === "merge-pull"); left--)
-      last = (await hosts.catchUp("actions")).reconciled;
+      last = await catchUp();
     const { unfinished, unavailable, warnings } = last;
     if (unfinished || unavailable || warnings.length > 0)
       witness.report(`The last run did not finish: ${JSON.stringify({ unfinished, unavailable, warnings })}`);
