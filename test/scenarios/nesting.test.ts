@@ -64,6 +64,17 @@ test.each([2, 3, 4, 5, 6])(
   },
 );
 
+test("a finished last child is retired, though its parent's marker was erased as it was removed", async () => {
+  const shop = await synced(FAMILY);
+  await shop.say(shop.step("cvc").number, "/project complete");
+  shop.maintainer.edit(shop.step("card").number, { body: "Gone" });
+
+  await shop.push({ [PLAN]: planText(FAMILY.filter(({ id }) => id !== "cvc")) });
+
+  expect([markerOf(shop.step("cvc").body).retired, shop.step("cvc").parent]).toEqual(["gone", undefined]);
+  await shop.expectSettled();
+});
+
 test("a deleted parent issue is made again, and its children keep theirs", async () => {
   const shop = await synced(FAMILY);
   shop.repo.as("admin-owner").deleteIssue(shop.step("pay").number);

@@ -36,6 +36,10 @@ const childrenExpected = ({ kind, plan, id, children = {} }: Marker, { plans }: 
   Object.keys(children).length ||
   (kind === "step" ? (plans.find(({ name }) => name === plan)?.byId.get(id)?.children.length ?? 0) : 0);
 
+/** A marker that was edited away may have listed some. */
+const mayHaveChildren = ({ marker, parts, adoption }: OurIssue, workspace: Workspace): boolean =>
+  marker.kind !== "step" || childrenExpected(marker, workspace) > 0 || !(parts.marker || adoption);
+
 /** What leads to issues that no tracking issue does. */
 interface Leads {
   /** The first hundred that carry the label of adopted issues. */
@@ -137,10 +141,10 @@ export class IssueFinder {
     this.#adoptUnmarkedTracking(active);
     const unexpanded = (): OurIssue[] =>
       [...this.#issues.values()].filter(
-        ({ number, marker }) =>
-          (marker.kind !== "step" || childrenExpected(marker, workspace) > 0) &&
-          !this.#expanded.has(number) &&
-          (active.has(marker.plan) || !marker.retired),
+        (issue) =>
+          mayHaveChildren(issue, workspace) &&
+          !this.#expanded.has(issue.number) &&
+          (active.has(issue.marker.plan) || isLive(issue)),
       );
     for (let known = -1; known < this.#issues.size; ) {
       do await Promise.all([adopting, ...unexpanded().map((parent) => this.#expand(parent, workspace))]);
