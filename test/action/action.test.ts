@@ -296,6 +296,9 @@ test("hostile plan text stays text in every issue, comment, commit, summary and 
     shop.maintainer.comment(1, `/project ${words}`);
     runs.push(await shop.action("issue_comment"));
   }
+  // The hold that failed its check is over now.
+  expect(runs[1].log).toContain("but it is held");
+  runs.push(await shop.action("pull_request"));
 
   const ours = shop.repo.texts().filter(({ author }) => author.startsWith("github-actions"));
   expect(ours.filter(({ source }) => source === "commit")).toHaveLength(2);
