@@ -23,11 +23,12 @@ describe.runIf(REDIS_URL)("replicas", () => {
     await until(() => survivor.output().includes("Took over a turn"));
     expect(audit()).not.toEqual([]);
     clock.jump(120_000);
-    await survivor.idle();
+    // In each repository in turn, it waits ten seconds for any reply that the dead replica may have posted.
+    await survivor.idle(180_000);
 
     expect(deliveries.filter(({ status }) => status !== 200)).toEqual([]);
     expect(audit()).toEqual([]);
-  });
+  }, 300_000);
 
   test("they share an installation's budget of writes", async () => {
     const { github, start } = await hosted({ "README.md": "" }, { limits: {} });
