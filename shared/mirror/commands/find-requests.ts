@@ -53,10 +53,12 @@ export async function findRequests(
   const closings = await Promise.all(changedByHand(mirror).map((issue) => closingRequest(github, issue)));
   const all = mergesInOrder(mirror, [...comments, ...edits, ...closings.flat()].sort(inOrder));
 
-  const replies = await Promise.all(
-    all.map(({ thread, key }) => findOurComment(github, thread.comments, key)),
+  const replies = new Map(
+    await Promise.all(
+      all.map(async (each) => [each, await findOurComment(github, each.thread.comments, each.key)] as const),
+    ),
   );
-  const unreplied = all.filter((_, index) => !replies[index]);
+  const unreplied = all.filter((request) => !replies.get(request));
   const strangers = await strangersAmong(
     github,
     unreplied.flatMap(({ comment }) => comment ?? []),
@@ -64,13 +66,11 @@ export async function findRequests(
   const authors = await byStrangeAuthors(github, unreplied);
   const byStranger = (request: Request): boolean =>
     request.comment ? strangers.has(request.author.login) : authors.has(request);
-  const isOutside = (each: Request): boolean =>
-    !!each.comment && (each.comment.byOutsider || byStranger(each));
-  const outside = all.filter(isOutside);
+  const outside = all.filter((each) => each.comment && (each.comment.byOutsider || byStranger(each)));
   const latest = new Set(
     threads.flatMap((each) => outside.filter(({ thread }) => thread === each).slice(-LATEST_PER_THREAD)),
   );
-  const answeredAt = all.flatMap((each, index) => (isOutside(each) && replies[index]?.createdAt) || []);
+  const answeredAt = outside.flatMap((request) => replies.get(request)?.createdAt ?? []);
   const share = answersLeft(mirror, github.now(), answeredAt);
 
   const isDue = (request: Request): boolean => !byStranger(request) || (share > 0 && latest.has(request));
