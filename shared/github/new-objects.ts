@@ -29,9 +29,13 @@ export async function untilFound<T>(
   return answer;
 }
 
-/** Whether all these nodes can be found, now or within a few seconds. */
+/** GitHub looks up no more by id in one request. */
+const MAX_NODES = 100;
+
+/** Whether these nodes can be found, now or within a few seconds. Of too many, only the last are asked for. */
 export const becomeReadable = (github: GitHub, ids: string[]): Promise<boolean> =>
   untilFound(github, async () => {
-    const { nodes } = await github.query<{ nodes?: unknown[] }>(`{ nodes(ids: ${literal(ids)}) { id } }`);
+    const query = `{ nodes(ids: ${literal(ids.slice(-MAX_NODES))}) { id } }`;
+    const { nodes } = await github.query<{ nodes?: unknown[] }>(query);
     return nodes?.every(Boolean) ?? false;
   });

@@ -46,8 +46,6 @@ interface Outbox {
 }
 
 const BATCH_SIZE = 20;
-/** GitHub looks up no more by id in one request. */
-const MAX_NODES = 100;
 /** The end of the lease's time is kept for the tracking issues and the replies. */
 const WIND_UP_MS = 30_000;
 /** How long a batch that timed out may go on landing. */
@@ -188,7 +186,7 @@ export class Writer {
   /** Waits until those of the nodes that this run has just made can be found. */
   async awaitNew(nodes: { id: string }[]): Promise<void> {
     const ids = this.#newIds().filter((id) => nodes.some((node) => node.id === id));
-    if (ids.length > 0) await becomeReadable(this.#github, ids.slice(-MAX_NODES));
+    if (ids.length > 0) await becomeReadable(this.#github, ids);
   }
 
   /** Waits until the markers just made can be read, since whoever missed one would make it again. It never throws. */
@@ -197,7 +195,7 @@ export class Writer {
     const ids = this.#newIds().filter((id) => newNodes.get(id)?.holdsMarker && !found.has(id));
     if (ids.length === 0) return;
     const sitOut = (): Promise<void> => this.#github.sleep(NEW_FOR_MS);
-    await (mayAsk ? becomeReadable(this.#github, ids.slice(-MAX_NODES)).catch(sitOut) : sitOut());
+    await (mayAsk ? becomeReadable(this.#github, ids).catch(sitOut) : sitOut());
     for (const id of ids) newNodes.delete(id);
   }
 
@@ -243,7 +241,7 @@ export class Writer {
       const ids = newIds.filter((id) => named.includes(`"${id}"`));
       return ids.length > 0 ? { write, index, ids } : [];
     });
-    const awaited = [...new Set(early.flatMap(({ ids }) => ids))].slice(-MAX_NODES);
+    const awaited = [...new Set(early.flatMap(({ ids }) => ids))];
     if (early.length === 0) return outcomes;
     await becomeReadable(this.#github, awaited);
     this.#outbox.hasResent = true;
