@@ -1,5 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
-import type { StepName } from "../../shared/commands/given.ts";
+import { hasSameId, type StepName } from "../../shared/commands/given.ts";
 import { save } from "../../shared/commands/save.ts";
 import { openBase } from "../../shared/formats/open-workspace.ts";
 import { BRANCH_FOLDER } from "../../shared/pending/branch-name.ts";
@@ -62,7 +62,7 @@ function withOutdated(root: string, { plans, saves = [] }: Cached): Progress {
   const kept = saves.length > 0 ? readKept(root).filter(({ trigger }) => trigger === "save") : [];
   for (const [plan, { steps }] of plans)
     for (const [id, advance] of steps) {
-      const isIt = (step: StepName | undefined): boolean => step?.plan === plan && step.id === id;
+      const isIt = (step: StepName | undefined): boolean => hasSameId(step, { plan, id });
       const at = saves.findLast(isIt)?.at ?? 0;
       advance.outdated = kept
         .filter(({ step, savedAtMs = at }) => isIt(step) && savedAtMs < at)

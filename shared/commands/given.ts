@@ -22,6 +22,10 @@ export interface GivenCommand {
   subject?: StepName | undefined;
 }
 
+/** Whether two names give the same id in the same plan. */
+export const hasSameId = (step: StepName | undefined, { plan, id }: Pick<StepName, "plan" | "id">): boolean =>
+  step?.plan === plan && step.id === id;
+
 const byName = new WeakMap<PlanView, Map<string, StepView[]>>();
 
 export function nameOfStep({ plan, id, name }: StepView): StepName {

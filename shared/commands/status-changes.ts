@@ -15,7 +15,7 @@ import type { CompletionFlags } from "./completion.ts";
 import type { Draft } from "./draft.ts";
 import { orEndClaim } from "./end-claim.ts";
 import { erasedLines } from "./erased.ts";
-import type { GivenCommand } from "./given.ts";
+import { type GivenCommand, hasSameId } from "./given.ts";
 import { completeStep, refuseSlip, startStep } from "./progress.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
@@ -134,9 +134,8 @@ export const hold = defineCommand({
   summary: "Keep a step from starting, and say why",
   writes: true,
   // One that is still in force is refused, so that its giver hears of the completion.
-  isOvertaken: (step, { plan, id }, later) =>
-    onceDone(step) &&
-    later.some((each) => each.subject?.plan === plan && each.subject.id === id && endsHold(each)),
+  isOvertaken: (step, then, later) =>
+    onceDone(step) && later.some((each) => hasSameId(each.subject, then) && endsHold(each)),
   params: { step: STEP, reason: { kind: "words", required: true, help: "What it waits for" } },
   readBelow: (reason) => ({ reason }),
   run({ step, reason }, draft) {

@@ -8,6 +8,7 @@ import { code, line, series } from "../render/text.ts";
 import { defineCommand, forceFlag, type Options, STEP } from "./command.ts";
 import { fieldParams, fieldValues, INITIAL_FIELDS } from "./field-values.ts";
 import { findStep } from "./find-step.ts";
+import { hasSameId } from "./given.ts";
 import { Refusal, UsageError } from "./refusal.ts";
 import { stepReport } from "./step-report.ts";
 
@@ -16,10 +17,10 @@ export const add = defineCommand({
   summary: "Add a step",
   writes: true,
   // A step like it on the default branch must not be removed in its place.
-  isOvertaken: (step, { plan, id, name }, later) =>
-    step?.id === id &&
-    step.name === name &&
-    !later.some((each) => each.name === "remove" && each.subject?.plan === plan && each.subject.id === id),
+  isOvertaken: (step, then, later) =>
+    step?.id === then.id &&
+    step.name === then.name &&
+    !later.some((each) => each.name === "remove" && hasSameId(each.subject, then)),
   params: {
     name: { kind: "words", required: true, help: "What the step is" },
     id: { kind: "option", value: "ID", help: "Its id (default: made from the name)" },
